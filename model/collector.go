@@ -1,0 +1,178 @@
+package model
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Collector builds a collection from finished builders. One goroutine at a time uses
+// it; its snapshots can be read by all.
+type Collector struct {
+	tables   tables
+	growing  Collection
+	repeats  map[string]int // how often each key was asked for
+	copies   map[[2]string]bool
+	measures map[Measure]MeasureID
+	columns  map[string]bool
+}
+
+// NewCollector returns a collector with nothing in it.
+func NewCollector() *Collector {
+	return &Collector{
+		tables:   newTables(),
+		repeats:  map[string]int{},
+		copies:   map[[2]string]bool{},
+		measures: map[Measure]MeasureID{},
+		columns:  map[string]bool{},
+	}
+}
+
+// Member says where a builder's entries came from.
+type Member struct {
+	Source SourceID
+	// Key begins the key of each of its entries.
+	Key string
+	// Path is the slash-separated path inside the source.
+	Path   string
+	Format string
+}
+
+// AddSource notes something that is being opened.
+func (c *Collector) AddSource(source Source) SourceID {
+	c.growing.Sources = append(c.growing.Sources, source)
+	return SourceID(len(c.growing.Sources) - 1)
+}
+
+// Skip notes a member that gave no entry.
+func (c *Collector) Skip(path, reason string) {
+	c.growing.Skipped = append(c.growing.Skipped, Problem{validText(path), validText(reason)})
+}
+
+// Warn notes something about a member that was read.
+func (c *Collector) Warn(path, reason string) {
+	c.growing.Warnings = append(c.growing.Warnings, Problem{validText(path), validText(reason)})
+}
+
+// SetCancelled notes whether members are missing because loading was stopped.
+func (c *Collector) SetCancelled(cancelled bool) { c.growing.Cancelled = cancelled }
+
+// Commit takes in the entries of a builder whose Finish succeeded. The builder can be Reset afterwards.
+func (c *Collector) Commit(member Member, b *Builder) {
+	member.Key, member.Path = validText(member.Key), validText(member.Path)
+	ids := c.tables.absorb(b)
+	for _, draft := range b.drafts {
+		if identity := [2]string{draft.Identity, draft.part}; draft.Identity != "" {
+			if c.copies[identity] {
+				continue
+			}
+			c.copies[identity] = true
+		}
+		entry := c.entry(member, draft)
+		entry.Partial = draft.Partial || b.partial
+		ids.translate(entry)
+		c.extendSource(entry)
+		c.growing.Entries = append(c.growing.Entries, entry)
+	}
+	for _, warning := range b.warnings {
+		c.Warn(member.Key, warning)
+	}
+}
+
+func (c *Collector) entry(member Member, draft *Draft) *Entry {
+	key, label := member.Key, member.Path
+	if draft.part != "" {
+		key, label = key+"#"+draft.part, label+" · "+draft.part
+	}
+	entry := &Entry{
+		Key: c.uniqueKey(key), Label: cmp.Or(validText(draft.Label), label),
+		Default: NoMeasure, Identity: draft.Identity, Origin: draft.Origin,
+		source: member.Source, cells: c.cells(member, draft), tracks: draft.tracks,
+	}
+	named := false
+	for _, t := range entry.tracks {
+		for i := range t.series {
+			s := &t.series[i]
+			if s.measure = c.measure(s.named); !named {
+				entry.Default, named = s.measure, s.named.Name == draft.Default
+			}
+		}
+	}
+	return entry
+}
+
+func (c *Collector) uniqueKey(key string) string {
+	unique := key
+	for c.repeats[unique] > 0 {
+		c.repeats[key]++
+		unique = key + "~" + strconv.Itoa(c.repeats[key])
+	}
+	c.repeats[unique] = 1
+	return unique
+}
+
+func (c *Collector) measure(measure Measure) MeasureID {
+	id, known := c.measures[measure]
+	if !known {
+		id = MeasureID(len(c.growing.Measures))
+		c.measures[measure] = id
+		for c.growing.MeasureNamed(measure.Name) != NoMeasure {
+			measure.Name = fmt.Sprintf("%s:%s", measure.Name, measure.Unit)
+		}
+		c.growing.Measures = append(c.growing.Measures, measure)
+	}
+	return id
+}
+
+// cells returns the facts that follow from a member's place, then the draft's own.
+func (c *Collector) cells(member Member, draft *Draft) cells {
+	folders := strings.Split(member.Path, "/")
+	file, folders := folders[len(folders)-1], folders[:len(folders)-1]
+	all := make(cells, 0, 4+len(folders)+len(draft.cells))
+	all.set(SourceColumn, TextValue(c.growing.Sources[member.Source].Name))
+	all.set(PathColumn, TextValue(member.Path))
+	all.set(FileColumn, TextValue(file))
+	all.set(FormatColumn, TextValue(member.Format))
+	for i, folder := range folders {
+		all = append(all, Cell{DirColumnPrefix + strconv.Itoa(i+1), TextValue(folder)})
+	}
+	for _, cell := range draft.cells {
+		all.set(cell.Column, cell.Value)
+	}
+	for _, folder := range folders {
+		if name, value, ok := strings.Cut(folder, "="); ok && name != "" {
+			all.setLabel(name, TextValue(value))
+		}
+	}
+	for _, cell := range all {
+		if !c.columns[cell.Column] {
+			c.columns[cell.Column] = true
+			c.growing.Columns = append(c.growing.Columns, cell.Column)
+		}
+	}
+	return all
+}
+
+func (c *Collector) extendSource(entry *Entry) {
+	source := &c.growing.Sources[entry.source]
+	for i := range entry.tracks {
+		if len(entry.tracks[i].times) == 0 {
+			continue
+		}
+		covered := entry.tracks[i].extent()
+		if source.timed {
+			covered = span{min(covered.from, source.extent.from), max(covered.until, source.extent.until)}
+		}
+		source.timed, source.extent = true, covered
+	}
+}
+
+// Snapshot returns the collection as it is now. Its cost does not grow with the entries.
+func (c *Collector) Snapshot() *Collection {
+	snapshot := c.growing
+	snapshot.Sources = slices.Clone(snapshot.Sources) // their extents still change
+	c.tables.publish(&snapshot)
+	return &snapshot
+}

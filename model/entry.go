@@ -1,0 +1,60 @@
+package model
+
+import "slices"
+
+// Entry is one row of the grid: a profile, a thread, a process or a snapshot.
+// It never changes once it is in a collection.
+type Entry struct {
+	Key     string
+	Label   string
+	Partial bool
+	// Default is the measure that the source opens on, or NoMeasure if it has none.
+	Default MeasureID
+	// Identity is the same for copies of one report, and empty for most entries.
+	Identity string
+	Origin   Origin
+
+	source SourceID
+	cells  cells
+	tracks []track
+}
+
+// Value returns the entry's cell in a column of facts.
+func (e *Entry) Value(column string) Value { return e.cells.get(column) }
+
+// Cells lists the entry's facts. The caller must not change them.
+func (e *Entry) Cells() []Cell { return e.cells }
+
+// Measures lists the entry's measures in its source's order.
+func (e *Entry) Measures() []MeasureID {
+	var ids []MeasureID
+	for i := range e.tracks {
+		for j := range e.tracks[i].series {
+			if id := e.tracks[i].series[j].measure; !slices.Contains(ids, id) {
+				ids = append(ids, id)
+			}
+		}
+	}
+	return ids
+}
+
+// Has reports whether the entry has a measure, be its total 0 or not.
+func (e *Entry) Has(measure MeasureID) bool {
+	for range e.seriesOf(measure) {
+		return true
+	}
+	return false
+}
+
+func (e *Entry) seriesOf(measure MeasureID) func(yield func(*track, *series) bool) {
+	return func(yield func(*track, *series) bool) {
+		for i := range e.tracks {
+			t := &e.tracks[i]
+			for j := range t.series {
+				if s := &t.series[j]; s.measure == measure && !yield(t, s) {
+					return
+				}
+			}
+		}
+	}
+}

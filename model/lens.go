@@ -1,0 +1,185 @@
+package model
+
+import (
+	"flamebook/model/internal/intern"
+)
+
+// Lens asks a collection's entries their one question: their values by stack, under a
+// measure and in a time window.
+type Lens struct {
+	Collection *Collection
+	Measure    MeasureID
+	Window     Window
+}
+
+// With returns the same lens under another measure.
+func (l Lens) With(measure MeasureID) Lens {
+	l.Measure = measure
+	return l
+}
+
+// Unit returns the base unit of the lens's measure.
+func (l Lens) Unit() string {
+	if l.Measure == NoMeasure {
+		return Count
+	}
+	return l.Collection.Measures[l.Measure].Unit
+}
+
+func (l Lens) span(e *Entry) span { return l.Window.on(&l.Collection.Sources[e.source]) }
+
+// Total returns an entry's total, and whether it has the measure at all.
+func (l Lens) Total(e *Entry) (total Amount, has bool) {
+	for t, s := range e.seriesOf(l.Measure) {
+		total, _ = total.Plus(Amount{t.total(s, l.span(e)), s.per}) // checked when the entry was built
+		has = true
+	}
+	return total, has
+}
+
+// Per returns the divisor under which the entries' values are all whole. It fails if
+// some sum of them could overflow, so callers may add without checking.
+func (l Lens) Per(entries []*Entry) (int64, error) {
+	bound := Whole(0)
+	for _, e := range entries {
+		for _, s := range e.seriesOf(l.Measure) {
+			var err error
+			if bound, err = bound.Plus(Amount{s.magnitude, s.per}); err != nil {
+				return 0, err
+			}
+		}
+	}
+	return bound.Per, nil
+}
+
+// Each visits an entry's samples with values in units of 1/per, where per comes from Per.
+func (l Lens) Each(e *Entry, per int64, visit func(stack StackID, labels LabelsID, value int64)) {
+	for t, s := range e.seriesOf(l.Measure) {
+		if factor := per / s.per; factor != 1 {
+			t.each(s, l.span(e), func(stack StackID, labels LabelsID, value int64) { visit(stack, labels, value*factor) })
+		} else {
+			t.each(s, l.span(e), visit)
+		}
+	}
+}
+
+// Sum is the values of some entries by distinct stack, in units of 1/Per.
+type Sum struct {
+	Stacks []StackID
+	Values []int64
+	Per    int64
+}
+
+// Sum merges entries. Its cost follows their samples, not the size of the collection.
+func (l Lens) Sum(entries []*Entry) (*Sum, error) {
+	per, err := l.Per(entries)
+	if err != nil {
+		return nil, err
+	}
+	room := l.distinctAtMost(entries)
+	m := merger{Sum{make([]StackID, 0, room), make([]int64, 0, room), per}, intern.TakeSlots(len(l.Collection.stacks))}
+	for _, e := range entries {
+		for t, s := range e.seriesOf(l.Measure) {
+			m.addSeries(t, s, l.span(e))
+		}
+	}
+	for _, stack := range m.Stacks {
+		m.slots[stack] = 0
+	}
+	intern.ReturnSlots(m.slots)
+	return &Sum{m.Stacks, m.Values, per}, nil
+}
+
+// distinctAtMost guesses at the number of distinct stacks. Most stacks in the
+// collection are only prefixes of others.
+func (l Lens) distinctAtMost(entries []*Entry) int {
+	samples := 0
+	for _, e := range entries {
+		for t := range e.seriesOf(l.Measure) {
+			samples += len(t.stacks)
+		}
+	}
+	return min(samples, len(l.Collection.stacks)/4+1)
+}
+
+type merger struct {
+	Sum
+	slots []uint32 // by stack: its position in the sum, plus one
+}
+
+func (m *merger) add(stack StackID, value int64) {
+	if slot := m.slots[stack]; slot != 0 {
+		m.Values[slot-1] += value
+		return
+	}
+	m.Stacks, m.Values = append(m.Stacks, stack), append(m.Values, value)
+	m.slots[stack] = uint32(len(m.Stacks))
+}
+
+func (m *merger) addSeries(t *track, s *series, in span) {
+	factor := m.Per / s.per
+	if !t.plain(s, in) {
+		t.each(s, in, func(stack StackID, _ LabelsID, value int64) { m.add(stack, value*factor) })
+		return
+	}
+	first, end := t.within(in)
+	for i, stack := range t.stacks[first:end] {
+		m.add(stack, s.at(first+i)*factor)
+	}
+}
+
+// Part is the total of some of an entry's samples.
+type Part struct {
+	Amount Amount
+	// Weight is the sum of their absolute values, from which shares are taken.
+	Weight float64
+}
+
+// Part totals the entry's samples whose stack is in the set. A nil set holds every stack.
+func (l Lens) Part(e *Entry, set StackSet) Part {
+	var part Part
+	for t, s := range e.seriesOf(l.Measure) {
+		sum, weight := t.part(s, l.span(e), set)
+		part.Amount, _ = part.Amount.Plus(Amount{sum, s.per}) // checked when the entry was built
+		part.Weight += float64(weight) / float64(s.per)
+	}
+	return part
+}
+
+func (t *track) part(s *series, in span, set StackSet) (sum int64, weight uint64) {
+	switch {
+	case set == nil && s.total == s.magnitude:
+		sum = t.total(s, in)
+		return sum, magnitude(sum)
+	case set != nil && t.plain(s, in):
+		first, end := t.within(in)
+		for i, stack := range t.stacks[first:end] {
+			if set[stack] {
+				sum += s.at(first + i)
+				weight += magnitude(s.at(first + i))
+			}
+		}
+		return sum, weight
+	}
+	t.each(s, in, func(stack StackID, _ LabelsID, value int64) {
+		if set == nil || set[stack] {
+			sum += value
+			weight += magnitude(value)
+		}
+	})
+	return sum, weight
+}
+
+// Touches reports whether the entry has, under any measure, a sample whose stack is in the set.
+func (l Lens) Touches(e *Entry, set StackSet) bool {
+	for i := range e.tracks {
+		t := &e.tracks[i]
+		first, end := t.within(l.span(e))
+		for j, stack := range t.stacks[first:end] {
+			if set[stack] && (t.timing != lasting || t.cut(&t.series[0], first+j, l.span(e)) != 0) {
+				return true
+			}
+		}
+	}
+	return false
+}

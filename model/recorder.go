@@ -1,0 +1,183 @@
+package model
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// Recorder takes the samples of one track. They are all timed or all untimed, and may
+// arrive in any order.
+type Recorder struct {
+	builder *Builder
+	timing  timing
+	stacks  []StackID
+	times   []int64
+	labels  []LabelsID // nil until a sample has some
+	current LabelsID
+	columns []recorded
+}
+
+type recorded struct {
+	measure Measure
+	factor  int64
+	per     int64
+	gate    int
+	// values is nil while every sample has had the value first.
+	values []int64
+	first  int64
+}
+
+// Reserve makes room for n more samples. Call it with a count of what was read, never
+// with a length that the input only claims.
+func (r *Recorder) Reserve(n int) { r.stacks = slices.Grow(r.stacks, n) }
+
+// Label sets the labels of the samples that follow.
+func (r *Recorder) Label(labels LabelsID) { r.current = labels }
+
+// Add records an untimed sample with one value for each measure.
+func (r *Recorder) Add(stack StackID, values ...int64) {
+	if stack == 0 {
+		stack = r.builder.Push(0, r.builder.Named(r.builder.Text(NoStack)))
+	}
+	count := len(r.stacks)
+	r.stacks = append(r.stacks, stack)
+	if r.current != 0 && r.labels == nil {
+		r.labels = make([]LabelsID, count, cap(r.stacks))
+	}
+	if r.labels != nil {
+		r.labels = append(r.labels, r.current)
+	}
+	for i := range r.columns {
+		column, value := &r.columns[i], values[i]
+		switch {
+		case column.values != nil:
+			column.values = append(column.values, value)
+		case count == 0:
+			column.first = value
+		case value != column.first:
+			column.values = make([]int64, count+1, cap(r.stacks))
+			for j := range count {
+				column.values[j] = column.first
+			}
+			column.values[count] = value
+		}
+	}
+}
+
+// AddAt records a sample taken at the given nanosecond of the source's own clock.
+func (r *Recorder) AddAt(time int64, stack StackID, values ...int64) {
+	if r.times == nil {
+		r.times = make([]int64, 0, cap(r.stacks))
+	}
+	r.times = append(r.times, time)
+	r.Add(stack, values...)
+}
+
+// Units turns a possibly fractional amount into the value to pass to the next Add for
+// the measure at the given position. Earlier values are rescaled if need be.
+func (r *Recorder) Units(position int, amount Amount) int64 {
+	column := &r.columns[position]
+	if finer := amount.per() / column.per; finer > 1 {
+		r.scale(column, finer)
+		column.per = amount.per()
+	}
+	units, ok := multiply(amount.Units, column.per/amount.per())
+	if !ok {
+		r.overflow(column)
+	}
+	return units
+}
+
+// Lasting declares that each sample's value is a duration that starts at its time and
+// ends before the next sample. A time window then cuts the samples at its edges.
+func (r *Recorder) Lasting() { r.timing = lasting }
+
+// Dumps declares that the samples are reports on the stretch before their time. A time
+// window then extends to the next report.
+func (r *Recorder) Dumps() { r.timing = dumps }
+
+// Unreleased declares that the measure at position counts, for each stack, only while
+// the sum of the measure at position balance is above 0, and never below 0.
+func (r *Recorder) Unreleased(position, balance int) { r.columns[position].gate = balance }
+
+func (r *Recorder) overflow(column *recorded) {
+	r.builder.fail(fmt.Errorf("%s: %w", column.measure.Name, ErrOverflow))
+}
+
+func (r *Recorder) scale(column *recorded, factor int64) {
+	first, fits := multiply(column.first, factor)
+	column.first = first
+	for i, value := range column.values {
+		var ok bool
+		column.values[i], ok = multiply(value, factor)
+		fits = fits && ok
+	}
+	if !fits {
+		r.overflow(column)
+	}
+}
+
+func (r *Recorder) finish() track {
+	if r.times != nil && len(r.times) != len(r.stacks) {
+		r.builder.fail(errors.New("some samples have a time and some have none"))
+		return track{}
+	}
+	r.sortByTime()
+	t := track{timing: r.timing, stacks: fitted(r.stacks), times: fitted(r.times), labels: fitted(r.labels)}
+	t.series = make([]series, len(r.columns))
+	for i := range r.columns {
+		column := &r.columns[i]
+		if column.factor != 1 {
+			r.scale(column, column.factor)
+		}
+		s := series{named: column.measure, per: column.per, gate: column.gate, constant: column.first}
+		if !s.pack(column.values, len(r.stacks), r.times != nil) {
+			r.overflow(column)
+		}
+		t.series[i] = s
+	}
+	return t
+}
+
+func (r *Recorder) sortByTime() {
+	if slices.IsSorted(r.times) {
+		return
+	}
+	order := make([]uint32, len(r.times))
+	for i := range order {
+		order[i] = uint32(i)
+	}
+	slices.SortFunc(order, func(a, b uint32) int {
+		return cmp.Or(cmp.Compare(r.times[a], r.times[b]), cmp.Compare(a, b))
+	})
+	r.times, r.stacks, r.labels = pick(r.times, order), pick(r.stacks, order), pick(r.labels, order)
+	for i := range r.columns {
+		r.columns[i].values = pick(r.columns[i].values, order)
+	}
+}
+
+type sampleField interface {
+	~int32 | ~int64 | ~uint32
+}
+
+// pick returns the items at the given positions. A nil column stays nil.
+func pick[T sampleField](items []T, positions []uint32) []T {
+	if items == nil {
+		return nil
+	}
+	picked := make([]T, len(positions))
+	for i, position := range positions {
+		picked[i] = items[position]
+	}
+	return picked
+}
+
+// fitted drops the spare capacity that appending left.
+func fitted[T sampleField](items []T) []T {
+	if cap(items)-len(items) <= len(items)/8 {
+		return items
+	}
+	return append(make([]T, 0, len(items)), items...)
+}

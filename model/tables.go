@@ -1,0 +1,125 @@
+package model
+
+import "flamebook/model/internal/intern"
+
+// tables are a collection's interned values while it grows.
+type tables struct {
+	texts      intern.Strings
+	labelSets  intern.Strings
+	moduleKeys intern.Set[Module]
+	symbols    intern.Set[Symbol]
+	frames     intern.Set[Frame]
+	functions  intern.Set[[2]TextID]
+	stacks     intern.Tree
+	paths      intern.Tree
+
+	modules    []Module
+	functionOf []FunctionID
+	firstFrame []FrameID
+	pathOf     []PathID
+
+	ids translation
+}
+
+func newTables() tables {
+	return tables{modules: []Module{{}}, functionOf: []FunctionID{0}, firstFrame: []FrameID{0}, pathOf: []PathID{0}}
+}
+
+// translation maps one builder's ids to the collection's.
+type translation struct {
+	texts   []TextID
+	labels  []LabelsID
+	modules []ModuleID
+	symbols []SymbolID
+	frames  []FrameID
+	stacks  []StackID
+}
+
+// absorb interns all that a builder holds. The result is valid until the next call.
+func (t *tables) absorb(b *Builder) *translation {
+	ids := &t.ids
+	*ids = translation{ids.texts[:0], ids.labels[:0], ids.modules[:0], ids.symbols[:0], ids.frames[:0], append(ids.stacks[:0], 0)}
+	for list, i := b.texts.List(), 0; i < list.Len(); i++ {
+		ids.texts = append(ids.texts, TextID(t.texts.Add(list.At(uint32(i)))))
+	}
+	for list, i := b.labelSets.List(), 0; i < list.Len(); i++ {
+		ids.labels = append(ids.labels, LabelsID(t.labelSets.Add(list.At(uint32(i)))))
+	}
+	for _, m := range b.modules.Values() {
+		ids.modules = append(ids.modules, t.module(Module{ids.texts[m.File], ids.texts[m.BuildID]}))
+	}
+	for _, s := range b.symbols.Values() {
+		s.Name, s.SystemName = ids.texts[s.Name], ids.texts[s.SystemName]
+		s.File, s.Qualifier = ids.texts[s.File], ids.texts[s.Qualifier]
+		id, _ := t.symbols.Add(s)
+		ids.symbols = append(ids.symbols, SymbolID(id))
+	}
+	for _, f := range b.frames.Values() {
+		f.Symbol, f.Module = ids.symbols[f.Symbol], ids.modules[f.Module]
+		ids.frames = append(ids.frames, t.frame(f))
+	}
+	for _, node := range b.stacks.Nodes()[1:] {
+		ids.stacks = append(ids.stacks, t.stack(ids.stacks[node.Parent], ids.frames[node.Key]))
+	}
+	return ids
+}
+
+// module tells modules apart by build id where there is one, since paths differ between hosts.
+func (t *tables) module(m Module) ModuleID {
+	key := m
+	if m.BuildID != 0 {
+		key.File = 0
+	}
+	id, added := t.moduleKeys.Add(key)
+	if added {
+		t.modules = append(t.modules, m)
+	}
+	return ModuleID(id)
+}
+
+func (t *tables) frame(f Frame) FrameID {
+	id, added := t.frames.Add(f)
+	if added {
+		symbol := t.symbols.Values()[f.Symbol]
+		function, isNew := t.functions.Add([2]TextID{symbol.Name, symbol.Qualifier})
+		if isNew {
+			t.firstFrame = append(t.firstFrame, FrameID(id))
+		}
+		t.functionOf = append(t.functionOf, FunctionID(function))
+	}
+	return FrameID(id)
+}
+
+func (t *tables) stack(callers StackID, frame FrameID) StackID {
+	id, added := t.stacks.Child(uint32(callers), uint32(frame))
+	if added {
+		path, _ := t.paths.Child(uint32(t.pathOf[callers]), uint32(t.functionOf[frame]))
+		t.pathOf = append(t.pathOf, PathID(path))
+	}
+	return StackID(id)
+}
+
+func (ids *translation) translate(e *Entry) {
+	for _, t := range e.tracks {
+		for i, stack := range t.stacks {
+			t.stacks[i] = ids.stacks[stack]
+		}
+		for i, labels := range t.labels {
+			t.labels[i] = ids.labels[labels]
+		}
+	}
+	// Entries of one member may share their mappings, so these are copied.
+	mappings := make([]Mapping, len(e.Origin.Mappings))
+	for i, mapping := range e.Origin.Mappings {
+		mapping.Module = ids.modules[mapping.Module]
+		mappings[i] = mapping
+	}
+	e.Origin.Mappings = mappings
+}
+
+func (t *tables) publish(c *Collection) {
+	c.texts, c.labelSets = t.texts.List(), t.labelSets.List()
+	c.modules, c.symbols, c.frames = t.modules, t.symbols.Values(), t.frames.Values()
+	c.stacks, c.paths = t.stacks.Nodes(), t.paths.Nodes()
+	c.functionOf, c.firstFrame, c.pathOf = t.functionOf, t.firstFrame, t.pathOf
+}

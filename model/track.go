@@ -1,0 +1,238 @@
+package model
+
+import (
+	"math"
+	"sort"
+)
+
+// track is a run of samples as columns. Timed ones are in order of time.
+type track struct {
+	timing timing
+	stacks []StackID
+	times  []int64    // nil if untimed
+	labels []LabelsID // nil if no sample has any
+	series []series
+}
+
+// timing is how a track's samples meet a time window.
+type timing uint8
+
+const (
+	instants timing = iota
+	lasting
+	dumps
+)
+
+const noGate = -1
+
+// series is one measure's values in a track, in the smallest of three forms.
+type series struct {
+	named   Measure // as the importer gave it
+	measure MeasureID
+	per     int64
+	gate    int // position of the series whose balance decides whether this one counts
+
+	constant int64
+	narrow   []int32
+	wide     []int64
+
+	total     int64
+	magnitude int64   // the sum of absolute values, which bounds every sum of them
+	before    []int64 // the sum before each block, so that a window's total needs no scan
+}
+
+const blockSize = 256
+
+// pack stores values, or keeps the constant if they are nil. It reports false on overflow.
+func (s *series) pack(values []int64, count int, timed bool) bool {
+	if values == nil {
+		var ok bool
+		s.total, ok = multiply(s.constant, int64(count))
+		s.magnitude = int64(magnitude(s.total))
+		return ok
+	}
+	var sum, largest uint64
+	s.total, s.before = 0, nil
+	for i, value := range values {
+		if timed && i%blockSize == 0 {
+			s.before = append(s.before, s.total)
+		}
+		s.total += value
+		largest = max(largest, magnitude(value))
+		if sum += magnitude(value); sum > math.MaxInt64 {
+			return false
+		}
+	}
+	s.magnitude = int64(sum)
+	if largest > math.MaxInt32 {
+		s.narrow, s.wide = nil, fitted(values)
+		return true
+	}
+	s.narrow, s.wide = make([]int32, len(values)), nil
+	for i, value := range values {
+		s.narrow[i] = int32(value)
+	}
+	return true
+}
+
+func (s *series) at(i int) int64 {
+	switch {
+	case s.narrow != nil:
+		return int64(s.narrow[i])
+	case s.wide != nil:
+		return s.wide[i]
+	}
+	return s.constant
+}
+
+// sumBefore adds the first n values of a timed series.
+func (s *series) sumBefore(n int) int64 {
+	if s.before == nil {
+		return s.constant * int64(n)
+	}
+	block := min(n/blockSize, len(s.before)-1)
+	sum := s.before[block]
+	for i := block * blockSize; i < n; i++ {
+		sum += s.at(i)
+	}
+	return sum
+}
+
+// span is a stretch of a source's own clock. It includes both ends.
+type span struct{ from, until int64 }
+
+var allTime = span{math.MinInt64, math.MaxInt64}
+
+// within returns the half-open range of samples that a span selects.
+func (t *track) within(in span) (first, end int) {
+	if t.times == nil || in == allTime {
+		return 0, len(t.stacks)
+	}
+	atOrAfter := func(time int64) int {
+		return sort.Search(len(t.times), func(i int) bool { return t.times[i] >= time })
+	}
+	first = atOrAfter(in.from)
+	if t.timing == lasting {
+		first = max(0, first-1)
+	}
+	if next := atOrAfter(in.until); t.timing == dumps && next < len(t.times) {
+		in.until = t.times[next]
+	}
+	end = sort.Search(len(t.times), func(i int) bool { return t.times[i] > in.until })
+	return first, max(first, end)
+}
+
+// plain reports whether each selected sample counts as it is stored.
+func (t *track) plain(s *series, in span) bool {
+	return s.gate == noGate && (t.timing != lasting || t.times == nil || in == allTime)
+}
+
+// each visits what a series holds in a span.
+func (t *track) each(s *series, in span, visit func(stack StackID, labels LabelsID, value int64)) {
+	first, end := t.within(in)
+	if s.gate != noGate {
+		t.eachUnreleased(s, first, end, visit)
+		return
+	}
+	plain := t.plain(s, in)
+	for i := first; i < end; i++ {
+		value := s.at(i)
+		if !plain {
+			value = t.cut(s, i, in)
+		}
+		visit(t.stacks[i], t.labelsAt(i), value)
+	}
+}
+
+// cut returns the part of a lasting sample that lies in a span.
+func (t *track) cut(s *series, i int, in span) int64 {
+	start, value := t.times[i], s.at(i)
+	end, ok := add(start, (value+s.per-1)/s.per)
+	if !ok || start >= in.from && end <= in.until {
+		return value
+	}
+	return min(value, max(0, min(end, in.until)-max(start, in.from))*s.per)
+}
+
+func (t *track) labelsAt(i int) LabelsID {
+	if t.labels == nil {
+		return 0
+	}
+	return t.labels[i]
+}
+
+func (t *track) eachUnreleased(s *series, first, end int, visit func(StackID, LabelsID, int64)) {
+	type account struct {
+		sample         int
+		value, balance int64
+	}
+	var accounts []account
+	positions := map[StackID]int{}
+	for i := first; i < end; i++ {
+		at, known := positions[t.stacks[i]]
+		if !known {
+			at, positions[t.stacks[i]] = len(accounts), len(accounts)
+			accounts = append(accounts, account{sample: i})
+		}
+		accounts[at].value += s.at(i)
+		accounts[at].balance += t.series[s.gate].at(i)
+	}
+	for _, a := range accounts {
+		if a.balance > 0 && a.value > 0 {
+			visit(t.stacks[a.sample], t.labelsAt(a.sample), a.value)
+		}
+	}
+}
+
+func (t *track) total(s *series, in span) int64 {
+	first, end := t.within(in)
+	var total int64
+	switch {
+	case s.gate != noGate:
+		t.eachUnreleased(s, first, end, func(_ StackID, _ LabelsID, value int64) { total += value })
+		return total
+	case first == end:
+		return 0
+	case end-first == len(t.stacks):
+		total = s.total
+	default:
+		total = s.sumBefore(end) - s.sumBefore(first)
+	}
+	if !t.plain(s, in) {
+		// Samples do not overlap, so only the outer two can cross an edge.
+		total += t.cut(s, first, in) - s.at(first)
+		if last := end - 1; last > first {
+			total += t.cut(s, last, in) - s.at(last)
+		}
+	}
+	return total
+}
+
+// extent returns the times that a timed track covers.
+func (t *track) extent() span {
+	last := len(t.times) - 1
+	covered := span{t.times[0], t.times[last]}
+	if t.timing == lasting && len(t.series) > 0 {
+		if end, ok := add(covered.until, t.series[0].at(last)/t.series[0].per); ok {
+			covered.until = max(covered.until, end)
+		}
+	}
+	return covered
+}
+
+// subset returns a track of the samples at the given rising positions.
+func (t *track) subset(positions []uint32) track {
+	part := track{timing: t.timing, stacks: pick(t.stacks, positions), times: pick(t.times, positions), labels: pick(t.labels, positions)}
+	for _, s := range t.series {
+		var values []int64
+		if s.narrow != nil || s.wide != nil {
+			values = make([]int64, len(positions))
+			for i, position := range positions {
+				values[i] = s.at(int(position))
+			}
+		}
+		s.pack(values, len(positions), t.times != nil) // a part of what fitted also fits
+		part.series = append(part.series, s)
+	}
+	return part
+}
