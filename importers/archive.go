@@ -1,0 +1,157 @@
+package importers
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strconv"
+	"sync"
+	"weak"
+
+	"flamebook/importers/internal/shared/member"
+)
+
+func isArchive(head []byte) bool { return isZip(head) || isTar(head) }
+
+var errLink = errors.New("a link or special file, which is not followed inside an archive")
+
+// archive gives random access to a tar or zip, for siblings and for reading a member
+// again. Most loads never ask for that, so its index is made on demand.
+type archive struct {
+	loader *Loader
+	open   member.Opener
+	isZip  bool
+
+	mutex  sync.Mutex
+	cached weak.Pointer[index]
+}
+
+// index lists the files of an archive in their stored order.
+type index struct {
+	files   []member.Opener
+	byName  map[string]int
+	folders map[string][]string
+}
+
+func (x *index) add(name string, open member.Opener) {
+	if x.byName == nil {
+		x.byName, x.folders = map[string]int{}, map[string][]string{}
+	}
+	if _, repeated := x.byName[name]; !repeated {
+		x.folders[path.Dir(name)] = append(x.folders[path.Dir(name)], path.Base(name))
+	}
+	x.byName[name] = len(x.files)
+	x.files = append(x.files, open)
+}
+
+// recentIndexes keeps the last few indexes alive. The collector frees the others, and
+// with them their open files and spooled copies.
+type recentIndexes struct {
+	mutex sync.Mutex
+	ring  [8]*index
+	next  int
+}
+
+func (r *recentIndexes) keep(x *index) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.ring[r.next], r.next = x, (r.next+1)%len(r.ring)
+}
+
+func (a *archive) index() (*index, error) {
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	if x := a.cached.Value(); x != nil {
+		return x, nil
+	}
+	file, err := a.open()
+	if err != nil {
+		return nil, err
+	}
+	content, fault := member.Seekable(file)
+	if _, onDisk := file.(*os.File); !onDisk {
+		_ = file.Close()
+	}
+	list := indexTar
+	if a.isZip {
+		list = indexZip
+	}
+	made := list(content)
+	if len(made.files) == 0 && fault != nil {
+		return nil, fault
+	}
+	a.cached = weak.Make(made)
+	a.loader.indexes.keep(made)
+	return made, nil
+}
+
+func (a *archive) openAt(position int) (io.ReadCloser, error) {
+	x, err := a.index()
+	if err != nil {
+		return nil, err
+	}
+	if position >= len(x.files) {
+		return nil, errors.New("the archive has changed since it was opened")
+	}
+	return x.files[position]()
+}
+
+// archiveFolder is one folder of an archive.
+type archiveFolder struct {
+	archive *archive
+	path    string
+}
+
+func (f archiveFolder) Names() ([]string, error) {
+	x, err := f.archive.index()
+	if err != nil {
+		return nil, err
+	}
+	return slices.Sorted(slices.Values(x.folders[f.path])), nil
+}
+
+func (f archiveFolder) Open(name string) (io.ReadCloser, error) {
+	x, err := f.archive.index()
+	if err != nil {
+		return nil, err
+	}
+	position, found := x.byName[path.Join(f.path, name)]
+	if !found {
+		return nil, fs.ErrNotExist
+	}
+	return x.files[position]()
+}
+
+// contents makes items of the files in one archive.
+type contents struct {
+	outer   *item
+	stream  *stream
+	archive *archive
+}
+
+func (l *Loader) archiveItems(outer *item, s *stream) items {
+	c := contents{outer, s, &archive{loader: l, open: l.reopener(outer, s), isZip: isZip(s.head)}}
+	switch {
+	case outer.nesting+s.layers+1 > l.options.Limits.Nesting:
+		return func(yield func(*item) bool) { yield(c.fault(l.options.Limits.TooNested())) }
+	case c.archive.isZip:
+		return c.zipItems
+	}
+	return c.tarItems
+}
+
+func (c contents) item(position int, name string, size int64) *item {
+	at, a := c.outer.within.child(name), c.archive
+	return &item{
+		place: at, within: at, size: size, identity: c.outer.identity + "/" + strconv.Itoa(position),
+		nesting: c.outer.nesting + c.stream.layers + 1, shared: c.outer.shared,
+		open:   func() (io.ReadCloser, error) { return a.openAt(position) },
+		folder: archiveFolder{a, path.Dir(name)},
+	}
+}
+
+// fault stands for what is wrong with the archive as a whole.
+func (c contents) fault(err error) *item { return &item{place: c.outer.place, fault: err} }

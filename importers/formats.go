@@ -1,0 +1,47 @@
+package importers
+
+import (
+	"errors"
+	"fmt"
+
+	"flamebook/importers/internal/folded"
+	"flamebook/importers/internal/pprof"
+	"flamebook/importers/internal/shared/member"
+)
+
+// formats is tried in order: those with a magic number first, those with only a shape last.
+var formats = []*member.Format{
+	&pprof.Format,
+	&pprof.Legacy,
+	&folded.Format,
+}
+
+func sniff(candidates []*member.Format, m *member.Member, archive bool) *member.Format {
+	for _, format := range candidates {
+		if format.Archive == archive && format.Sniff(m) {
+			return format
+		}
+	}
+	return nil
+}
+
+// identify returns a member's format, or says why it has none.
+func identify(candidates []*member.Format, m *member.Member) (*member.Format, error) {
+	if len(m.Head) == 0 {
+		return nil, errors.New("the file is empty")
+	}
+	if format := sniff(candidates, m, false); format != nil {
+		return format, nil
+	}
+	if !m.HasJSON() {
+		return nil, errors.New("not a profile in a known format")
+	}
+	fault := m.OutlineAll()
+	if format := sniff(candidates, m, false); format != nil {
+		return format, nil
+	}
+	if fault != nil {
+		return nil, fmt.Errorf("not a profile in a known format: %w", fault)
+	}
+	return nil, errors.New("JSON, but not a profile in a known format")
+}

@@ -1,0 +1,121 @@
+package folded
+
+import (
+	"bytes"
+
+	"flamebook/model"
+)
+
+// tally adds up equal stacks as they come, so memory follows the distinct ones.
+type tally struct {
+	builder *model.Builder
+	single  sums
+
+	// While every line ends in two counts, lines wait here in case a later one does not.
+	paired bool
+	pairs  []pair
+	pairAt map[pairKey]int
+}
+
+type pairKey struct {
+	callers model.StackID
+	leaf    string // with the first count, which may turn out to be part of the name
+}
+
+type pair struct {
+	pairKey
+	before, after model.Amount
+}
+
+func (t *tally) add(l line) error {
+	t.noteRounding(l)
+	at := bytes.LastIndexByte(l.stack, ';')
+	callers, leaf := t.push(0, l.stack[:max(at, 0)]), l.stack[at+1:]
+	if t.paired {
+		if first, err := parseLine(leaf); err == nil && (at < 0 || len(first.stack) > 0) {
+			t.noteRounding(first)
+			return t.addPair(pairKey{callers, string(leaf)}, first.count, l.count)
+		}
+		if err := t.unpair(); err != nil {
+			return err
+		}
+	}
+	return t.single.add(t.push(callers, leaf), l.count)
+}
+
+func (t *tally) noteRounding(l line) {
+	if l.rounded {
+		t.builder.Warnf("counts were rounded to %d decimal places", model.MaxDecimals)
+	}
+}
+
+func (t *tally) push(stack model.StackID, names []byte) model.StackID {
+	for name := range bytes.SplitSeq(names, []byte(";")) {
+		if len(name) > 0 {
+			stack = t.builder.Push(stack, t.builder.Named(t.builder.Bytes(name)))
+		}
+	}
+	return stack
+}
+
+func (t *tally) addPair(key pairKey, before, after model.Amount) (err error) {
+	at, known := t.pairAt[key]
+	if !known {
+		at, t.pairAt[key] = len(t.pairs), len(t.pairs)
+		t.pairs = append(t.pairs, pair{pairKey: key})
+	}
+	p := &t.pairs[at]
+	if p.before, err = p.before.Plus(before); err == nil {
+		p.after, err = p.after.Plus(after)
+	}
+	return err
+}
+
+func (t *tally) unpair() error {
+	pairs := t.pairs
+	t.paired, t.pairs, t.pairAt = false, nil, nil
+	for _, p := range pairs {
+		if err := t.single.add(t.push(p.callers, []byte(p.leaf)), p.after); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var samples = model.Measure{Name: "samples", Unit: model.Count}
+
+func (t *tally) record() {
+	if len(t.pairs) == 0 {
+		track := t.builder.Entry("").Track(samples)
+		for stack, sum := range t.single {
+			if sum.Per != 0 {
+				track.Add(model.StackID(stack), track.Units(0, sum))
+			}
+		}
+		return
+	}
+	before, after := t.side("before", 0), t.side("after", 1)
+	for _, p := range t.pairs {
+		first, _ := parseLine([]byte(p.leaf))
+		stack := t.push(p.callers, first.stack)
+		before.Add(stack, before.Units(0, p.before))
+		after.Add(stack, after.Units(0, p.after))
+	}
+}
+
+func (t *tally) side(name string, rank int) *model.Recorder {
+	entry := t.builder.Entry(name)
+	entry.Set("side", model.RankedText(name, rank))
+	return entry.Track(samples)
+}
+
+// sums is indexed by stack. Per is 0 for a stack that no line ended in.
+type sums []model.Amount
+
+func (s *sums) add(stack model.StackID, count model.Amount) (err error) {
+	for int(stack) >= len(*s) {
+		*s = append(*s, model.Amount{})
+	}
+	(*s)[stack], err = (*s)[stack].Plus(count)
+	return err
+}

@@ -1,0 +1,91 @@
+package pprof
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"flamebook/importers/internal/shared/wire"
+	"flamebook/model"
+)
+
+func (d *decoder) readSamples(entry *model.Draft) {
+	var measures []model.Measure
+	for _, at := range d.messages[sampleTypeField] {
+		measures = append(measures, d.valueType(d.message(at)))
+	}
+	if len(measures) == 0 && len(d.messages[sampleField]) > 0 {
+		d.fail(errors.New("it has samples but no sample types"))
+	}
+	track := entry.Track(measures...)
+	track.Reserve(len(d.messages[sampleField]))
+	for _, at := range d.messages[sampleField] {
+		d.readSample(d.message(at))
+		if d.err == nil && len(d.values) != len(measures) {
+			d.err = fmt.Errorf("a sample has %d values for %d sample types", len(d.values), len(measures))
+		}
+		if d.err != nil || d.builder.Err() != nil {
+			return
+		}
+		track.Label(d.builder.Labels(d.labels...))
+		track.Add(d.stack(), d.values...)
+	}
+}
+
+func (d *decoder) readSample(fields wire.Message) {
+	d.ids, d.raw, d.values, d.labels = d.ids[:0], d.raw[:0], d.values[:0], d.labels[:0]
+	for fields.Next() {
+		switch fields.Number {
+		case 1:
+			d.ids = fields.Uints(d.ids)
+		case 2:
+			d.raw = fields.Uints(d.raw)
+		case 3:
+			d.readLabel(wire.Read(fields.Bytes()))
+		}
+	}
+	d.fail(fields.Err())
+	for _, value := range d.raw {
+		d.values = append(d.values, int64(value))
+	}
+}
+
+func (d *decoder) readLabel(fields wire.Message) {
+	var key, text, number, unit int64
+	for fields.Next() {
+		switch fields.Number {
+		case 1:
+			key = fields.Int()
+		case 2:
+			text = fields.Int()
+		case 3:
+			number = fields.Int()
+		case 4:
+			unit = fields.Int()
+		}
+	}
+	d.fail(fields.Err())
+	switch {
+	case text != 0:
+		d.labels = append(d.labels, model.Label{Key: d.string(key), Text: d.string(text)})
+	case number != 0 || unit != 0: // with neither, pprof sees no label
+		d.labels = append(d.labels, model.Label{Key: d.string(key), Numeric: true, Number: number, Unit: d.string(unit)})
+	}
+}
+
+func (d *decoder) stack() (stack model.StackID) {
+	for _, id := range slices.Backward(d.ids) {
+		location := d.locations.get(id)
+		if location == nil {
+			d.fail(fmt.Errorf("a sample names location %d, which is missing", id))
+			return 0
+		}
+		if d.builder.Err() != nil {
+			return 0
+		}
+		for _, frame := range d.frames[location.start:location.end] {
+			stack = d.builder.Push(stack, frame)
+		}
+	}
+	return stack
+}

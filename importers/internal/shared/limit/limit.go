@@ -1,0 +1,92 @@
+// Package limit bounds what one input may cost, and words the refusals.
+package limit
+
+import (
+	"fmt"
+
+	"flamebook/model"
+)
+
+// Limits lie well above real use. Each has a command-line flag that raises it.
+type Limits struct {
+	// Expanded is how many bytes one member may unpack to. A large file may always
+	// unpack to Ratio times its size.
+	Expanded int64
+	// Buffer is how many bytes of one member, or of one value in it, are held at once.
+	Buffer int64
+	// Line is the length of a line of text.
+	Line int64
+	// Nesting counts archives and compression layers around a member.
+	Nesting int64
+	// Members counts the files in one opened path.
+	Members int64
+	// Depth is the number of frames in a stack.
+	Depth int64
+	// Stacks is the size of one member's call tree.
+	Stacks int64
+}
+
+// Ratio is the compression ratio up to which a file of any size is unpacked.
+const Ratio = 200
+
+// The flags that raise each limit.
+const (
+	ExpandedFlag = "max-expanded"
+	BufferFlag   = "max-buffer"
+	LineFlag     = "max-line"
+	NestingFlag  = "max-nesting"
+	MembersFlag  = "max-members"
+	DepthFlag    = "max-depth"
+	StacksFlag   = "max-stacks"
+)
+
+// Default returns the limits that hold unless the user raises them.
+func Default() Limits {
+	return Limits{
+		Expanded: 1 << 30, Buffer: 512 << 20, Line: 16 << 20,
+		Nesting: 16, Members: 2_000_000, Depth: 100_000, Stacks: 30_000_000,
+	}
+}
+
+// Error is a refusal that names its limit. It always costs the whole member.
+type Error struct{ what, flag string }
+
+func (e *Error) Error() string { return fmt.Sprintf("%s; raise the limit with --%s", e.what, e.flag) }
+
+func size(n int64) string  { return model.Whole(n).Human(model.Bytes) }
+func count(n int64) string { return model.Whole(n).Human(model.Count) }
+
+// TooExpanded refuses a member that unpacks to more than allowed.
+func TooExpanded(allowed int64) error {
+	return &Error{"unpacks to more than " + size(allowed), ExpandedFlag}
+}
+
+// TooLarge refuses something that would have to be held in memory at once.
+func (l Limits) TooLarge(what string) error {
+	return &Error{what + " is larger than " + size(l.Buffer), BufferFlag}
+}
+
+// TooLong refuses a line.
+func (l Limits) TooLong(line int) error {
+	return &Error{fmt.Sprintf("line %d is longer than %s", line, size(l.Line)), LineFlag}
+}
+
+// TooNested refuses an archive inside too many others.
+func (l Limits) TooNested() error {
+	return &Error{"packed in more than " + count(l.Nesting) + " layers", NestingFlag}
+}
+
+// TooManyMembers refuses the rest of a source.
+func (l Limits) TooManyMembers() error {
+	return &Error{"holds more than " + count(l.Members) + " files", MembersFlag}
+}
+
+// TooDeep refuses a stack.
+func (l Limits) TooDeep() error {
+	return &Error{"a stack is deeper than " + count(l.Depth) + " frames", DepthFlag}
+}
+
+// TooManyStacks refuses a call tree.
+func (l Limits) TooManyStacks() error {
+	return &Error{"the call tree has more than " + count(l.Stacks) + " nodes", StacksFlag}
+}

@@ -1,0 +1,30 @@
+package member
+
+import (
+	"errors"
+
+	"flamebook/importers/internal/shared/limit"
+	"flamebook/model"
+)
+
+// NewBuilder returns a builder that keeps to the limits.
+func NewBuilder(limits limit.Limits) *model.Builder {
+	return model.NewBuilder(int(limits.Depth), int(limits.Stacks))
+}
+
+// Decode reads a member into a builder and leaves that ready to commit.
+func (f *Format) Decode(m *Member, b *model.Builder) error {
+	err := f.Read(m, b)
+	if err == nil || b.Err() != nil {
+		err = b.Finish()
+	}
+	switch {
+	case errors.Is(err, model.ErrTooDeep):
+		return m.Limits.TooDeep()
+	case errors.Is(err, model.ErrTooManyStacks):
+		return m.Limits.TooManyStacks()
+	case err == nil && b.Entries() == 0:
+		return errors.New("holds no samples")
+	}
+	return err
+}

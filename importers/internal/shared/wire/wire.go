@@ -1,0 +1,142 @@
+// Package wire walks protobuf messages without a schema and without allocating.
+package wire
+
+import (
+	"errors"
+
+	"google.golang.org/protobuf/encoding/protowire"
+)
+
+// The ways in which a message can be unreadable.
+var (
+	ErrCutShort  = errors.New("a protobuf field runs past the end of its message")
+	ErrMalformed = errors.New("a protobuf field is malformed")
+	ErrWrongType = errors.New("a protobuf field has the wrong type")
+)
+
+// Message is a cursor over the fields of one message. The first error sticks and ends it.
+type Message struct {
+	// Number is the current field's.
+	Number int
+
+	data      []byte
+	start, at int // the current field's payload is data[start:at]
+	value     uint64
+	wireType  protowire.Type
+	err       error
+}
+
+// Read returns a cursor before the first field.
+func Read(data []byte) Message { return Message{data: data} }
+
+// Next moves to the next field.
+func (m *Message) Next() bool {
+	if m.at >= len(m.data) {
+		return false
+	}
+	tag := m.varint()
+	m.Number, m.wireType = int(tag>>3), protowire.Type(tag&7)
+	switch m.wireType {
+	case protowire.VarintType:
+		m.value = m.varint()
+	case protowire.BytesType:
+		m.take(m.varint())
+	case protowire.Fixed64Type:
+		m.take(8)
+		m.value, _ = protowire.ConsumeFixed64(m.data[m.start:m.at])
+	case protowire.Fixed32Type:
+		m.take(4)
+		value, _ := protowire.ConsumeFixed32(m.data[m.start:m.at])
+		m.value = uint64(value)
+	default:
+		m.Fail(ErrMalformed)
+	}
+	if tag>>3 > uint64(protowire.MaxValidNumber) {
+		m.Fail(ErrMalformed)
+	}
+	return m.err == nil
+}
+
+func (m *Message) varint() uint64 {
+	if m.at < len(m.data) && m.data[m.at] < 0x80 {
+		m.at++
+		return uint64(m.data[m.at-1])
+	}
+	return m.longVarint()
+}
+
+func (m *Message) longVarint() uint64 {
+	const longest = 10
+	value, n := protowire.ConsumeVarint(m.data[m.at:])
+	switch {
+	case n >= 0:
+		m.at += n
+	case len(m.data)-m.at < longest:
+		m.Fail(ErrCutShort)
+	default:
+		m.Fail(ErrMalformed)
+	}
+	return value
+}
+
+func (m *Message) take(length uint64) {
+	if length > uint64(len(m.data)-m.at) {
+		m.Fail(ErrCutShort)
+		return
+	}
+	m.start, m.at = m.at, m.at+int(length)
+}
+
+// Fail ends the message with an error, unless err is nil or it already has one.
+// It is how a nested message's error reaches its parent.
+func (m *Message) Fail(err error) {
+	if err != nil && m.err == nil {
+		m.err, m.start, m.at = err, len(m.data), len(m.data)
+	}
+}
+
+// Err returns why Next stopped before the end.
+func (m *Message) Err() error { return m.err }
+
+// IsBytes reports whether the field is a string, a message or a packed list.
+func (m *Message) IsBytes() bool { return m.wireType == protowire.BytesType }
+
+// Uint returns a varint or fixed-size field.
+func (m *Message) Uint() uint64 {
+	if m.IsBytes() {
+		m.Fail(ErrWrongType)
+		return 0
+	}
+	return m.value
+}
+
+// Int returns an int32 or int64 field.
+func (m *Message) Int() int64 { return int64(m.Uint()) }
+
+// Bool returns a bool field.
+func (m *Message) Bool() bool { return m.Uint() != 0 }
+
+// Bytes returns a string or message field, as part of the input.
+func (m *Message) Bytes() []byte {
+	if !m.IsBytes() {
+		m.Fail(ErrWrongType)
+		return nil
+	}
+	return m.data[m.start:m.at]
+}
+
+// Uints appends a repeated varint field, be it packed or not.
+func (m *Message) Uints(list []uint64) []uint64 {
+	if !m.IsBytes() {
+		return append(list, m.value)
+	}
+	packed := Read(m.Bytes())
+	for packed.at < len(packed.data) {
+		list = append(list, packed.varint())
+	}
+	m.Fail(packed.err)
+	return list
+}
+
+// Offset returns how many bytes lie before the next field.
+func (m *Message) Offset() int { return m.at }

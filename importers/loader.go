@@ -1,0 +1,105 @@
+// Package importers opens paths: it finds the members of folders and archives, tells
+// their formats by content, and collects their entries.
+package importers
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"flamebook/importers/internal/shared/limit"
+	"flamebook/importers/internal/shared/member"
+	"flamebook/model"
+)
+
+type (
+	// Options are the user's choices that importers need.
+	Options = member.Options
+	// Limits bound what one input may cost.
+	Limits = limit.Limits
+)
+
+// DefaultOptions returns the options that hold unless the user changes them.
+func DefaultOptions() Options { return Options{Limits: limit.Default()} }
+
+// Progress is the state of a load that is still running.
+type Progress struct {
+	Collection *model.Collection
+	// Fraction is how much of the input was read, from 0 to 1.
+	Fraction float64
+}
+
+// Loader builds one collection from any number of openings, which take turns.
+type Loader struct {
+	// Stdin is what the path "-" reads.
+	Stdin io.Reader
+	// OnProgress is called a few times a second while loading, on the goroutine that opens.
+	OnProgress func(Progress)
+
+	options  Options
+	formats  []*member.Format
+	workers  chan struct{}
+	builders sync.Pool
+	indexes  recentIndexes
+	// seen holds the identity of all that was read to its end, so that it is not read again.
+	seen sync.Map
+
+	turn       sync.Mutex // guards all below
+	collector  *model.Collector
+	sources    map[string]model.SourceID // by location
+	names      map[string]bool
+	unfinished map[string]bool // paths whose last opening was cancelled
+	read, size atomic.Int64
+	reported   time.Time
+}
+
+// NewLoader returns a loader of an empty collection that uses every core.
+func NewLoader(options Options) *Loader {
+	l := &Loader{
+		options: options, formats: formats, workers: make(chan struct{}, runtime.GOMAXPROCS(0)),
+		collector: model.NewCollector(), sources: map[string]model.SourceID{}, names: map[string]bool{},
+		unfinished: map[string]bool{},
+	}
+	l.builders.New = func() any { return member.NewBuilder(options.Limits) }
+	return l
+}
+
+// Open adds files, folders and archives, and returns all that is open. What cannot be read
+// is listed in the collection as skipped. Once ctx is done, it keeps the entries so far.
+func (l *Loader) Open(ctx context.Context, paths ...string) *model.Collection {
+	return l.open(ctx, paths, func() items { return l.pathItems(ctx, paths) })
+}
+
+// OpenBytes is Open for a file that is in memory.
+func (l *Loader) OpenBytes(ctx context.Context, name string, data []byte) *model.Collection {
+	return l.open(ctx, []string{name}, func() items { return l.bytesItem(name, data) })
+}
+
+func (l *Loader) open(ctx context.Context, names []string, list func() items) *model.Collection {
+	l.turn.Lock()
+	defer l.turn.Unlock()
+	l.read.Store(0)
+	l.size.Store(0)
+	l.reported = time.Now()
+	l.load(ctx, list())
+	for _, name := range names {
+		if delete(l.unfinished, name); ctx.Err() != nil {
+			l.unfinished[name] = true
+		}
+	}
+	l.collector.SetCancelled(len(l.unfinished) > 0)
+	return l.collector.Snapshot()
+}
+
+const progressInterval = 150 * time.Millisecond
+
+func (l *Loader) report() {
+	if l.OnProgress != nil && time.Since(l.reported) >= progressInterval {
+		l.OnProgress(Progress{l.collector.Snapshot(), min(1, float64(l.read.Load())/float64(cmp.Or(l.size.Load(), 1)))})
+		l.reported = time.Now()
+	}
+}

@@ -1,0 +1,216 @@
+package importers
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"hash/maphash"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"flamebook/importers/internal/shared/member"
+	"flamebook/model"
+)
+
+// StdinPath stands for standard input.
+const StdinPath = "-"
+
+// opened is one path that the user gave.
+type opened struct {
+	given    string
+	absolute string
+	info     fs.FileInfo
+	err      error
+}
+
+func (o opened) isFile() bool { return o.err == nil && o.info != nil && o.info.Mode().IsRegular() }
+
+func (l *Loader) pathItems(ctx context.Context, paths []string) items {
+	all := make([]opened, len(paths))
+	for i, given := range paths {
+		o := &all[i]
+		if o.given = given; given == StdinPath {
+			continue
+		}
+		if o.absolute, o.err = filepath.Abs(given); o.err == nil {
+			o.info, o.err = os.Stat(o.absolute)
+		}
+	}
+	parent, names := l.looseParent(ctx, all), sourceNames(all)
+	var list []*item
+	for i, o := range all {
+		switch {
+		case o.err != nil:
+			list = append(list, &item{place: place{key: o.given}, fault: o.err})
+		case o.isFile():
+			list = append(list, l.sourceFile(o, l.addSource(names[i], o.absolute), parent))
+		case o.info != nil && o.info.IsDir():
+			root := place{source: l.addSource(names[i], o.absolute), key: filepath.Base(o.absolute)}
+			list = l.walk(ctx, list, root, o.absolute, nil)
+		default:
+			list = append(list, l.pipeItem(ctx, o))
+		}
+	}
+	for _, it := range list {
+		if _, seen := l.seen.Load(it.identity); !seen {
+			l.size.Add(it.size)
+		}
+	}
+	return slices.Values(list)
+}
+
+// sourceNames gives each path its last element, and as many more as tell it from the others.
+func sourceNames(all []opened) []string {
+	sharing := map[string][]string{}
+	for _, o := range all {
+		base := filepath.Base(o.absolute)
+		sharing[base] = append(sharing[base], o.absolute)
+	}
+	parents := map[string]string{}
+	for base, paths := range sharing {
+		parents[base] = commonParent(slices.Min(paths), slices.Max(paths))
+	}
+	names := make([]string, len(all))
+	for i, o := range all {
+		names[i] = relative(parents[filepath.Base(o.absolute)], o.absolute)
+	}
+	return names
+}
+
+func (l *Loader) addSource(name, location string) *source {
+	id, known := l.sources[location]
+	if !known || location == "" {
+		if l.names[name] && location != "" {
+			name = filepath.ToSlash(filepath.Join(filepath.Base(filepath.Dir(location)), name))
+		}
+		id = l.collector.AddSource(model.Source{Name: name, Location: location})
+		l.sources[location], l.names[name] = id, true
+	}
+	return &source{id: id}
+}
+
+// looseParent returns the folder that the loose files have in common. Only the first and
+// last of them in order decide it, so only those are looked into.
+func (l *Loader) looseParent(ctx context.Context, all []opened) string {
+	var files []string
+	for _, o := range all {
+		if o.isFile() {
+			files = append(files, o.absolute)
+		}
+	}
+	slices.Sort(files)
+	for len(files) > 1 && l.holdsArchive(ctx, files[0]) {
+		files = files[1:]
+	}
+	for len(files) > 1 && l.holdsArchive(ctx, files[len(files)-1]) {
+		files = files[:len(files)-1]
+	}
+	if len(files) == 0 {
+		return ""
+	}
+	return commonParent(files[0], files[len(files)-1])
+}
+
+func (l *Loader) holdsArchive(ctx context.Context, path string) bool {
+	s, err := l.unpack(ctx, &item{open: fileOpener(path)})
+	if err != nil {
+		return false
+	}
+	defer s.close()
+	return isArchive(s.head)
+}
+
+func commonParent(a, b string) string {
+	parent := filepath.Dir(a)
+	for !isInside(parent, b) && filepath.Dir(parent) != parent {
+		parent = filepath.Dir(parent)
+	}
+	return parent
+}
+
+func isInside(folder, path string) bool {
+	separator := string(filepath.Separator)
+	return strings.HasPrefix(path, strings.TrimSuffix(folder, separator)+separator)
+}
+
+func relative(parent, path string) string {
+	if inside, err := filepath.Rel(parent, path); err == nil && isInside(parent, path) && inside != "." {
+		return filepath.ToSlash(inside)
+	}
+	return filepath.Base(path)
+}
+
+func (l *Loader) sourceFile(o opened, from *source, looseParent string) *item {
+	resolved, err := filepath.EvalSymlinks(o.absolute)
+	if err != nil {
+		resolved = o.absolute
+	}
+	path := relative(looseParent, o.absolute)
+	it := l.diskItem(place{from, path, path}, resolved, o.info)
+	it.within = place{source: from, key: filepath.Base(o.absolute)}
+	it.folder = member.DiskFolder(filepath.Dir(o.absolute))
+	return it
+}
+
+func (l *Loader) diskItem(at place, resolved string, info fs.FileInfo) *item {
+	return &item{
+		place: at, within: at, size: info.Size(), counted: true,
+		identity: fmt.Sprintf("%s\x00%d\x00%d", resolved, info.Size(), info.ModTime().UnixNano()),
+		shared:   newBudget(archiveAllowance*l.options.Limits.Expanded, info.Size()),
+		open:     fileOpener(resolved), folder: member.DiskFolder(filepath.Dir(resolved)),
+	}
+}
+
+func fileOpener(path string) member.Opener {
+	return func() (io.ReadCloser, error) { return os.Open(path) }
+}
+
+// pipeItem copies what can be read only once, since a member may have to be read again.
+func (l *Loader) pipeItem(ctx context.Context, o opened) *item {
+	name, input := "stdin", l.Stdin
+	if o.given != StdinPath {
+		file, err := os.Open(o.absolute)
+		if err != nil {
+			return &item{place: place{key: o.given}, fault: err}
+		}
+		defer file.Close()
+		name, input = filepath.Base(o.absolute), file
+	}
+	if input == nil {
+		return &item{place: place{key: name}, fault: errors.New("standard input cannot be read here")}
+	}
+	allowed := newBudget(archiveAllowance*l.options.Limits.Expanded, 0)
+	content, err := member.Spool(&meter{Reader: input, ctx: ctx, budgets: []*budget{allowed}})
+	it := l.memoryItem(name, fmt.Sprintf("pipe\x00%d", len(l.collector.Snapshot().Sources)), content)
+	it.fault = err
+	return it
+}
+
+var contentSeed = maphash.MakeSeed()
+
+func (l *Loader) bytesItem(name string, data []byte) items {
+	identity := fmt.Sprintf("%s\x00%x", name, maphash.Bytes(contentSeed, data))
+	if _, seen := l.seen.Load(identity); seen {
+		return slices.Values([]*item(nil))
+	}
+	l.size.Add(int64(len(data)))
+	content := io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
+	return slices.Values([]*item{l.memoryItem(name, identity, content)})
+}
+
+func (l *Loader) memoryItem(name, identity string, content *io.SectionReader) *item {
+	from := l.addSource(name, "")
+	return &item{
+		place: place{from, name, name}, within: place{source: from, key: name},
+		identity: identity, size: content.Size(), counted: true, folder: member.Alone{},
+		shared: newBudget(archiveAllowance*l.options.Limits.Expanded, content.Size()),
+		open: func() (io.ReadCloser, error) {
+			return io.NopCloser(io.NewSectionReader(content, 0, content.Size())), nil
+		},
+	}
+}

@@ -1,0 +1,175 @@
+package importers
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"time"
+
+	"flamebook/importers/internal/shared/member"
+	"flamebook/model"
+)
+
+// job is one item on its way from a worker to the collection.
+type job struct {
+	*item
+	done chan struct{}
+
+	// At most one of these three is set when the job is done.
+	err     error
+	builder *model.Builder
+	archive *stream
+
+	format string
+}
+
+// load decodes items on all cores and commits them in their own order, so that the
+// result does not depend on the number of workers. The queue bounds what is in flight.
+func (l *Loader) load(ctx context.Context, list items) {
+	queue := make(chan *job, 2*cap(l.workers))
+	go func() {
+		defer close(queue)
+		for it := range list {
+			if ctx.Err() != nil {
+				it.release()
+				return
+			}
+			if !l.start(ctx, it, queue) {
+				return
+			}
+		}
+	}()
+	ticker := time.NewTicker(progressInterval)
+	defer ticker.Stop()
+	for j := range queue {
+		for waiting := true; waiting; l.report() {
+			select {
+			case <-j.done:
+				waiting = false
+			case <-ticker.C:
+			}
+		}
+		l.commit(ctx, j)
+	}
+}
+
+// start reports whether further items are wanted.
+func (l *Loader) start(ctx context.Context, it *item, queue chan<- *job) bool {
+	if _, seen := l.seen.Load(it.identity); seen {
+		it.release()
+		return true
+	}
+	j := &job{item: it, done: make(chan struct{}), err: it.fault}
+	tooMany := it.source != nil && it.source.members.Add(1) > l.options.Limits.Members
+	if tooMany {
+		j.err = l.options.Limits.TooManyMembers()
+	}
+	queue <- j
+	if j.err != nil {
+		it.release()
+		close(j.done)
+		return !tooMany
+	}
+	l.workers <- struct{}{}
+	go func() {
+		j.err = l.decode(ctx, j)
+		<-l.workers
+		close(j.done)
+	}()
+	return true
+}
+
+func (it *item) release() {
+	if it.atHand != nil {
+		_ = it.atHand.Close()
+	}
+}
+
+func (l *Loader) decode(ctx context.Context, j *job) (err error) {
+	s, err := l.unpack(ctx, j.item)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("a fault in Flamebook stopped the reading; please report it: %v", fault)
+		}
+		if j.archive == nil {
+			s.close()
+		}
+	}()
+	m := l.member(ctx, j.item, s)
+	var format *member.Format
+	switch {
+	case bytes.HasPrefix(s.head, []byte(appleDoubleMagic)):
+		return member.ErrCompanion
+	case isArchive(s.head):
+		if format = sniff(l.formats, m, true); format == nil {
+			j.archive = s
+			return nil
+		}
+	default:
+		if format, err = identify(l.formats, m); err != nil {
+			return s.explain(err)
+		}
+	}
+	builder := l.builders.Get().(*model.Builder)
+	if err := format.Decode(m, builder); err != nil {
+		return s.explain(err)
+	}
+	if fault := s.drain(); m.Salvage(builder, fault, true) != nil {
+		return fault
+	}
+	j.builder, j.format = builder, format.Name
+	return nil
+}
+
+func (l *Loader) member(ctx context.Context, it *item, s *stream) *member.Member {
+	return &member.Member{
+		Options: l.options, Reader: s, Context: ctx, Path: it.path, Head: s.head, Whole: s.whole(),
+		Reopen: l.reopener(it, s), Folder: it.folder,
+	}
+}
+
+func (l *Loader) commit(ctx context.Context, j *job) {
+	_, seen := l.seen.Load(j.identity)
+	if j.archive != nil {
+		defer j.archive.close()
+	}
+	switch {
+	case seen || ctx.Err() != nil:
+		return
+	case j.archive != nil:
+		if l.load(ctx, l.archiveItems(j.item, j.archive)); ctx.Err() != nil {
+			return
+		}
+	case j.builder != nil:
+		l.collector.Commit(model.Member{Source: j.source.id, Key: j.key, Path: j.path, Format: j.format}, j.builder)
+		l.recycle(j)
+	case !errors.Is(j.err, member.ErrCompanion):
+		l.collector.Skip(j.key, reason(j.err))
+	}
+	if j.identity != "" {
+		l.seen.Store(j.identity, true)
+	}
+}
+
+// recycle keeps only builders that stayed small: clearing a large one costs more than a new one.
+func (l *Loader) recycle(j *job) {
+	const small = 1 << 20
+	if j.size < small {
+		j.builder.Reset()
+		l.builders.Put(j.builder)
+	}
+}
+
+// reason drops the path from a system error, since the problem names it already.
+func reason(err error) string {
+	var system *fs.PathError
+	if errors.As(err, &system) && err.Error() == system.Error() {
+		return system.Err.Error()
+	}
+	return err.Error()
+}

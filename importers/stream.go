@@ -1,0 +1,214 @@
+package importers
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"flamebook/importers/internal/shared/member"
+)
+
+// headSize is how much of a member its format is told by. Most profiles fit in it whole.
+const headSize = 256 << 10
+
+var heads = sync.Pool{New: func() any { return new([headSize]byte) }}
+
+// stream is an item's bytes past all its compression.
+type stream struct {
+	ctx    context.Context
+	head   []byte
+	unread []byte    // the part of the head that Read has not given yet
+	rest   io.Reader // nil once its end or an error was met
+	fault  error
+
+	layers  int64
+	file    *os.File // set if the stream is a file on disk as it is
+	closers []func()
+}
+
+func (s *stream) Read(p []byte) (int, error) {
+	if len(s.unread) > 0 {
+		n := copy(p, s.unread)
+		s.unread = s.unread[n:]
+		return n, nil
+	}
+	if s.rest == nil {
+		return 0, cmp.Or(s.fault, io.EOF)
+	}
+	n, err := s.rest.Read(p)
+	s.note(err)
+	return n, err
+}
+
+func (s *stream) note(err error) {
+	if err != nil {
+		s.rest = nil
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		s.fault = err
+	}
+}
+
+func (s *stream) whole() bool { return s.rest == nil && s.fault == nil }
+
+// explain prefers a fault of the bytes themselves to what a format made of it.
+func (s *stream) explain(err error) error {
+	if errors.Is(err, member.ErrCompanion) {
+		return err
+	}
+	return cmp.Or(s.fault, err)
+}
+
+// drain reads on to the end, where a compressed stream has its checksum.
+func (s *stream) drain() error {
+	if s.layers > 0 && s.rest != nil {
+		s.unread = nil
+		_, _ = io.Copy(io.Discard, s) // Read notes the fault
+	}
+	return s.fault
+}
+
+func (s *stream) close() {
+	for _, closer := range slices.Backward(s.closers) {
+		closer()
+	}
+	s.closers = nil
+}
+
+// Close makes a stream an io.ReadCloser.
+func (s *stream) Close() error {
+	s.close()
+	return nil
+}
+
+// readHead makes r the stream's content.
+func (s *stream) readHead(r io.Reader) {
+	buffer := heads.Get().(*[headSize]byte)
+	s.closers = append(s.closers, func() { heads.Put(buffer) })
+	s.rest, s.fault = r, nil
+	filled := 0
+	for filled < headSize && s.rest != nil {
+		n, err := r.Read(buffer[filled:])
+		filled += n
+		s.note(err)
+	}
+	s.head, s.unread = buffer[:filled], buffer[:filled]
+}
+
+// unpack opens an item and peels off its compression.
+func (l *Loader) unpack(ctx context.Context, it *item) (*stream, error) {
+	raw := it.atHand
+	if raw == nil {
+		var err error
+		if raw, err = it.open(); err != nil {
+			return nil, err
+		}
+	}
+	s := &stream{ctx: ctx, closers: []func(){func() { _ = raw.Close() }}}
+	stored := &meter{Reader: raw, ctx: ctx}
+	if it.counted {
+		stored.progress = &l.read
+	}
+	if buffered, ok := raw.(*bufferedFile); ok {
+		s.head, s.unread, stored.count = buffered.data, buffered.data, int64(len(buffered.data))
+	} else {
+		s.file, _ = raw.(*os.File)
+		s.readHead(stored)
+	}
+	own := newBudget(l.options.Limits.Expanded, it.size)
+	for codec := codecOf(s.head); codec != nil; codec = codecOf(s.head) {
+		if s.layers++; it.nesting+s.layers > l.options.Limits.Nesting {
+			s.close()
+			return nil, l.options.Limits.TooNested()
+		}
+		packed := *s
+		s.file = nil
+		s.readHead(&meter{
+			Reader: s.inflate(codec, &packed, l.options.Limits), ctx: ctx, budgets: []*budget{own, it.shared},
+			describe: func(err error) error { return cmp.Or(packed.fault, describeDamage(err, codec.name, stored.count)) },
+		})
+	}
+	return s, nil
+}
+
+func (s *stream) inflate(codec *codec, packed *stream, limits Limits) io.Reader {
+	var input io.Reader = bytes.NewReader(packed.head)
+	if !packed.whole() {
+		input = bufio.NewReaderSize(packed, 64<<10)
+	}
+	output, release, err := codec.open(input, packed.head, limits)
+	if err != nil {
+		return failing{err}
+	}
+	if release != nil {
+		s.closers = append(s.closers, release)
+	}
+	return output
+}
+
+// reopener returns a way to read a member again, long after its first stream is closed.
+func (l *Loader) reopener(it *item, first *stream) member.Opener {
+	if first.layers == 0 {
+		return it.open
+	}
+	open, size, nesting := it.open, it.size, it.nesting
+	return func() (io.ReadCloser, error) {
+		return l.unpack(context.Background(), &item{open: open, size: size, nesting: nesting})
+	}
+}
+
+type failing struct{ err error }
+
+func (f failing) Read([]byte) (int, error) {
+	if errors.Is(f.err, io.EOF) {
+		return 0, io.ErrUnexpectedEOF
+	}
+	return 0, f.err
+}
+
+// meter counts the bytes that pass, and stops them on cancellation or past a budget.
+type meter struct {
+	io.Reader
+	ctx      context.Context
+	count    int64
+	progress *atomic.Int64
+	budgets  []*budget
+	describe func(error) error
+}
+
+func (m *meter) Read(p []byte) (int, error) {
+	if err := m.ctx.Err(); err != nil {
+		return 0, err
+	}
+	n, err := m.Reader.Read(p)
+	if m.count += int64(n); m.progress != nil {
+		m.progress.Add(int64(n))
+	}
+	for _, b := range m.budgets {
+		if b == nil {
+			continue
+		}
+		if refusal := b.spend(n); refusal != nil {
+			return 0, refusal
+		}
+	}
+	if err != nil && !errors.Is(err, io.EOF) && m.describe != nil {
+		err = m.describe(err)
+	}
+	return n, err
+}
+
+func describeDamage(err error, container string, offset int64) error {
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return fmt.Errorf("cut short after %d bytes", offset)
+	}
+	return fmt.Errorf("damaged %s data: %w", container, err)
+}
