@@ -1,0 +1,165 @@
+// Package flame turns summed stacks into a call tree under a view and frame filters,
+// and takes function totals from it.
+package flame
+
+import (
+	"slices"
+
+	"flamebook/model"
+	"flamebook/model/view"
+)
+
+// Filter is the frame choices of a view state, worked out for one collection. A sample
+// loses its hidden frames, then is kept or dropped by its remaining ones, then is cut at
+// its innermost show-from frame, and last at its innermost pivot frame.
+type Filter struct {
+	collection *model.Collection
+	collapse   bool
+	// Each of these is nil if no choice needs it.
+	hidden model.FrameSet
+	from   model.FrameSet // the show-from frames
+	pivots model.FrameSet
+	roots  model.FrameSet // either of the two
+	kept   model.StackSet
+}
+
+// Compile works out a filter. It fails on a bad pattern.
+func Compile(c *model.Collection, choices view.Frames) (*Filter, error) {
+	f := &Filter{collection: c, collapse: choices.Collapse}
+	sets := map[view.FilterKind][]model.FrameSet{}
+	for _, filter := range choices.Filters {
+		pattern, err := model.ParsePattern(filter.Pattern)
+		if err != nil {
+			return nil, err
+		}
+		sets[filter.Kind] = append(sets[filter.Kind], c.FramesMatching(pattern))
+	}
+	if f.hidden = union(sets[view.HideFrame]...); f.hidden != nil {
+		f.require(c.StacksWith(f.visible(slices.Repeat(model.FrameSet{true}, len(f.hidden))), nil), true)
+	}
+	for _, set := range sets[view.ShowStack] {
+		f.require(c.StacksWith(f.visible(set), nil), true)
+	}
+	if set := union(sets[view.HideStack]...); set != nil {
+		f.require(c.StacksWith(f.visible(set), nil), false)
+	}
+	if set := union(sets[view.ShowFrom]...); set != nil {
+		f.from = f.visible(set)
+		f.require(c.StacksWith(f.from, nil), true)
+	}
+	if choices.View == view.Sandwich {
+		pattern, err := model.ParsePattern(choices.Pivot)
+		if err != nil {
+			return nil, err
+		}
+		f.pivots = f.visible(c.FramesMatching(pattern))
+		f.require(c.StacksWith(f.pivots, f.from), true)
+	}
+	f.roots = union(f.from, f.pivots)
+	return f, nil
+}
+
+func union(sets ...model.FrameSet) (all model.FrameSet) {
+	for _, set := range sets {
+		if all == nil {
+			all = slices.Clone(set)
+		}
+		for id, in := range set {
+			all[id] = all[id] || in
+		}
+	}
+	return all
+}
+
+// visible takes the hidden frames out of a set.
+func (f *Filter) visible(set model.FrameSet) model.FrameSet {
+	for id, hidden := range f.hidden {
+		set[id] = set[id] && !hidden
+	}
+	return set
+}
+
+// require narrows the kept stacks to those whose place in the set is as wanted.
+func (f *Filter) require(set model.StackSet, wanted bool) {
+	for id, in := range set {
+		set[id] = in == wanted && (f.kept == nil || f.kept[id])
+	}
+	f.kept = set
+}
+
+// Kept returns the stacks that pass, or nil if all do.
+func (f *Filter) Kept() model.StackSet { return f.kept }
+
+// Keeps reports whether a stack passes.
+func (f *Filter) Keeps(stack model.StackID) bool { return f.kept == nil || f.kept[stack] }
+
+// Holding returns the stacks that pass and still show a function, in either half of a sandwich.
+func (f *Filter) Holding(function model.FunctionID) model.StackSet {
+	set := f.collection.StacksWith(f.visible(f.collection.FramesOf(function)), f.from)
+	for id, kept := range f.kept {
+		set[id] = set[id] && kept
+	}
+	return set
+}
+
+// Frames returns what is left of a stack that passes, root first, in the memory of buffer.
+// In a sandwich that is the pivot and its callees.
+func (f *Filter) Frames(stack model.StackID, buffer []model.FrameID) []model.FrameID {
+	frames := f.leafFirst(stack, f.roots, buffer)
+	slices.Reverse(frames)
+	return frames
+}
+
+func (f *Filter) leafFirst(stack model.StackID, roots model.FrameSet, buffer []model.FrameID) []model.FrameID {
+	c, frames := f.collection, buffer[:0]
+	for stack != 0 {
+		callers, frame := c.Stack(stack)
+		repeats := f.collapse && len(frames) > 0 && c.FunctionOf(frames[len(frames)-1]) == c.FunctionOf(frame)
+		if !repeats && (f.hidden == nil || !f.hidden[frame]) {
+			frames = append(frames, frame)
+		}
+		if stack = callers; roots != nil && roots[frame] {
+			break
+		}
+	}
+	return frames
+}
+
+// atPivot cuts a stack that passes so that it ends in its innermost pivot frame.
+func (f *Filter) atPivot(stack model.StackID) model.StackID {
+	for stack != 0 {
+		callers, frame := f.collection.Stack(stack)
+		if f.pivots[frame] {
+			break
+		}
+		stack = callers
+	}
+	return stack
+}
+
+// Through returns those of a sum's stacks that make up one box of the flamegraph.
+func (f *Filter) Through(sum *model.Sum, path view.Path, bottomUp bool) model.StackSet {
+	set := make(model.StackSet, f.collection.Sizes().Stacks)
+	var frames []model.FrameID
+	for _, stack := range sum.Stacks {
+		switch {
+		case !f.Keeps(stack):
+			continue
+		case path.Callers && f.pivots != nil:
+			frames = f.leafFirst(f.atPivot(stack), f.from, frames)
+		case bottomUp:
+			frames = f.leafFirst(stack, f.roots, frames)
+		default:
+			frames = f.Frames(stack, frames)
+		}
+		set[stack] = len(frames) >= len(path.Functions) &&
+			slices.EqualFunc(frames[:len(path.Functions)], path.Functions, func(frame model.FrameID, function view.Function) bool {
+				return is(f.collection, f.collection.FunctionOf(frame), function)
+			})
+	}
+	return set
+}
+
+func is(c *model.Collection, id model.FunctionID, function view.Function) bool {
+	return c.Name(id) == function.Name && c.Function(id).Qualifier == function.Qualifier
+}

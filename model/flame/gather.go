@@ -1,0 +1,134 @@
+package flame
+
+import (
+	"slices"
+
+	"flamebook/model"
+	"flamebook/model/internal/intern"
+)
+
+// Input is what a tree is made from: one side, or the two of a comparison.
+type Input struct {
+	Shown Side
+	// Base has no Sum outside a comparison.
+	Base Side
+	// Shares makes both sides equally wide.
+	Shares bool
+}
+
+// Tree returns the call tree of the stacks that pass. In a sandwich that is the lower half.
+func (f *Filter) Tree(in Input) *Tree { return f.gather(in, false) }
+
+// Callers returns the stacks that lead to the pivot. Read bottom up, they are the upper
+// half of the sandwich.
+func (f *Filter) Callers(in Input) *Tree { return f.gather(in, true) }
+
+// gatherer copies the needed part of the collection's prefix tree into a small one, so
+// that the cost of a tree follows its own size.
+type gatherer struct {
+	*Filter
+	cuts  model.FrameSet
+	nodes []treeNode
+	// Without cut or hidden frames, the collection's paths are already merged by function.
+	// Otherwise its stacks are walked, and merged is where they meet again.
+	byPath bool
+	merged intern.Tree
+
+	slots   []uint32 // by path or stack: its node, plus one
+	touched []uint32
+}
+
+func (f *Filter) gather(in Input, callers bool) *Tree {
+	g := gatherer{Filter: f, cuts: f.roots}
+	if callers {
+		g.cuts = f.from
+	}
+	g.byPath = g.cuts == nil && f.hidden == nil && !f.collapse
+	sizes := f.collection.Sizes()
+	room := min(nodesForEachStack*len(in.Shown.Sum.Stacks), sizes.Paths) + 1
+	g.nodes, g.touched, g.slots = make([]treeNode, 1, room), make([]uint32, 0, room), intern.TakeSlots(sizes.Stacks)
+	t := &Tree{Scale: Scale{Per: in.Shown.per()}, collection: f.collection, factor: 1 / float64(in.Shown.per())}
+
+	g.add(in.Shown.Sum, callers, func(node uint32, value int64) { g.nodes[node].self += value })
+	if in.Base.Sum != nil {
+		grown := func() []values { return append(t.base, make([]values, len(g.nodes)-len(t.base))...) }
+		g.add(in.Base.Sum, callers, func(node uint32, value int64) {
+			t.base = grown()
+			t.base[node].self += value
+		})
+		t.base, t.BasePer = grown(), in.Base.per()
+	}
+	for _, id := range g.touched {
+		g.slots[id] = 0
+	}
+	intern.ReturnSlots(g.slots)
+
+	if t.nodes = g.nodes; t.base != nil {
+		t.blend(in.Shares)
+	}
+	t.finish()
+	return t
+}
+
+// nodesForEachStack is a first guess at a tree's size, from real profiles.
+const nodesForEachStack = 8
+
+func (g *gatherer) add(sum *model.Sum, callers bool, credit func(node uint32, value int64)) {
+	for i, stack := range sum.Stacks {
+		if sum.Values[i] == 0 || !g.Keeps(stack) {
+			continue
+		}
+		if callers {
+			stack = g.atPivot(stack)
+		}
+		if g.byPath {
+			credit(g.pathNode(g.collection.PathOf(stack)), sum.Values[i])
+		} else {
+			credit(g.stackNode(stack), sum.Values[i])
+		}
+	}
+}
+
+func (g *gatherer) pathNode(path model.PathID) (node uint32) {
+	known := len(g.touched)
+	for ; path != 0 && g.slots[path] == 0; path, _ = g.collection.Path(path) {
+		g.touched = append(g.touched, uint32(path))
+	}
+	if path != 0 {
+		node = g.slots[path] - 1
+	}
+	for _, id := range slices.Backward(g.touched[known:]) {
+		_, function := g.collection.Path(model.PathID(id))
+		g.nodes = append(g.nodes, treeNode{parent: node, function: function})
+		node = uint32(len(g.nodes) - 1)
+		g.slots[id] = node + 1
+	}
+	return node
+}
+
+func (g *gatherer) stackNode(stack model.StackID) (node uint32) {
+	known := len(g.touched)
+	for stack != 0 && g.slots[stack] == 0 {
+		g.touched = append(g.touched, uint32(stack))
+		callers, frame := g.collection.Stack(stack)
+		if stack = callers; g.cuts != nil && g.cuts[frame] {
+			stack = 0
+		}
+	}
+	if stack != 0 {
+		node = g.slots[stack] - 1
+	}
+	for _, id := range slices.Backward(g.touched[known:]) {
+		_, frame := g.collection.Stack(model.StackID(id))
+		function := g.collection.FunctionOf(frame)
+		if (g.hidden == nil || !g.hidden[frame]) && (!g.collapse || g.nodes[node].function != function) {
+			child, added := g.merged.Child(node, uint32(function))
+			if added {
+				g.nodes = append(g.nodes, treeNode{parent: node, function: function})
+			}
+			node = child
+		}
+		g.slots[id] = node + 1
+	}
+	return node
+}

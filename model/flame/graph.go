@@ -1,0 +1,134 @@
+package flame
+
+import (
+	"slices"
+
+	"flamebook/model"
+	"flamebook/model/view"
+)
+
+// Graph is a tree as the flamegraph reads it, top down or bottom up. It grows only where
+// it is looked at, so one goroutine at a time may use it.
+type Graph struct {
+	*Tree
+	boxes []graphNode
+	// trails is nil for a top-down graph. Each node of a bottom-up one owns a range of it.
+	trails   []trail
+	scratch  []trail
+	crowded  map[Node]map[model.FunctionID]Node
+	bottomUp bool
+}
+
+// Node is a box of a graph. The children of a node have consecutive numbers, widest first.
+type Node int32
+
+// Root is the node that holds all others, and NoNode stands for one that is absent.
+const (
+	Root   Node = 0
+	NoNode Node = -1
+)
+
+type graphNode struct {
+	Figures
+	function   model.FunctionID
+	parent     Node
+	first, end Node   // its children; first is 0 until they are known
+	from, to   uint32 // its node in the tree, or its range of trails
+}
+
+// TopDown returns the graph that begins with the outermost callers.
+func (t *Tree) TopDown() *Graph {
+	const room = 4096
+	boxes := make([]graphNode, 0, min(len(t.nodes), room))
+	return &Graph{Tree: t, boxes: append(boxes, graphNode{Figures: t.Root(), parent: NoNode})}
+}
+
+// Collection returns the collection whose functions the graph names.
+func (g *Graph) Collection() *model.Collection { return g.collection }
+
+// Figures returns a node's values.
+func (g *Graph) Figures(n Node) Figures { return g.boxes[n].Figures }
+
+// Function returns a node's function, which is 0 for the root.
+func (g *Graph) Function(n Node) model.FunctionID { return g.boxes[n].function }
+
+// Children returns the half-open range of a node's children.
+func (g *Graph) Children(n Node) (first, end Node) {
+	if g.boxes[n].first == 0 {
+		g.expand(n)
+	}
+	return g.boxes[n].first, g.boxes[n].end
+}
+
+func (g *Graph) expand(n Node) {
+	first := len(g.boxes)
+	if g.bottomUp {
+		g.addCallers(n)
+	} else {
+		for id := g.nodes[g.boxes[n].from].firstChild; id != 0; id = g.nodes[id].nextSibling {
+			if node := &g.nodes[id]; node.weight > 0 {
+				g.boxes = append(g.boxes, graphNode{Figures: g.figures(id), function: node.function, parent: n, from: id})
+			}
+		}
+	}
+	if children := g.boxes[first:]; len(children) > 1 {
+		slices.SortFunc(children, func(a, b graphNode) int {
+			return widerFirst(g.collection, a.Weight, b.Weight, a.function, b.function)
+		})
+	}
+	g.boxes[n].first, g.boxes[n].end = Node(first), Node(len(g.boxes))
+}
+
+// Child returns a node's child in the given function, or NoNode.
+func (g *Graph) Child(n Node, function model.FunctionID) Node {
+	const few = 32
+	first, end := g.Children(n)
+	for child := first; child < min(end, first+few); child++ {
+		if g.boxes[child].function == function {
+			return child
+		}
+	}
+	if end-first <= few {
+		return NoNode
+	}
+	if g.crowded == nil {
+		g.crowded = map[Node]map[model.FunctionID]Node{}
+	}
+	if g.crowded[n] == nil {
+		g.crowded[n] = make(map[model.FunctionID]Node, end-first)
+		for child := first; child < end; child++ {
+			g.crowded[n][g.boxes[child].function] = child
+		}
+	}
+	if child, found := g.crowded[n][function]; found {
+		return child
+	}
+	return NoNode
+}
+
+// Follow returns the nodes along a path, the root first, for as far as the graph has them.
+func (g *Graph) Follow(path view.Path) []Node {
+	nodes := []Node{Root}
+	for _, function := range path.Functions {
+		child, end := g.Children(nodes[len(nodes)-1])
+		for child < end && !is(g.collection, g.boxes[child].function, function) {
+			child++
+		}
+		if child == end {
+			break
+		}
+		nodes = append(nodes, child)
+	}
+	return nodes
+}
+
+// Path returns the functions that lead to a node.
+func (g *Graph) Path(n Node) view.Path {
+	var path view.Path
+	for ; n != Root; n = g.boxes[n].parent {
+		function := g.collection.Function(g.boxes[n].function)
+		path.Functions = append(path.Functions, view.Function{Name: function.Name, Qualifier: function.Qualifier})
+	}
+	slices.Reverse(path.Functions)
+	return path
+}

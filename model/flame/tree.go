@@ -1,0 +1,152 @@
+package flame
+
+import (
+	"math"
+
+	"flamebook/model"
+)
+
+// Side is the stacks that a tree is made from. Their values are divided by Rows.
+type Side struct {
+	Sum *model.Sum
+	// Rows is 1 for a sum, and the number of rows for a mean.
+	Rows int
+}
+
+func (s Side) per() int64 { return s.Sum.Per * int64(max(s.Rows, 1)) }
+
+// Figures are the values of a box or a function, in the units of its tree's Scale.
+// The base values are 0 outside a comparison.
+type Figures struct {
+	Total, Self         int64
+	BaseTotal, BaseSelf int64
+	// Weight is the sum of absolute self values beneath, in the measure's base unit.
+	// It gives widths and shares. In a comparison it blends both sides.
+	Weight float64
+}
+
+// Scale gives meaning to a tree's figures.
+type Scale struct {
+	Per, BasePer int64 // BasePer is 0 outside a comparison
+	// Whole and BaseWhole are the weights of each side alone.
+	Whole, BaseWhole float64
+}
+
+// Amount returns a value of the shown side.
+func (s Scale) Amount(units int64) model.Amount { return model.Amount{Units: units, Per: s.Per} }
+
+// BaseAmount returns a value of the baseline.
+func (s Scale) BaseAmount(units int64) model.Amount {
+	return model.Amount{Units: units, Per: s.BasePer}
+}
+
+// Sides returns a total on both sides of a comparison, as means or as percentages.
+func (s Scale) Sides(f Figures, shares bool) (base, shown float64) {
+	base, shown = s.BaseAmount(f.BaseTotal).Float(), s.Amount(f.Total).Float()
+	if shares {
+		return 100 * Share(base, s.BaseWhole), 100 * Share(shown, s.Whole)
+	}
+	return base, shown
+}
+
+// Share divides, and gives 0 for a part of nothing.
+func Share(part, whole float64) float64 {
+	if whole == 0 {
+		return 0
+	}
+	return part / whole
+}
+
+// Tree is a call tree of functions, top down. It never changes.
+type Tree struct {
+	Scale
+	collection *model.Collection
+	nodes      []treeNode // the root first, and parents before their children
+	base       []values   // nil outside a comparison
+	// A node's own weight is its absolute self values times these.
+	factor, baseFactor float64
+}
+
+type values struct{ self, total int64 }
+
+type treeNode struct {
+	values
+	weight                          float64
+	function                        model.FunctionID
+	parent, firstChild, nextSibling uint32
+}
+
+// Root returns the figures of the whole tree.
+func (t *Tree) Root() Figures { return t.figures(0) }
+
+func (t *Tree) figures(id uint32) Figures {
+	node := &t.nodes[id]
+	f := Figures{Total: node.total, Self: node.self, Weight: node.weight}
+	if t.base != nil {
+		f.BaseTotal, f.BaseSelf = t.base[id].total, t.base[id].self
+	}
+	return f
+}
+
+func (t *Tree) ownWeight(id uint32) float64 {
+	weight := math.Abs(float64(t.nodes[id].self)) * t.factor
+	if t.base != nil {
+		weight += math.Abs(float64(t.base[id].self)) * t.baseFactor
+	}
+	return weight
+}
+
+// blend sets the factors so that each side of a comparison has its say in the widths,
+// which keeps a frame visible that only one of them has.
+func (t *Tree) blend(shares bool) {
+	var shown, base float64
+	for id := range t.nodes {
+		shown += math.Abs(float64(t.nodes[id].self))
+		base += math.Abs(float64(t.base[id].self))
+	}
+	t.Whole, t.BaseWhole = shown/float64(t.Per), base/float64(t.BasePer)
+	t.factor, t.baseFactor = 0.5/float64(t.Per), 0.5/float64(t.BasePer)
+	if shares {
+		t.factor, t.baseFactor = Share(0.5, shown), Share(0.5, base)
+	}
+}
+
+// finish adds up totals and links children, in one pass from the leaves.
+func (t *Tree) finish() {
+	for id := uint32(len(t.nodes) - 1); id > 0; id-- {
+		node := &t.nodes[id]
+		parent := &t.nodes[node.parent]
+		node.total += node.self
+		node.weight += t.ownWeight(id)
+		parent.total += node.total
+		parent.weight += node.weight
+		node.nextSibling, parent.firstChild = parent.firstChild, id
+		if t.base != nil {
+			t.base[id].total += t.base[id].self
+			t.base[node.parent].total += t.base[id].total
+		}
+	}
+	if t.base == nil {
+		t.Whole = t.nodes[0].weight
+	}
+}
+
+// Depth returns the length of the longest stack.
+func (t *Tree) Depth() (deepest int) {
+	depths := make([]int32, len(t.nodes))
+	for id := 1; id < len(t.nodes); id++ {
+		depths[id] = depths[t.nodes[id].parent] + 1
+		deepest = max(deepest, int(depths[id]))
+	}
+	return deepest
+}
+
+// HasNegative reports whether some stack's value is below 0.
+func (t *Tree) HasNegative() bool {
+	for id := range t.nodes {
+		if t.nodes[id].self < 0 {
+			return true
+		}
+	}
+	return false
+}

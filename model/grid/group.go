@@ -1,0 +1,140 @@
+package grid
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"flamebook/model"
+)
+
+const entriesColumn = "entries"
+
+// groupKey is like "dir1=v2,dir2=host-03". Values are quoted where they could be confused.
+func (t *Table) groupKey(row *Row) string {
+	terms := make([]string, len(t.groupBy))
+	for i, column := range t.groupBy {
+		terms[i] = column.Name + "=" + quoteValue(column.value(row).String())
+	}
+	return strings.Join(terms, ",")
+}
+
+// gather puts rows of the sheet into groups, in the order of the cells that they share.
+func (t *Table) gather(rows []*Row) []*Row {
+	var groups []*Row
+	byKey := map[string]*Row{}
+	for _, row := range rows {
+		key := t.groupKey(row)
+		group := byKey[key]
+		if group == nil {
+			group = &Row{Key: key, Label: t.groupLabel(row)}
+			byKey[key], groups = group, append(groups, group)
+		}
+		group.members, group.Entries = append(group.members, row), append(group.Entries, row.Entries...)
+		group.Partial = group.Partial || row.Partial
+	}
+	slices.SortFunc(groups, func(a, b *Row) (order int) {
+		for _, column := range t.groupBy {
+			order = cmp.Or(order, column.value(a.members[0]).Compare(column.value(b.members[0])))
+		}
+		return order
+	})
+	return groups
+}
+
+func (t *Table) groupLabel(row *Row) string {
+	words := make([]string, len(t.groupBy))
+	for i, column := range t.groupBy {
+		value := column.value(row)
+		if words[i] = value.Human(); value.Kind() == model.Empty {
+			words[i] = "(no " + column.Name + ")"
+		} else if value.Kind() == model.Number {
+			words[i] = column.Name + " " + words[i]
+		}
+	}
+	return strings.Join(words, " · ")
+}
+
+// group replaces the table's rows and columns by those of its groups.
+func (t *Table) group() error {
+	t.Rows = t.gather(t.Rows)
+	for i, group := range t.Rows {
+		group.index = i
+	}
+	t.Columns = nil
+	for _, column := range t.sheet.columns {
+		if column.Role != Fact && column.Role != Identity && find(t.Columns, entriesColumn) == nil {
+			t.Columns = append(t.Columns, &Column{
+				Name: entriesColumn, Role: Tally, Kind: model.Number, Unit: model.Count,
+				value: func(r *Row) model.Value { return model.NumberValue(model.Whole(int64(len(r.Entries))), model.Count) },
+			})
+		}
+		grouped, err := t.groupColumn(column)
+		if err != nil {
+			return err
+		}
+		t.Columns = append(t.Columns, grouped)
+	}
+	return nil
+}
+
+func (t *Table) groupColumn(column *Column) (*Column, error) {
+	if column.Role == Identity {
+		return column, nil
+	}
+	values := make([]model.Value, len(t.Rows))
+	for i, group := range t.Rows {
+		var err error
+		if values[i], err = column.combine(group.members); err != nil {
+			return nil, err
+		}
+	}
+	grouped := *column
+	grouped.value = stored(values)
+	grouped.survey(t.Rows)
+	return &grouped, nil
+}
+
+// Divide parts the working set into the rows that match an expression and the rest.
+// The expression is tested on entries, so a group can end up with a part on each side.
+func (t *Table) Divide(expression string) (matching, rest []*Row, err error) {
+	passes, err := t.sheet.compile(expression)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, row := range t.Working {
+		for _, member := range row.Members() {
+			if passes(member) {
+				matching = append(matching, member)
+			} else {
+				rest = append(rest, member)
+			}
+		}
+	}
+	if t.Grouped {
+		return t.gather(matching), t.gather(rest), nil
+	}
+	return matching, rest, nil
+}
+
+// Facts returns the columns that entries can be grouped or divided by, because they differ in them.
+func (t *Table) Facts() []*Column {
+	return slices.DeleteFunc(slices.Clone(t.sheet.columns), func(c *Column) bool { return c.Role != Fact || c.Uniform })
+}
+
+// Values returns the distinct cells of one of the Facts in the working set, in order.
+// It gives up and returns nil beyond the given number.
+func (t *Table) Values(fact *Column, most int) []model.Value {
+	var values []model.Value
+	for _, row := range t.Working {
+		for _, member := range row.Members() {
+			if value := fact.value(member); !slices.Contains(values, value) {
+				if values = append(values, value); len(values) > most {
+					return nil
+				}
+			}
+		}
+	}
+	slices.SortFunc(values, model.Value.Compare)
+	return values
+}

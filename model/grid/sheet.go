@@ -1,0 +1,231 @@
+// Package grid turns a collection into a working set: its columns, filter language,
+// groups and order.
+package grid
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+
+	"flamebook/model"
+	"flamebook/model/view"
+)
+
+// Row is an entry, or a group of them.
+type Row struct {
+	Key, Label string
+	Entries    []*model.Entry
+	Partial    bool
+
+	index   int    // in its sheet, or among its groups
+	members []*Row // of a group
+}
+
+// Members returns a group's rows, or the row itself.
+func (r *Row) Members() []*Row {
+	if r.members == nil {
+		return []*Row{r}
+	}
+	return r.members
+}
+
+// Entries returns all the entries of some rows.
+func Entries(rows []*Row) []*model.Entry {
+	entries := make([]*model.Entry, 0, len(rows))
+	for _, row := range rows {
+		entries = append(entries, row.Entries...)
+	}
+	return entries
+}
+
+// Sheet is every row of a collection in natural order, before any filter. It never changes.
+type Sheet struct {
+	lens    model.Lens
+	rows    []*Row
+	columns []*Column
+}
+
+// NewSheet applies the extract, split and pins of the choices. The lens's measure matters
+// only to the pins.
+func NewSheet(lens model.Lens, choices view.Rows) (*Sheet, error) {
+	s, c := &Sheet{lens: lens}, lens.Collection
+	entries, facts := c.Entries, slices.Clone(c.Columns)
+	if choices.Split != "" {
+		if keys := c.LabelKeys(); !slices.Contains(keys, choices.Split) {
+			return nil, &ChoiceError{SplitChoice, fmt.Errorf("no sample has the label %q%s", choices.Split, suggestion(choices.Split, keys))}
+		}
+		entries, facts = split(c, choices.Split)
+	}
+	rows := make([]Row, len(entries))
+	for i, e := range entries {
+		rows[i] = Row{Key: e.Key, Label: e.Label, Entries: entries[i : i+1 : i+1], Partial: e.Partial}
+		s.rows = append(s.rows, &rows[i])
+	}
+	slices.SortFunc(s.rows, func(a, b *Row) int { return model.CompareNatural(a.Key, b.Key) })
+	for i, row := range s.rows {
+		row.index = i
+	}
+	s.addFacts(facts)
+	if err := s.addExtracted(choices.Extract); err != nil {
+		return nil, &ChoiceError{ExtractChoice, err}
+	}
+	s.addTotals()
+	if err := s.addPins(choices.Pins); err != nil {
+		return nil, &ChoiceError{PinsChoice, err}
+	}
+	for _, column := range s.columns {
+		column.survey(s.rows)
+	}
+	return s, nil
+}
+
+func split(c *model.Collection, label string) (entries []*model.Entry, facts []string) {
+	facts = slices.Clone(c.Columns)
+	for _, e := range c.Entries {
+		entries = append(entries, c.Split(e, label)...)
+	}
+	for _, name := range []string{label, model.LabelColumnPrefix + label} {
+		has := func(e *model.Entry) bool { return e.Value(name).Kind() != model.Empty }
+		if !slices.Contains(facts, name) && slices.ContainsFunc(entries, has) {
+			facts = append(facts, name)
+		}
+	}
+	return entries, facts
+}
+
+func (s *Sheet) add(column *Column) { s.columns = append(s.columns, column) }
+
+func (s *Sheet) taken(name string) bool { return find(s.columns, name) != nil }
+
+// addFacts puts the standard columns first. Any other gives way to a measure of its name.
+func (s *Sheet) addFacts(names []string) {
+	s.add(&Column{Name: model.EntryColumn, Role: Identity, value: func(r *Row) model.Value { return model.TextValue(r.Label) }})
+	s.add(&Column{Name: model.KeyColumn, Role: Identity, value: func(r *Row) model.Value { return model.TextValue(r.Key) }})
+	rank := func(name string) uint { return uint(model.StandardRank(name)) } // -1 comes last
+	slices.SortStableFunc(names, func(a, b string) int {
+		if rank(a) == rank(b) && model.StandardRank(a) >= 0 {
+			return model.CompareNatural(a, b)
+		}
+		return cmp.Compare(rank(a), rank(b))
+	})
+	for _, name := range names {
+		column := &Column{Name: name, value: func(r *Row) model.Value { return r.Entries[0].Value(name) }}
+		if model.StandardRank(name) < 0 && s.lens.Collection.MeasureNamed(name) != model.NoMeasure {
+			column.Name = model.LabelColumnPrefix + name
+		}
+		s.add(column)
+	}
+}
+
+func (s *Sheet) addExtracted(expression string) error {
+	if expression == "" {
+		return nil
+	}
+	pattern, err := regexp.Compile(expression)
+	if err != nil {
+		return fmt.Errorf("extract: %w", err)
+	}
+	matches := make([][]string, len(s.rows))
+	for i, row := range s.rows {
+		matches[i] = pattern.FindStringSubmatch(row.Entries[0].Value(model.PathColumn).String())
+	}
+	before := len(s.columns)
+	for group, name := range pattern.SubexpNames() {
+		if name == "" {
+			continue
+		}
+		for s.taken(name) || s.lens.Collection.MeasureNamed(name) != model.NoMeasure {
+			name = "path." + name
+		}
+		s.add(&Column{Name: name, Asked: true, value: func(r *Row) model.Value {
+			if matches[r.index] == nil {
+				return model.Value{}
+			}
+			return model.TextValue(matches[r.index][group])
+		}})
+	}
+	if len(s.columns) == before {
+		return errors.New(`extract: the expression needs a named group, such as (?P<host>host\d+)`)
+	}
+	return nil
+}
+
+const dumpsColumn = "dumps"
+
+func (s *Sheet) addTotals() {
+	dumps := func(r *Row) model.Value {
+		count, has := s.lens.Dumps(r.Entries[0])
+		return numberIf(has, model.Whole(int64(count)), model.Count)
+	}
+	if !s.taken(dumpsColumn) && slices.ContainsFunc(s.rows, func(r *Row) bool { return dumps(r).Kind() != model.Empty }) {
+		s.add(&Column{Name: dumpsColumn, Role: Tally, value: dumps})
+	}
+	for id, measure := range s.lens.Collection.Measures {
+		lens := s.lens.With(model.MeasureID(id))
+		column := &Column{Name: measure.Name, Role: Total, Measure: measure.Name, value: func(r *Row) model.Value {
+			total, has := lens.Total(r.Entries[0])
+			return numberIf(has, total, measure.Unit)
+		}}
+		for s.taken(column.Name) {
+			column.Name = "total." + column.Name
+		}
+		s.add(column)
+	}
+}
+
+func numberIf(has bool, amount model.Amount, unit string) model.Value {
+	if !has {
+		return model.Value{}
+	}
+	return model.NumberValue(amount, unit)
+}
+
+// PinColumn returns the name of a pin's column.
+func PinColumn(pin view.Pin) string {
+	if pin.Share {
+		return "share:" + model.PatternTitle(pin.Pattern)
+	}
+	return "pin:" + model.PatternTitle(pin.Pattern)
+}
+
+func (s *Sheet) addPins(pins []view.Pin) error {
+	for _, pin := range pins {
+		pattern, err := model.ParsePattern(pin.Pattern)
+		if err != nil {
+			return err
+		}
+		set := s.lens.Collection.StacksWith(s.lens.Collection.FramesMatching(pattern), nil)
+		column := &Column{Name: PinColumn(pin), Role: Pinned, Pin: pin, Asked: true}
+		column.over = func(entries []*model.Entry) (model.Value, error) { return s.pinned(entries, set, pin.Share) }
+		values := make([]model.Value, len(s.rows))
+		for i, row := range s.rows {
+			values[i], _ = column.over(row.Entries) // one entry cannot overflow
+		}
+		if column.value = stored(values); !s.taken(column.Name) {
+			s.add(column)
+		}
+	}
+	return nil
+}
+
+func (s *Sheet) pinned(entries []*model.Entry, set model.StackSet, share bool) (value model.Value, err error) {
+	var sum model.Amount
+	var weight, whole float64
+	has := false
+	for _, e := range entries {
+		part := s.lens.Part(e, set)
+		has, weight, whole = has || e.Has(s.lens.Measure), weight+part.Weight, whole+s.lens.Part(e, nil).Weight
+		if sum, err = sum.Plus(part.Amount); err != nil {
+			return model.Value{}, err
+		}
+	}
+	if !share {
+		return numberIf(has, sum, s.lens.Unit()), nil
+	}
+	const places = 1e6
+	percent := model.Amount{Units: int64(math.Round(100 * places * weight / cmp.Or(whole, 1))), Per: places}
+	return numberIf(has, percent, model.Percent), nil
+}

@@ -1,0 +1,77 @@
+package grid
+
+import (
+	"slices"
+	"strings"
+
+	"flamebook/model"
+	"flamebook/model/view"
+)
+
+// mostTotals is how many measures get a column unasked. A memory report has dozens.
+const mostTotals = 6
+
+// Shown returns the columns to put before people: those they chose, and by default those
+// that tell rows apart and do not repeat the label.
+func (t *Table) Shown(state view.State) []*Column {
+	sorted, _ := view.SortColumn(state.Sort)
+	var shown []*Column
+	totals := 0
+	for _, column := range t.Columns {
+		show := column.Name == sorted || column.Asked || t.tellsApart(column, state)
+		if column.Role == Total {
+			totals++
+			show = column.Name == sorted || column.Measure == state.Measure || totals <= mostTotals && t.anyIn(column)
+		}
+		if choice := state.Column(column.Name); column.Name == model.EntryColumn || choice.Shown || show && !choice.Hidden {
+			shown = append(shown, column)
+		}
+	}
+	return shown
+}
+
+func (t *Table) tellsApart(column *Column, state view.State) bool {
+	switch {
+	case column.Role == Tally:
+		return true
+	case column.Uniform, column.Role == Identity, slices.Contains(state.GroupBy, column.Name):
+		return false
+	case column.Name == model.PathColumn, column.Name == model.FileColumn, column.Name == model.SourceColumn:
+		return t.anyIn(column) && !t.inLabels(column)
+	}
+	return t.anyIn(column) && !t.isNamedFolder(column)
+}
+
+// glanced is how many rows decide whether a column only repeats another.
+const glanced = 50
+
+func (t *Table) glance(holds func(*Row) bool) bool {
+	for i := 0; i < len(t.Rows); i += len(t.Rows)/glanced + 1 {
+		if !holds(t.Rows[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+// inLabels reports whether the label or the file column says all that this one does.
+func (t *Table) inLabels(column *Column) bool {
+	if column.Name == model.PathColumn {
+		return true
+	}
+	file := t.Column(model.FileColumn)
+	return t.glance(func(r *Row) bool {
+		text := column.value(r).String()
+		return strings.Contains(r.Label, text) || column != file && text == file.value(r).String()
+	})
+}
+
+// isNamedFolder knows a level such as host=web-1, which has a column under its own name.
+func (t *Table) isNamedFolder(column *Column) bool {
+	return strings.HasPrefix(column.Name, model.DirColumnPrefix) && model.StandardRank(column.Name) >= 0 &&
+		t.glance(func(r *Row) bool { return strings.Index(column.value(r).String(), "=") > 0 })
+}
+
+func (t *Table) anyIn(column *Column) bool {
+	return len(t.Rows) == 0 || slices.ContainsFunc(t.Rows, func(r *Row) bool { return column.value(r).Kind() != model.Empty })
+}

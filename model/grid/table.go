@@ -1,0 +1,219 @@
+package grid
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"flamebook/model"
+	"flamebook/model/view"
+)
+
+// Choice is a part of view.Rows.
+type Choice uint8
+
+// The choices that can fail to fit a collection.
+const (
+	ExtractChoice Choice = iota
+	SplitChoice
+	PinsChoice
+	WhereChoice
+	EntriesChoice
+	GroupChoice
+	SortChoice
+)
+
+// ChoiceError says which of the user's choices does not fit the collection.
+type ChoiceError struct {
+	Choice Choice
+	Err    error
+}
+
+func (e *ChoiceError) Error() string { return e.Err.Error() }
+func (e *ChoiceError) Unwrap() error { return e.Err }
+
+// Table is the grid: the rows that pass the filter. It never changes.
+type Table struct {
+	Columns []*Column
+	// Rows holds those that are ticked off too.
+	Rows []*Row
+	// Working is the working set.
+	Working []*Row
+	// All counts the entries before the filter.
+	All     int
+	Grouped bool
+
+	sheet   *Sheet
+	groupBy []*Column
+	off     map[string]bool
+	places  map[string]place
+}
+
+// place is where a key is in Rows and in Working. One that is ticked off has the
+// position of the next working row.
+type place struct{ row, position int }
+
+// Select filters, ticks and groups the rows. They stay in natural order.
+func (s *Sheet) Select(choices view.Rows) (*Table, error) {
+	passes, err := s.compile(choices.Where)
+	if err != nil {
+		return nil, &ChoiceError{WhereChoice, err}
+	}
+	t := &Table{Columns: s.columns, All: len(s.rows), Grouped: len(choices.GroupBy) > 0, sheet: s, off: setOf(choices.TickedOff)}
+	for _, name := range choices.GroupBy {
+		column, err := lookUp(s.columns, name)
+		if err != nil {
+			return nil, &ChoiceError{GroupChoice, fmt.Errorf("group by: %w", err)}
+		}
+		t.groupBy = append(t.groupBy, column)
+	}
+	wanted, met := setOf(choices.Entries), map[string]bool{}
+	for _, row := range s.rows {
+		if len(wanted) > 0 && !t.named(row, wanted, met) {
+			continue
+		}
+		if passes(row) && (!t.Grouped || !t.off[row.Key]) {
+			t.Rows = append(t.Rows, row)
+		}
+	}
+	for _, key := range choices.Entries {
+		if !met[key] {
+			return nil, &ChoiceError{EntriesChoice, s.unknownKey(key)}
+		}
+	}
+	if t.Grouped {
+		if err := t.group(); err != nil {
+			return nil, err
+		}
+	}
+	t.index()
+	return t, nil
+}
+
+func setOf(keys []string) map[string]bool {
+	set := make(map[string]bool, len(keys))
+	for _, key := range keys {
+		set[key] = true
+	}
+	return set
+}
+
+// named reports whether a row is wanted by its own key or its group's, and notes which.
+func (t *Table) named(row *Row, wanted, met map[string]bool) (is bool) {
+	for _, key := range []string{row.Key, t.groupKey(row)} {
+		if wanted[key] {
+			met[key], is = true, true
+		}
+	}
+	return is
+}
+
+func (s *Sheet) unknownKey(key string) error {
+	for _, row := range s.rows {
+		if row.Label == key || model.BaseName(row.Key) == key {
+			return fmt.Errorf("no entry has the key %q; did you mean %q?", key, row.Key)
+		}
+	}
+	return fmt.Errorf("no entry has the key %q", key)
+}
+
+func (t *Table) index() {
+	t.Working, t.places = make([]*Row, 0, len(t.Rows)), make(map[string]place, len(t.Rows))
+	for i, row := range t.Rows {
+		t.places[row.Key] = place{i, len(t.Working)}
+		if !t.off[row.Key] {
+			t.Working = append(t.Working, row)
+		}
+	}
+}
+
+// Column returns the column with a name, or nil.
+func (t *Table) Column(name string) *Column { return find(t.Columns, name) }
+
+// TickedOff reports whether a row is left out of the working set.
+func (t *Table) TickedOff(row *Row) bool { return t.off[row.Key] }
+
+// Index returns a key's place in Rows, or -1.
+func (t *Table) Index(key string) int {
+	if at, found := t.places[key]; found {
+		return at.row
+	}
+	return -1
+}
+
+// Position returns a key's place in Working, and whether it is in the working set.
+// A row that is ticked off has the place of the next one that is not.
+func (t *Table) Position(key string) (position int, working bool) {
+	at, found := t.places[key]
+	return at.position, found && !t.off[key]
+}
+
+// Sorted returns the table in the given order. Empty cells come last, and ties stay in natural order.
+func (t *Table) Sorted(order string) (*Table, error) {
+	if order == "" {
+		return t, nil
+	}
+	name, falling := view.SortColumn(order)
+	column, err := lookUp(t.Columns, name)
+	if err != nil {
+		return nil, &ChoiceError{SortChoice, fmt.Errorf("sort: %w", err)}
+	}
+	values, positions := make([]model.Value, len(t.Rows)), make([]int32, len(t.Rows))
+	for i, row := range t.Rows {
+		values[i], positions[i] = column.value(row), int32(i)
+	}
+	slices.SortFunc(positions, func(i, j int32) int {
+		a, b := &values[i], &values[j]
+		if falling || a.Kind() == model.Empty || b.Kind() == model.Empty {
+			a, b = b, a
+		}
+		return cmp.Or(a.Compare(*b), cmp.Compare(i, j))
+	})
+	sorted := *t
+	sorted.Rows = make([]*Row, len(t.Rows))
+	for i, position := range positions {
+		sorted.Rows[i] = t.Rows[position]
+	}
+	sorted.index()
+	return &sorted, nil
+}
+
+// UnusualColumn is the name of the column of outlier scores.
+const UnusualColumn = "unusual"
+
+// WithScores returns the table with the column of outlier scores, by key.
+func (t *Table) WithScores(scores map[string]float64) *Table {
+	column := &Column{Name: UnusualColumn, Role: Score, Kind: model.Number, Asked: true, value: func(r *Row) model.Value {
+		score, has := scores[r.Key]
+		return numberIf(has, model.Amount{Units: int64(math.Round(10 * score)), Per: 10}, "")
+	}}
+	scored := *t
+	scored.Columns = append(slices.DeleteFunc(slices.Clone(t.Columns), func(c *Column) bool { return c.Name == UnusualColumn }), column)
+	return &scored
+}
+
+// Summary is what a column comes to over the working set.
+type Summary struct {
+	// Total is empty for a column that does not add up.
+	Total model.Value
+	// Overflow is set if the total does not fit in 64 bits.
+	Overflow bool
+	// Largest is the greatest absolute value of a column that is drawn with bars, else 0.
+	Largest float64
+}
+
+// Summarize returns a column's cell in the totals row, and the scale of its bars.
+func (t *Table) Summarize(column *Column) (summary Summary) {
+	if column.Role == Fact || column.Role == Identity {
+		return summary
+	}
+	for _, row := range t.Rows {
+		summary.Largest = max(summary.Largest, math.Abs(column.value(row).Amount().Float()))
+	}
+	if column.Role != Score {
+		total, err := column.combine(t.Working)
+		summary.Total, summary.Overflow = total, err != nil
+	}
+	return summary
+}

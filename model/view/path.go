@@ -1,0 +1,43 @@
+package view
+
+import "slices"
+
+// Function names a function in a way that outlasts the collection's ids.
+type Function struct {
+	Name      string `json:"name"`
+	Qualifier string `json:"qualifier,omitempty"`
+}
+
+// Path names a box of the flamegraph by the functions that lead to it. Without any, it is the root.
+type Path struct {
+	Functions []Function `json:"functions,omitempty"`
+	// Callers puts the path in the upper half of the sandwich view.
+	Callers bool `json:"callers,omitempty"`
+	// Anywhere stands for the widest box of the last function, wherever that is.
+	Anywhere bool `json:"anywhere,omitempty"`
+}
+
+// Anywhere returns the path to the widest box of a function.
+func Anywhere(function Function) Path { return Path{Functions: []Function{function}, Anywhere: true} }
+
+// Last returns the function that the path ends in, or false for the root.
+func (p Path) Last() (Function, bool) {
+	if len(p.Functions) == 0 {
+		return Function{}, false
+	}
+	return p.Functions[len(p.Functions)-1], true
+}
+
+// Prefix returns the path of the first n functions.
+func (p Path) Prefix(n int) Path {
+	if n <= 0 {
+		return Path{}
+	}
+	return Path{Functions: p.Functions[:n:n], Callers: p.Callers}
+}
+
+// Contains reports whether other is this box or lies beyond it.
+func (p Path) Contains(other Path) bool {
+	n := len(p.Functions)
+	return n == 0 || p.Callers == other.Callers && n <= len(other.Functions) && slices.Equal(p.Functions, other.Functions[:n])
+}

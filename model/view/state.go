@@ -1,0 +1,142 @@
+// Package view is everything the user has chosen, as plain data: its transitions, its
+// history and its saved form.
+package view
+
+import "reflect"
+
+// State is the whole view state. It is a value: a transition copies any slice that it
+// changes, so states can be kept and shared. The zero value is the first view.
+type State struct {
+	Rows
+	Frames
+
+	// From and Until are the edges of the time window, as model.ParseWindow reads them.
+	From  string `json:"from,omitempty"`
+	Until string `json:"until,omitempty"`
+	// Measure is empty until a default was settled on.
+	Measure string `json:"measure,omitempty"`
+
+	Mode Mode `json:"mode,omitempty"`
+	// Current is the key of the row that stepping is at. Position is its last known
+	// place, which is used once that row leaves the working set.
+	Current  string `json:"current,omitempty"`
+	Position int    `json:"position,omitempty"`
+	// Mean divides a merge by its number of rows.
+	Mean      bool     `json:"mean,omitempty"`
+	SameScale bool     `json:"same_scale,omitempty"`
+	Baseline  Baseline `json:"baseline,omitzero"`
+	// Shares compares, and draws the strip, by share of each row and not by value.
+	Shares bool `json:"shares,omitempty"`
+
+	// Flame puts the root at the bottom.
+	Flame    bool   `json:"flame,omitempty"`
+	Find     string `json:"find,omitempty"`
+	Zoom     Path   `json:"zoom,omitzero"`
+	Selected Path   `json:"selected,omitzero"`
+	// Scroll counts rows of the flamegraph away from the root.
+	Scroll int `json:"scroll,omitempty"`
+
+	Panel        Panel    `json:"panel,omitempty"`
+	FunctionSort string   `json:"function_sort,omitempty"`
+	Columns      []Column `json:"columns,omitempty"`
+}
+
+// Rows is the choices that turn a collection into a working set.
+type Rows struct {
+	Extract string `json:"extract,omitempty"`
+	Split   string `json:"split,omitempty"`
+	Pins    []Pin  `json:"pins,omitempty"`
+	Where   string `json:"where,omitempty"`
+	// Entries, unless empty, lists the only keys to keep.
+	Entries   []string `json:"entries,omitempty"`
+	TickedOff []string `json:"ticked_off,omitempty"`
+	GroupBy   []string `json:"group_by,omitempty"`
+	// Sort is a column's name, after a minus for falling order.
+	Sort string `json:"sort,omitempty"`
+	// Unusual adds the column of outlier scores.
+	Unusual bool `json:"unusual,omitempty"`
+}
+
+// Frames is the choices that turn stacks into a call tree.
+type Frames struct {
+	View View `json:"view,omitempty"`
+	// Pivot is the pattern in the middle of the sandwich view.
+	Pivot    string   `json:"pivot,omitempty"`
+	Filters  []Filter `json:"filters,omitempty"`
+	Collapse bool     `json:"collapse_recursion,omitempty"`
+}
+
+// Mode is what the flamegraph is drawn from.
+type Mode string
+
+// The modes.
+const (
+	Merge   Mode = ""
+	Step    Mode = "step"
+	Compare Mode = "compare"
+)
+
+// View is which way stacks are read.
+type View string
+
+// The views.
+const (
+	TopDown  View = ""
+	BottomUp View = "bottom-up"
+	Sandwich View = "sandwich"
+)
+
+// Panel is what is shown beside the flamegraph.
+type Panel string
+
+// The panels.
+const (
+	FunctionsPanel Panel = ""
+	DetailsPanel   Panel = "details"
+	NoPanel        Panel = "none"
+)
+
+// Pin is a column of what each row spends in the frames that match a pattern.
+type Pin struct {
+	Pattern string `json:"pattern"`
+	Share   bool   `json:"share,omitempty"`
+}
+
+// Baseline says what compare mode measures against: the rows that match an expression,
+// one row, or with neither, all rows but the current one.
+type Baseline struct {
+	Where string `json:"where,omitempty"`
+	Row   string `json:"row,omitempty"`
+	// OneByOne compares the current row alone, and not all the other rows, with the baseline.
+	OneByOne bool `json:"one_by_one,omitempty"`
+}
+
+// IsRest reports whether the baseline is the rest of the working set.
+func (b Baseline) IsRest() bool { return b.Where == "" && b.Row == "" }
+
+// Column is the user's say about one column of the grid.
+type Column struct {
+	Name string `json:"name"`
+	// Hidden and Shown override the default, which hides what is the same in every row.
+	Hidden bool    `json:"hidden,omitempty"`
+	Shown  bool    `json:"shown,omitempty"`
+	Width  float64 `json:"width,omitempty"`
+}
+
+// Equal reports whether two states hold the same choices.
+func (s State) Equal(other State) bool { return reflect.DeepEqual(s, other) }
+
+// Stepping reports whether the flamegraph follows the current row.
+func (s State) Stepping() bool {
+	return s.Mode == Step || s.Mode == Compare && (s.Baseline.IsRest() || s.Baseline.OneByOne)
+}
+
+// Column returns the user's say about a column.
+func (s State) Column(name string) Column {
+	for _, column := range s.Columns {
+		if column.Name == name {
+			return column
+		}
+	}
+	return Column{Name: name}
+}

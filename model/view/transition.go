@@ -1,0 +1,156 @@
+package view
+
+import (
+	"slices"
+	"strings"
+)
+
+// toggled returns a copy of list with item removed if it was there, and added if not.
+func toggled[T comparable](list []T, item T) []T {
+	if !slices.Contains(list, item) {
+		return append(slices.Clip(list), item)
+	}
+	return without(list, func(other T) bool { return other == item })
+}
+
+// without returns nil and never an empty slice, so that equal choices are equal states.
+func without[T comparable](list []T, drop func(T) bool) []T {
+	if list = slices.DeleteFunc(slices.Clone(list), drop); len(list) == 0 {
+		return nil
+	}
+	return list
+}
+
+// Show steps to a row. Compare mode goes on comparing, with that row as its new side.
+func (s State) Show(key string, position int) State {
+	s.Current, s.Position = key, position
+	if s.Mode == Compare {
+		s.Baseline.OneByOne = !s.Baseline.IsRest()
+	} else {
+		s.Mode = Step
+	}
+	return s
+}
+
+// ToggleMerge switches between one row and all of them.
+func (s State) ToggleMerge() State {
+	switch {
+	case s.Mode == Compare && !s.Baseline.IsRest():
+		s.Baseline.OneByOne = !s.Baseline.OneByOne
+	case s.Mode == Merge:
+		s.Mode = Step
+	default:
+		s.Mode = Merge
+	}
+	return s
+}
+
+// CompareWith enters compare mode.
+func (s State) CompareWith(baseline Baseline) State {
+	s.Mode, s.Baseline = Compare, baseline
+	return s
+}
+
+// Tick ticks a row off, or on again.
+func (s State) Tick(key string) State {
+	s.TickedOff = toggled(s.TickedOff, key)
+	return s
+}
+
+// SortBy sorts by a column, or reverses the order if it is sorted so already.
+func (s State) SortBy(column string, fallingFirst bool) State {
+	s.Sort = NextSort(s.Sort, column, fallingFirst)
+	return s
+}
+
+// NextSort returns the order after a click on a column's header.
+func NextSort(order, column string, fallingFirst bool) string {
+	current, falling := SortColumn(order)
+	if current == column && !falling || current != column && fallingFirst {
+		return "-" + column
+	}
+	return column
+}
+
+// SortColumn takes an order apart.
+func SortColumn(order string) (column string, falling bool) { return strings.CutPrefix(order, "-") }
+
+// ToggleGroup adds a column to those that rows are grouped by, or removes it.
+func (s State) ToggleGroup(column string) State {
+	s.GroupBy = toggled(s.GroupBy, column)
+	return s
+}
+
+// TogglePin adds a pinned column, or removes it.
+func (s State) TogglePin(pin Pin) State {
+	s.Pins = toggled(s.Pins, pin)
+	return s
+}
+
+// SetColumn replaces the user's say about one column.
+func (s State) SetColumn(column Column) State {
+	s.Columns = append(without(s.Columns, func(c Column) bool { return c.Name == column.Name }), column)
+	return s
+}
+
+// SetView changes the view. Paths mean something else in each view, so the zoom ends and
+// the selection moves to the widest box of its function.
+func (s State) SetView(view View) State {
+	if s.View == view {
+		return s
+	}
+	if s.View = view; view != Sandwich {
+		s.Pivot = ""
+	}
+	return s.reshaped()
+}
+
+// PivotOn shows the callers and callees of the frames that match.
+func (s State) PivotOn(pattern string) State {
+	s.View, s.Pivot = Sandwich, pattern
+	return s.reshaped()
+}
+
+// ToggleCollapse folds direct recursion, or unfolds it.
+func (s State) ToggleCollapse() State {
+	s.Collapse = !s.Collapse
+	return s.reshaped()
+}
+
+func (s State) reshaped() State {
+	s.Zoom, s.Scroll = Path{}, 0
+	if function, ok := s.Selected.Last(); ok {
+		s.Selected = Anywhere(function)
+	}
+	return s
+}
+
+// AddFilter adds a frame filter. A show-from filter replaces the one before it.
+func (s State) AddFilter(filter Filter) State {
+	others := without(s.Filters, func(f Filter) bool { return f == filter || f.Kind == ShowFrom && filter.Kind == ShowFrom })
+	s.Filters = append(others, filter)
+	return s.filtered(filter)
+}
+
+// RemoveFilter removes a frame filter.
+func (s State) RemoveFilter(filter Filter) State {
+	s.Filters = without(s.Filters, func(f Filter) bool { return f == filter })
+	return s.filtered(filter)
+}
+
+// filtered keeps the zoom under a filter that only drops whole stacks.
+func (s State) filtered(filter Filter) State {
+	if filter.Kind == ShowStack || filter.Kind == HideStack {
+		return s
+	}
+	return s.reshaped()
+}
+
+// ZoomOut widens the zoom by one level. At the root it clears the selection.
+func (s State) ZoomOut() State {
+	if len(s.Zoom.Functions) == 0 {
+		s.Selected = Path{}
+	}
+	s.Zoom = s.Zoom.Prefix(len(s.Zoom.Functions) - 1)
+	return s
+}
