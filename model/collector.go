@@ -88,7 +88,7 @@ func (c *Collector) entry(member Member, draft *Draft) *Entry {
 	}
 	entry := &Entry{
 		Key: c.uniqueKey(key), Label: cmp.Or(validText(draft.Label), label),
-		Default: NoMeasure, Identity: draft.Identity, Origin: draft.Origin,
+		Default: NoMeasure, Identity: draft.Identity, Origin: draft.Origin, Heap: draft.Heap,
 		source: member.Source, cells: c.cells(member, draft), tracks: draft.tracks,
 	}
 	named := false

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"flamebook/model/heap"
 )
 
 // Draft is an entry that an importer is still filling.
@@ -18,6 +20,8 @@ type Draft struct {
 	// Partial marks this entry alone as incomplete; warn through the Builder to say why.
 	Partial bool
 	Origin  Origin
+	// Heap leads to the objects of a heap snapshot.
+	Heap *heap.Handle
 
 	builder   *Builder
 	part      string

@@ -1,6 +1,10 @@
 package model
 
-import "slices"
+import (
+	"slices"
+
+	"flamebook/model/heap"
+)
 
 // Entry is one row of the grid: a profile, a thread, a process or a snapshot.
 // It never changes once it is in a collection.
@@ -13,6 +17,8 @@ type Entry struct {
 	// Identity is the same for copies of one report, and empty for most entries.
 	Identity string
 	Origin   Origin
+	// Heap leads to the objects of a heap snapshot, and is nil for any other entry.
+	Heap *heap.Handle
 
 	source SourceID
 	cells  cells

@@ -1,0 +1,63 @@
+// Package objects makes an entry of an object graph, whatever format it came in.
+package objects
+
+import (
+	"context"
+	"io"
+
+	"flamebook/importers/internal/shared/member"
+	"flamebook/model"
+	"flamebook/model/heap"
+)
+
+// cacheBudget holds two graphs of two million objects, or a long series of small ones.
+const cacheBudget = 512 << 20
+
+var graphs = heap.NewCache(cacheBudget)
+
+// outsideFrame holds the memory that a source counts but gives to no object.
+const outsideFrame = "(outside the heap)"
+
+// Reread makes a graph again from its member's bytes. It is kept for as long as the entry,
+// so it must not hold on to the member, the builder or the first graph.
+type Reread func(ctx context.Context, content io.Reader) (*heap.Graph, error)
+
+// Entry begins an entry whose flamegraph is the graph's dominator tree, so that a frame is
+// as wide as what it retains.
+func Entry(m *member.Member, b *model.Builder, part string, g *heap.Graph, reread Reread) *model.Draft {
+	draft, totals := b.Entry(part), g.Totals()
+	if draft.Default = heap.SizeMeasure; totals.Size == 0 {
+		draft.Default = heap.ObjectsMeasure
+	}
+	draft.Set("references", model.NumberValue(model.Whole(int64(totals.References)), model.Count))
+	record(b, draft, g)
+	reopen := m.Reopen
+	draft.Heap = graphs.Keep(g, func(ctx context.Context) (*heap.Graph, error) {
+		content, err := reopen()
+		if err != nil {
+			return nil, err
+		}
+		defer content.Close()
+		return reread(ctx, member.Cancellable(ctx, content))
+	})
+	return draft
+}
+
+func record(b *model.Builder, draft *model.Draft, g *heap.Graph) {
+	track := draft.Track(
+		model.Measure{Name: heap.SizeMeasure, Unit: model.Bytes},
+		model.Measure{Name: heap.ObjectsMeasure, Unit: model.Count},
+	)
+	branches := g.Branches()
+	stacks := make([]model.StackID, len(branches))
+	for i := 1; i < len(branches); i++ {
+		branch := branches[i]
+		stacks[i] = b.Push(stacks[branch.Parent], b.Named(b.Text(branch.Class)))
+		if branch.Size != 0 || branch.Objects != 0 {
+			track.Add(stacks[i], branch.Size, branch.Objects)
+		}
+	}
+	if outside := g.Totals().Outside; outside != 0 {
+		track.Add(b.Push(0, b.Named(b.Text(outsideFrame))), outside, 0)
+	}
+}

@@ -1,0 +1,91 @@
+package heap
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+)
+
+// Handle leads to a graph that may have been dropped from memory, and is then read again.
+type Handle struct {
+	cache  *Cache
+	slot   *slot
+	totals Totals
+	reread func(context.Context) (*Graph, error)
+	// turn lets one caller read while the others wait, each until it is cancelled.
+	turn chan struct{}
+}
+
+// Cache keeps the most recently used graphs. It always keeps the last one, whatever its size.
+type Cache struct {
+	budget int64
+
+	mutex sync.Mutex
+	slots []*slot // those that hold a graph, the oldest first
+}
+
+// slot is apart from its handle so that the cache does not keep a closed collection's handles alive.
+type slot struct{ graph *Graph }
+
+// NewCache returns a cache for graphs of about the given number of bytes in all.
+func NewCache(budget int64) *Cache { return &Cache{budget: budget} }
+
+// Keep returns a handle on a graph that reread can make again.
+func (c *Cache) Keep(g *Graph, reread func(context.Context) (*Graph, error)) *Handle {
+	h := &Handle{cache: c, slot: &slot{}, totals: g.Totals(), reread: reread, turn: make(chan struct{}, 1)}
+	c.use(h.slot, g)
+	runtime.AddCleanup(h, c.drop, h.slot)
+	return h
+}
+
+// use makes a slot the newest and returns its graph. With a nil graph, it keeps what the slot has.
+func (c *Cache) use(s *slot, g *Graph) *Graph {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if g != nil {
+		s.graph = g
+	}
+	if s.graph == nil {
+		return nil
+	}
+	c.slots = append(slices.DeleteFunc(c.slots, func(other *slot) bool { return other == s }), s)
+	var held int64
+	for _, kept := range c.slots {
+		held += kept.graph.footprint()
+	}
+	for held > c.budget && len(c.slots) > 1 {
+		held -= c.slots[0].graph.footprint()
+		c.slots[0].graph, c.slots = nil, c.slots[1:]
+	}
+	return s.graph
+}
+
+func (c *Cache) drop(s *slot) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	s.graph, c.slots = nil, slices.DeleteFunc(c.slots, func(other *slot) bool { return other == s })
+}
+
+// Graph returns the graph, which takes as long as opening it did if it was dropped.
+func (h *Handle) Graph(ctx context.Context) (*Graph, error) {
+	select {
+	case h.turn <- struct{}{}:
+		defer func() { <-h.turn }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	if g := h.cache.use(h.slot, nil); g != nil {
+		return g, nil
+	}
+	g, err := h.reread(ctx)
+	if err == nil && g.Totals() != h.totals {
+		err = errors.New("the file has changed since it was opened")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("reading the objects again: %w", err)
+	}
+	return h.cache.use(h.slot, g), nil
+}

@@ -1,0 +1,107 @@
+package heap
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"sort"
+	"strconv"
+)
+
+// Reference is one object's hold on another.
+type Reference struct {
+	From, To Object
+	Type     Type
+	// Name is empty for a reference that is Numbered, and for one without any label.
+	Name     string
+	Index    uint32
+	Numbered bool
+}
+
+// Label returns the name, or the index in brackets.
+func (r Reference) Label() string {
+	if r.Numbered {
+		return "[" + strconv.FormatUint(uint64(r.Index), 10) + "]"
+	}
+	return r.Name
+}
+
+func (g *Graph) reference(from Object, r uint32) Reference {
+	t := &g.table
+	reference := Reference{From: from, To: t.Targets[r], Type: t.ReferenceTypes[t.Links[r]]}
+	if reference.Numbered = t.Flags[r]&Numbered != 0; reference.Numbered {
+		reference.Index = t.Labels[r]
+	} else {
+		reference.Name = t.Texts.At(t.Labels[r])
+	}
+	return reference
+}
+
+// holder returns the object that a reference comes from.
+func (g *Graph) holder(r uint32) Object {
+	return Object(sort.Search(g.Len(), func(o int) bool { return g.table.Starts[o+1] > r }))
+}
+
+// Degree counts an object's references.
+func (g *Graph) Degree(o Object) int { return int(g.table.Starts[o+1] - g.table.Starts[o]) }
+
+// References visits what an object refers to, in the source's order.
+func (g *Graph) References(o Object) iter.Seq[Reference] {
+	return func(yield func(Reference) bool) {
+		for r := g.table.Starts[o]; r < g.table.Starts[o+1] && yield(g.reference(o, r)); r++ {
+		}
+	}
+}
+
+// Heaviest returns up to n of an object's references, those to what retains most first,
+// and how many it has.
+func (g *Graph) Heaviest(o Object, n int) (references []Reference, count int) {
+	return first(g.References(o), n, func(a, b Reference) int { return cmp.Compare(g.retained[b.To], g.retained[a.To]) })
+}
+
+// Retainers returns up to n references to an object, and how many there are. Those that
+// can keep it alive come first, and among them the nearest to a root.
+func (g *Graph) Retainers(o Object, n int) (references []Reference, count int) {
+	all := func(yield func(Reference) bool) {
+		for _, r := range g.retainers().of(o) {
+			if !yield(g.reference(g.holder(r), r)) {
+				return
+			}
+		}
+	}
+	distances := g.paths().distances
+	remoteness := func(r Reference) uint64 {
+		far := uint64(uint32(distances[r.From])) // which puts NoDistance last
+		if r.Type.Kind == Weak {
+			far += 1 << 32
+		}
+		return far
+	}
+	return first(all, n, func(a, b Reference) int { return cmp.Compare(remoteness(a), remoteness(b)) })
+}
+
+// Largest returns up to n of some objects, those that retain most first, and how many there are.
+func (g *Graph) Largest(objects iter.Seq[Object], n int) (largest []Object, count int) {
+	return first(objects, n, func(a, b Object) int { return cmp.Compare(g.retained[b], g.retained[a]) })
+}
+
+// first returns the first n items of a stable sort, and counts them all. It holds at most
+// twice that many at once. An n of 0 asks for all.
+func first[T any](items iter.Seq[T], n int, compare func(a, b T) int) (kept []T, count int) {
+	trimmed := false
+	trim := func() {
+		if slices.SortStableFunc(kept, compare); n > 0 && len(kept) > n {
+			kept, trimmed = kept[:n], true
+		}
+	}
+	for item := range items {
+		if count++; trimmed && compare(item, kept[n-1]) >= 0 {
+			continue
+		}
+		if kept = append(kept, item); n > 0 && len(kept)/2 >= n {
+			trim()
+		}
+	}
+	trim()
+	return kept, count
+}

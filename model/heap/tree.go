@@ -1,0 +1,107 @@
+package heap
+
+import (
+	"iter"
+	"slices"
+
+	"flamebook/model/internal/intern"
+)
+
+// Branch is a box of the flamegraph: the objects of one class under one branch.
+type Branch struct {
+	// Parent is a position among the branches, always a lower one. Branch 0 is the empty top.
+	Parent int
+	Class  string
+	// Size and Objects are those of its own objects, without the branches below.
+	Size, Objects int64
+}
+
+const (
+	// DeepestBranch is the depth past which dominators are no longer told apart.
+	DeepestBranch = 100
+	// Deeper is the branch under which all that lies past that depth is listed by class.
+	Deeper = "(deeper)"
+)
+
+// The names of the measures that branches are recorded under.
+const (
+	SizeMeasure    = "size"
+	ObjectsMeasure = "objects"
+)
+
+type tree struct {
+	branches []Branch
+	branchOf []uint32 // by object
+}
+
+// mergeTree merges the dominator tree by class. An object of its dominator's class joins
+// that branch, so a linked list is one box.
+func (g *Graph) mergeTree() tree {
+	t := &g.table
+	var ids intern.Tree
+	merged := tree{[]Branch{{}}, make([]uint32, g.Len())}
+	names, depths := append(slices.Clip(t.ClassNames), Deeper), []uint8{0}
+	child := func(parent, class uint32) uint32 {
+		id, added := ids.Child(parent, class)
+		if added {
+			merged.branches = append(merged.branches, Branch{Parent: int(parent), Class: names[class]})
+			depths = append(depths, depths[parent]+1)
+		}
+		return id
+	}
+	for _, o := range g.order {
+		dominator, class := g.dominators[o], t.Classes[o]
+		at := merged.branchOf[dominator]
+		switch {
+		case dominator == t.Root:
+			at = child(0, class)
+		case class == t.Classes[dominator]:
+		case depths[at] < DeepestBranch:
+			at = child(at, class)
+		case depths[at] == DeepestBranch:
+			at = child(child(at, uint32(len(names)-1)), class)
+		default:
+			at = child(uint32(merged.branches[at].Parent), class)
+		}
+		merged.branchOf[o] = at
+		if merged.branches[at].Size += t.Sizes[o]; !g.Added(o) {
+			merged.branches[at].Objects++
+		}
+	}
+	return merged
+}
+
+// Branches returns the dominator tree with siblings of one class merged. The root is a
+// leaf beside what it dominates. The caller must not change them.
+func (g *Graph) Branches() []Branch { return g.tree().branches }
+
+// InBranch visits the objects of the branch that the given classes lead to from the top.
+// Those of the top are the objects that only the root dominates.
+func (g *Graph) InBranch(classes []string) iter.Seq[Object] {
+	if len(classes) == 0 {
+		return g.Dominated(g.Root())
+	}
+	merged, at := g.tree(), 0
+	for _, class := range classes {
+		step := slices.IndexFunc(merged.branches[at+1:], func(b Branch) bool { return b.Parent == at && b.Class == class })
+		if step < 0 {
+			return slices.Values([]Object(nil))
+		}
+		at += 1 + step
+	}
+	if merged.branches[at].Class == Deeper {
+		return g.Where(func(o Object) bool { return merged.branches[merged.branchOf[o]].Parent == at })
+	}
+	return g.Where(func(o Object) bool { return int(merged.branchOf[o]) == at })
+}
+
+// Where visits the objects that pass a test.
+func (g *Graph) Where(passes func(Object) bool) iter.Seq[Object] {
+	return func(yield func(Object) bool) {
+		for o := range g.Objects() {
+			if passes(o) && !yield(o) {
+				return
+			}
+		}
+	}
+}
