@@ -6,13 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
-	"math"
-	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"flamebook/model"
+	"flamebook/importers/internal/shared/limit"
 )
 
 // Kind is the type of a JSON value.
@@ -38,14 +35,40 @@ var ErrCutShort = errors.New("the JSON is cut short")
 type Reader struct {
 	decoder *jsontext.Decoder
 	err     error
-	keys    map[string]string
+	keys    [256]string
 	scratch []byte
 }
 
+var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
+
 // New reads decoded text.
-func New(r io.Reader) *Reader {
-	options := []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
-	return &Reader{decoder: jsontext.NewDecoder(r, options...), keys: map[string]string{}}
+func New(r io.Reader) *Reader { return &Reader{decoder: jsontext.NewDecoder(r, lenient...)} }
+
+// NewLimited is New, but refuses a single value that is larger than the buffer limit.
+func NewLimited(r io.Reader, limits limit.Limits) *Reader {
+	source := &limited{Reader: r, limits: limits}
+	reader := New(source)
+	source.decoder = reader.decoder
+	return reader
+}
+
+type limited struct {
+	io.Reader
+	limits  limit.Limits
+	decoder *jsontext.Decoder
+}
+
+func (l *limited) Read(p []byte) (int, error) {
+	if int64(len(l.decoder.UnreadBuffer())) > l.limits.Buffer {
+		return 0, l.limits.TooLarge("a value in the JSON")
+	}
+	return l.Reader.Read(p)
+}
+
+// Reset starts on another document, such as a value that was kept for later.
+func (r *Reader) Reset(text []byte) {
+	r.decoder.Reset(bytes.NewBuffer(text), lenient...)
+	r.err = nil
 }
 
 // Err returns the first error.
@@ -61,9 +84,18 @@ func (r *Reader) Failf(format string, args ...any) {
 }
 
 func (r *Reader) check(err error) bool {
+	if err != nil && r.err == nil {
+		r.explain(err)
+	}
+	return r.err == nil
+}
+
+func (r *Reader) explain(err error) {
 	var syntax *jsontext.SyntacticError
+	var refusal *limit.Error
 	switch {
-	case err == nil || r.err != nil:
+	case errors.As(err, &refusal):
+		r.err = refusal
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
 		r.err = fmt.Errorf("%w after %d bytes", ErrCutShort, r.decoder.InputOffset()+int64(len(r.decoder.UnreadBuffer())))
 	case errors.As(err, &syntax) && syntax.Err.Error() == "exceeded max depth":
@@ -73,7 +105,6 @@ func (r *Reader) check(err error) bool {
 	default:
 		r.err = err
 	}
-	return r.err == nil
 }
 
 // Peek returns the kind of the next value.
@@ -116,78 +147,6 @@ func (r *Reader) End() {
 	}
 }
 
-// open enters an array or object, and reports false for null.
-func (r *Reader) open(want Kind, name string) bool {
-	if r.err != nil {
-		return false
-	}
-	token, err := r.decoder.ReadToken()
-	if r.check(err) && Kind(token.Kind()) != want && Kind(token.Kind()) != Null {
-		r.Failf("expected %s", name)
-	}
-	return r.err == nil && Kind(token.Kind()) == want
-}
-
-// more leaves the array or object if its end is next.
-func (r *Reader) more(end jsontext.Kind) bool {
-	if r.err != nil {
-		return false
-	}
-	if kind := r.decoder.PeekKind(); kind != end && kind != 0 {
-		return true
-	}
-	_, err := r.decoder.ReadToken()
-	r.check(err)
-	return false
-}
-
-// Object visits the keys of the next value. A value that the loop's body leaves unread
-// is skipped, and so is the rest after a break.
-func (r *Reader) Object() iter.Seq[string] {
-	return func(yield func(string) bool) {
-		if !r.open(Object, "an object") {
-			return
-		}
-		for wanted := true; r.more('}'); {
-			key := r.key()
-			before := r.decoder.InputOffset()
-			wanted = wanted && r.err == nil && yield(key)
-			if r.decoder.InputOffset() == before {
-				r.Skip()
-			}
-		}
-	}
-}
-
-// Array visits the positions of the next value, and skips as Object does.
-func (r *Reader) Array() iter.Seq[int] {
-	return func(yield func(int) bool) {
-		if !r.open(Array, "an array") {
-			return
-		}
-		for i, wanted := 0, true; r.more(']'); i++ {
-			before := r.decoder.InputOffset()
-			wanted = wanted && yield(i)
-			if r.decoder.InputOffset() == before {
-				r.Skip()
-			}
-		}
-	}
-}
-
-// key avoids an allocation for each of the few keys that a format repeats.
-func (r *Reader) key() string {
-	const mostKeys, longestKey = 1024, 64
-	raw := r.Bytes()
-	key, known := r.keys[string(raw)]
-	if !known {
-		if key = string(raw); len(r.keys) < mostKeys && len(key) <= longestKey {
-			r.keys[key] = key
-		}
-	}
-	return key
-}
-
 // scalar returns the text of the next value if it has the wanted kind, and nil for null.
 func (r *Reader) scalar(want Kind, name string) []byte {
 	switch kind := r.Peek(); kind {
@@ -203,8 +162,9 @@ func (r *Reader) scalar(want Kind, name string) []byte {
 }
 
 // Bytes returns the next string, which is valid until the next read.
-func (r *Reader) Bytes() []byte {
-	raw := r.scalar(String, "a string")
+func (r *Reader) Bytes() []byte { return r.unquote(r.scalar(String, "a string")) }
+
+func (r *Reader) unquote(raw []byte) []byte {
 	if len(raw) == 0 {
 		return nil
 	}
@@ -221,58 +181,10 @@ func (r *Reader) String() string { return string(r.Bytes()) }
 // Bool returns the next boolean.
 func (r *Reader) Bool() bool { return string(r.scalar(Bool, "true or false")) == "true" }
 
-// Int returns the next number, which must be whole, though it may be spelled 1.0 or 1e3.
-func (r *Reader) Int() int64 {
-	raw := r.scalar(Number, "a number")
-	if n, ok := smallInt(raw); ok {
-		return n
+// ID returns the next string or number as text, which is valid until the next read.
+func (r *Reader) ID() []byte {
+	if r.Peek() == Number {
+		return r.number()
 	}
-	amount, rounded, err := model.ParseAmount(string(raw))
-	n, whole := amount.Int()
-	if err != nil || rounded || !whole {
-		r.Failf("%.40s is not a whole number of 64 bits", raw)
-	}
-	return n
-}
-
-func smallInt(raw []byte) (n int64, ok bool) {
-	const safeDigits = 18
-	digits, negative := bytes.CutPrefix(raw, []byte("-"))
-	for _, c := range digits {
-		if c < '0' || c > '9' {
-			return 0, false
-		}
-		n = n*10 + int64(c-'0')
-	}
-	if negative {
-		n = -n
-	}
-	return n, len(digits) <= safeDigits
-}
-
-// Float returns the next number.
-func (r *Reader) Float() float64 {
-	raw := r.scalar(Number, "a number")
-	if n, ok := smallInt(raw); ok {
-		return float64(n)
-	}
-	value, err := strconv.ParseFloat(string(raw), 64)
-	if err != nil || math.IsInf(value, 0) {
-		r.Failf("%.40s is too large", raw)
-		return 0
-	}
-	return value
-}
-
-// Amount returns the next number as an exact decimal, and whether it had to be rounded.
-func (r *Reader) Amount() (amount model.Amount, rounded bool) {
-	raw := r.scalar(Number, "a number")
-	if n, ok := smallInt(raw); ok {
-		return model.Whole(n), false
-	}
-	amount, rounded, err := model.ParseAmount(string(raw))
-	if err != nil {
-		r.Failf("%.40s is too large", raw)
-	}
-	return amount, rounded
+	return r.Bytes()
 }

@@ -129,7 +129,7 @@ func (m *Member) HeadLines(n int) [][]byte {
 }
 
 // JSON returns the member as a JSON document.
-func (m *Member) JSON() *jsonread.Reader { return jsonread.New(m.Text()) }
+func (m *Member) JSON() *jsonread.Reader { return jsonread.NewLimited(m.Text(), m.Limits) }
 
 // HasJSON reports whether the member is JSON with all the given places; see jsonread.Outline.
 func (m *Member) HasJSON(places ...string) bool {

@@ -1,0 +1,150 @@
+package jsonread
+
+import (
+	"io"
+	"math"
+	"slices"
+	"strconv"
+
+	"flamebook/model"
+)
+
+// number returns the text of the next number, and nil for null.
+func (r *Reader) number() []byte {
+	raw := r.Raw()
+	switch {
+	case len(raw) == 0, raw[0] == 'n':
+		return nil
+	case raw[0] != '-' && !isDigit(raw[0]):
+		r.Failf("expected a number")
+		return nil
+	case len(r.decoder.UnreadBuffer()) == 0 && r.decoder.StackDepth() > 0:
+		// Only the end of the input ended it, so it may have lost digits.
+		r.check(io.ErrUnexpectedEOF)
+		return nil
+	}
+	return raw
+}
+
+func isDigit(c byte) bool { return c-'0' <= 9 }
+
+// safeDigits always fit in 64 bits.
+const safeDigits = 18
+
+var powersOfTen = func() (powers [safeDigits + 1]int64) {
+	for i := range powers {
+		powers[i] = int64(math.Pow10(i))
+	}
+	return powers
+}()
+
+// plainDecimal reads the usual short number without an exponent, as units/10^places.
+func plainDecimal(raw []byte) (units int64, places int, ok bool) {
+	negative := len(raw) > 0 && raw[0] == '-'
+	if negative {
+		raw = raw[1:]
+	}
+	digits := len(raw)
+	for i, c := range raw {
+		switch {
+		case isDigit(c):
+			units = units*10 + int64(c-'0')
+		case c == '.' && digits == len(raw):
+			places, digits = len(raw)-i-1, digits-1
+		default:
+			return 0, 0, false
+		}
+	}
+	if negative {
+		units = -units
+	}
+	return units, places, digits <= safeDigits
+}
+
+// Int returns the next number, which must be whole, though it may be spelled 1.0 or 1e3.
+func (r *Reader) Int() int64 {
+	raw := r.number()
+	if n, places, ok := plainDecimal(raw); ok && places == 0 {
+		return n
+	}
+	amount, rounded, err := model.ParseAmount(string(raw))
+	n, whole := amount.Int()
+	if err != nil || rounded || !whole {
+		r.Failf("%.40s is not a whole number of 64 bits", raw)
+	}
+	return n
+}
+
+// Float returns the next number.
+func (r *Reader) Float() float64 { return r.float(r.number()) }
+
+func (r *Reader) float(raw []byte) float64 {
+	// Both sides of the division are exact, so its result is the nearest float.
+	if units, places, ok := plainDecimal(raw); ok && max(units, -units) <= 1<<53 {
+		return float64(units) / float64(powersOfTen[places])
+	}
+	value, err := strconv.ParseFloat(string(raw), 64)
+	if err != nil || math.IsInf(value, 0) || math.IsNaN(value) {
+		r.Failf("%.40s is not a number that fits in 64 bits", raw)
+		return 0
+	}
+	return value
+}
+
+// Amount returns the next number as an exact decimal, and whether it had to be rounded.
+func (r *Reader) Amount() (amount model.Amount, rounded bool) {
+	raw := r.number()
+	if units, places, ok := plainDecimal(raw); ok && places <= model.MaxDecimals {
+		for ; places > 0 && units%10 == 0; places-- {
+			units /= 10
+		}
+		return model.Amount{Units: units, Per: powersOfTen[places]}, false
+	}
+	amount, rounded, err := model.ParseAmount(string(raw))
+	if err != nil {
+		r.Failf("%.40s is too large", raw)
+	}
+	return amount, rounded
+}
+
+// Scaled returns the next number times 10^places, rounded: with 3 it reads microseconds
+// as nanoseconds. The number may be written as a string.
+func (r *Reader) Scaled(places int) int64 {
+	raw := r.ID()
+	units, has, ok := plainDecimal(raw)
+	if ok && has > places {
+		divisor := powersOfTen[has-places]
+		return units/divisor + units%divisor*2/divisor
+	}
+	if ok && float64(max(units, -units))*float64(powersOfTen[places-has]) < math.MaxInt64 {
+		return units * powersOfTen[places-has]
+	}
+	value := math.Round(r.float(raw) * float64(powersOfTen[places]))
+	if math.Abs(value) >= math.MaxInt64 {
+		r.Failf("%.40s is too large", raw)
+		return 0
+	}
+	return int64(value)
+}
+
+// Append adds the items of the next array to a list. An item that an error cut is left out.
+func Append[T any](r *Reader, list []T, read func() T) []T {
+	if !r.EnterArray() {
+		return list
+	}
+	for r.NextItem() {
+		if item := read(); r.err == nil {
+			list = append(Room(list), item)
+		}
+	}
+	return list
+}
+
+// Room makes room for one more item by doubling. Left to itself, append grows a long
+// list in small steps, and copies it five times over.
+func Room[T any](list []T) []T {
+	if len(list) < cap(list) {
+		return list
+	}
+	return slices.Grow(list, max(len(list), 4))
+}

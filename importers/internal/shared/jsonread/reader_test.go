@@ -1,0 +1,92 @@
+package jsonread_test
+
+import (
+	"errors"
+	"math"
+	"strconv"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"pgregory.net/rapid"
+
+	"flamebook/importers/internal/shared/jsonread"
+	"flamebook/importers/internal/shared/limit"
+	"flamebook/model"
+	"flamebook/testdata/kit"
+)
+
+func reader(text string) *jsonread.Reader { return jsonread.New(strings.NewReader(text)) }
+
+func TestNumbersAgreeWithTheSlowWay(t *testing.T) {
+	kit.Check(t, func(t *rapid.T) {
+		text := rapid.StringMatching(`-?(0|[1-9][0-9]{0,20})(\.[0-9]{1,20})?(e-?[0-9])?`).Draw(t, "text")
+		float, _ := strconv.ParseFloat(text, 64)
+		kit.Equal(t, "float", reader(text).Float(), float)
+
+		want, wantRounded, err := model.ParseAmount(text)
+		r := reader(text)
+		got, rounded := r.Amount()
+		kit.Equal(t, "refused", r.Err() != nil, err != nil)
+		kit.Equal(t, "amount", got.String(), want.String())
+		kit.Equal(t, "rounded", rounded, wantRounded)
+
+		r = reader(text)
+		if scaled := float64(r.Scaled(3)); r.Err() == nil && math.Abs(scaled-float*1000) > 0.5+math.Abs(scaled)*1e-15 {
+			t.Fatalf("scaled to %f", scaled)
+		}
+	})
+}
+
+func TestScaled(t *testing.T) {
+	for text, want := range map[string]int64{
+		`12`: 12000, `"12.5"`: 12500, `-0.0015`: -2, `0.0004`: 0, `2e3`: 2e6, `null`: 0,
+		`1700000000000001`: 1700000000000001000,
+	} {
+		r := reader(text)
+		kit.Equal(t, text, r.Scaled(3), want)
+		kit.Must(t, r.Err())
+	}
+	for _, text := range []string{`"soon"`, `"NaN"`, `1e18`, `17000000000000010`, `{}`} {
+		r := reader(text)
+		if r.Scaled(3); r.Err() == nil {
+			t.Errorf("%s was read", text)
+		}
+	}
+}
+
+func TestANumberThatWasCutIsLeftOut(t *testing.T) {
+	r := reader("[10,200,30")
+	kit.Equal(t, "items", jsonread.Append(r, nil, r.Int), []int64{10, 200})
+	kit.Equal(t, "cut short", errors.Is(r.Err(), jsonread.ErrCutShort), true)
+
+	r = jsonread.New(iotest.OneByteReader(strings.NewReader("[10,200,3000]")))
+	kit.Equal(t, "items", jsonread.Append(r, nil, r.Int), []int64{10, 200, 3000})
+	kit.Must(t, r.Err())
+}
+
+func TestUnreadValuesAreSkipped(t *testing.T) {
+	r := reader(`{"a":[1,{"b":2}],"":0,"\u0063":"x\ty","d":null,"e":7}`)
+	var seen []string
+	for key := range r.Object() {
+		if seen = append(seen, key); key == "c" || key == "e" {
+			seen = append(seen, string(r.ID()))
+		}
+	}
+	r.End()
+	kit.Must(t, r.Err())
+	kit.Equal(t, "seen", seen, []string{"a", "", "c", "x\ty", "d", "e", "7"})
+}
+
+func TestOnlyASingleValueIsLimited(t *testing.T) {
+	limits := limit.Limits{Buffer: 10_000}
+	r := jsonread.NewLimited(strings.NewReader("["+strings.Repeat(`"word",`, 50_000)+"1]"), limits)
+	r.Skip()
+	kit.Must(t, r.Err())
+
+	r = jsonread.NewLimited(strings.NewReader(`["`+strings.Repeat("word", 50_000)+`"]`), limits)
+	r.Skip()
+	if refusal := new(limit.Error); !errors.As(r.Err(), &refusal) {
+		t.Fatalf("got %v", r.Err())
+	}
+}
