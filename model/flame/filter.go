@@ -110,6 +110,11 @@ func (f *Filter) Frames(stack model.StackID, buffer []model.FrameID) []model.Fra
 	return frames
 }
 
+// CallerFrames is Frames for the upper half of a sandwich: the pivot first, then its callers.
+func (f *Filter) CallerFrames(stack model.StackID, buffer []model.FrameID) []model.FrameID {
+	return f.leafFirst(f.atPivot(stack), f.from, buffer)
+}
+
 func (f *Filter) leafFirst(stack model.StackID, roots model.FrameSet, buffer []model.FrameID) []model.FrameID {
 	c, frames := f.collection, buffer[:0]
 	for stack != 0 {
@@ -146,7 +151,7 @@ func (f *Filter) Through(sum *model.Sum, path view.Path, bottomUp bool) model.St
 		case !f.Keeps(stack):
 			continue
 		case path.Callers && f.pivots != nil:
-			frames = f.leafFirst(f.atPivot(stack), f.from, frames)
+			frames = f.CallerFrames(stack, frames)
 		case bottomUp:
 			frames = f.leafFirst(stack, f.roots, frames)
 		default:

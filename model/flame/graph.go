@@ -46,6 +46,9 @@ func (t *Tree) TopDown() *Graph {
 // Collection returns the collection whose functions the graph names.
 func (g *Graph) Collection() *model.Collection { return g.collection }
 
+// Size counts the nodes that were looked at so far.
+func (g *Graph) Size() int { return len(g.boxes) }
+
 // Figures returns a node's values.
 func (g *Graph) Figures(n Node) Figures { return g.boxes[n].Figures }
 
@@ -126,8 +129,7 @@ func (g *Graph) Follow(path view.Path) []Node {
 func (g *Graph) Path(n Node) view.Path {
 	var path view.Path
 	for ; n != Root; n = g.boxes[n].parent {
-		function := g.collection.Function(g.boxes[n].function)
-		path.Functions = append(path.Functions, view.Function{Name: function.Name, Qualifier: function.Qualifier})
+		path.Functions = append(path.Functions, view.FunctionOf(g.collection, g.boxes[n].function))
 	}
 	slices.Reverse(path.Functions)
 	return path

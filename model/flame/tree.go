@@ -15,6 +15,9 @@ type Side struct {
 
 func (s Side) per() int64 { return s.Sum.Per * int64(max(s.Rows, 1)) }
 
+// Amount returns a value of the side's sum, or a total of them, as it is shown.
+func (s Side) Amount(units int64) model.Amount { return model.Amount{Units: units, Per: s.per()} }
+
 // Figures are the values of a box or a function, in the units of its tree's Scale.
 // The base values are 0 outside a comparison.
 type Figures struct {

@@ -125,11 +125,12 @@ func lookUp(columns []*Column, name string) (*Column, error) {
 	for i, column := range columns {
 		names[i] = column.Name
 	}
-	return nil, fmt.Errorf("unknown column %q%s", name, suggestion(name, names))
+	return nil, fmt.Errorf("unknown column %q%s", name, Suggestion(name, names))
 }
 
-// suggestion names the nearest of the known names, or lists them if none is near.
-func suggestion(name string, known []string) string {
+// Suggestion ends a message about an unknown name. It names the nearest of the known
+// names, or lists them if none is near.
+func Suggestion(name string, known []string) string {
 	const listed = 24
 	if len(known) == 0 {
 		return ""

@@ -122,13 +122,13 @@ func (t *Table) Facts() []*Column {
 	return slices.DeleteFunc(slices.Clone(t.sheet.columns), func(c *Column) bool { return c.Role != Fact || c.Uniform })
 }
 
-// Values returns the distinct cells of one of the Facts in the working set, in order.
-// It gives up and returns nil beyond the given number.
-func (t *Table) Values(fact *Column, most int) []model.Value {
+// Values returns the distinct cells of one of the Facts, in order, among the entries of
+// the working set that have a measure. It gives up and returns nil beyond the given number.
+func (t *Table) Values(fact *Column, measure model.MeasureID, most int) []model.Value {
 	var values []model.Value
 	for _, row := range t.Working {
 		for _, member := range row.Members() {
-			if value := fact.value(member); !slices.Contains(values, value) {
+			if value := fact.value(member); member.Entries[0].Has(measure) && !slices.Contains(values, value) {
 				if values = append(values, value); len(values) > most {
 					return nil
 				}

@@ -24,6 +24,9 @@ type Row struct {
 	members []*Row // of a group
 }
 
+// IsGroup reports whether the row was made by grouping.
+func (r *Row) IsGroup() bool { return r.members != nil }
+
 // Members returns a group's rows, or the row itself.
 func (r *Row) Members() []*Row {
 	if r.members == nil {
@@ -55,7 +58,7 @@ func NewSheet(lens model.Lens, choices view.Rows) (*Sheet, error) {
 	entries, facts := c.Entries, slices.Clone(c.Columns)
 	if choices.Split != "" {
 		if keys := c.LabelKeys(); !slices.Contains(keys, choices.Split) {
-			return nil, &ChoiceError{SplitChoice, fmt.Errorf("no sample has the label %q%s", choices.Split, suggestion(choices.Split, keys))}
+			return nil, &ChoiceError{SplitChoice, fmt.Errorf("no sample has the label %q%s", choices.Split, Suggestion(choices.Split, keys))}
 		}
 		entries, facts = split(c, choices.Split)
 	}

@@ -40,9 +40,9 @@ type Table struct {
 	Rows []*Row
 	// Working is the working set.
 	Working []*Row
-	// All counts the entries before the filter.
-	All     int
-	Grouped bool
+	// All counts the entries before the filter, and Kept those of the working set.
+	All, Kept int
+	Grouped   bool
 
 	sheet   *Sheet
 	groupBy []*Column
@@ -120,10 +120,11 @@ func (s *Sheet) unknownKey(key string) error {
 
 func (t *Table) index() {
 	t.Working, t.places = make([]*Row, 0, len(t.Rows)), make(map[string]place, len(t.Rows))
+	t.Kept = 0
 	for i, row := range t.Rows {
 		t.places[row.Key] = place{i, len(t.Working)}
 		if !t.off[row.Key] {
-			t.Working = append(t.Working, row)
+			t.Working, t.Kept = append(t.Working, row), t.Kept+len(row.Entries)
 		}
 	}
 }

@@ -1,11 +1,21 @@
 package view
 
-import "slices"
+import (
+	"slices"
+
+	"flamebook/model"
+)
 
 // Function names a function in a way that outlasts the collection's ids.
 type Function struct {
 	Name      string `json:"name"`
 	Qualifier string `json:"qualifier,omitempty"`
+}
+
+// FunctionOf names one of a collection's functions.
+func FunctionOf(c *model.Collection, id model.FunctionID) Function {
+	function := c.Function(id)
+	return Function{function.Name, function.Qualifier}
 }
 
 // Path names a box of the flamegraph by the functions that lead to it. Without any, it is the root.

@@ -33,6 +33,8 @@ type State struct {
 	Find     string `json:"find,omitempty"`
 	Zoom     Path   `json:"zoom,omitzero"`
 	Selected Path   `json:"selected,omitzero"`
+	// Object names the object of the shown heap snapshot that Details is about.
+	Object string `json:"object,omitempty"`
 	// Scroll counts rows of the flamegraph away from the root.
 	Scroll int `json:"scroll,omitempty"`
 

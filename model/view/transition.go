@@ -23,6 +23,9 @@ func without[T comparable](list []T, drop func(T) bool) []T {
 
 // Show steps to a row. Compare mode goes on comparing, with that row as its new side.
 func (s State) Show(key string, position int) State {
+	if key != s.Current {
+		s.Object = "" // ids mean nothing in another snapshot
+	}
 	s.Current, s.Position = key, position
 	if s.Mode == Compare {
 		s.Baseline.OneByOne = !s.Baseline.IsRest()
@@ -146,11 +149,25 @@ func (s State) filtered(filter Filter) State {
 	return s.reshaped()
 }
 
+// Select selects a box, or with the root's path, none.
+func (s State) Select(path Path) State {
+	s.Selected, s.Object = path, ""
+	return s
+}
+
+// ZoomTo lets a box fill the width, and scrolls so that a few of its callers stay in view.
+func (s State) ZoomTo(path Path) State {
+	const callers = 3
+	if s.Zoom = path; s.View != Sandwich {
+		s.Scroll = max(0, len(path.Functions)-1-callers)
+	}
+	return s
+}
+
 // ZoomOut widens the zoom by one level. At the root it clears the selection.
 func (s State) ZoomOut() State {
 	if len(s.Zoom.Functions) == 0 {
-		s.Selected = Path{}
+		return s.Select(Path{})
 	}
-	s.Zoom = s.Zoom.Prefix(len(s.Zoom.Functions) - 1)
-	return s
+	return s.ZoomTo(s.Zoom.Prefix(len(s.Zoom.Functions) - 1))
 }

@@ -1,0 +1,89 @@
+package paint
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+
+	"flamebook/model"
+	"flamebook/model/compare"
+	"flamebook/model/flame"
+)
+
+// Percent writes a part of a whole.
+func Percent(part, whole float64) string {
+	return model.HumanFloat(100*flame.Share(part, whole), model.Percent)
+}
+
+// Signed writes a difference.
+func Signed(difference float64, unit string) string {
+	if difference > 0 {
+		return "+" + model.HumanFloat(difference, unit)
+	}
+	return model.HumanFloat(difference, unit)
+}
+
+// Growth writes a change relative to where it began.
+func Growth(base, shown float64) string {
+	switch {
+	case base == shown:
+		return "same"
+	case base == 0:
+		return "new"
+	case shown == 0:
+		return "gone"
+	}
+	return Signed(100*(shown-base)/math.Abs(base), model.Percent)
+}
+
+// Description is what a tooltip says about a box.
+type Description struct {
+	Name string
+	// Place is the source file or module, if known.
+	Place   string
+	Figures []string
+}
+
+// Describe says what a box is and what it costs.
+func (s *Scene) Describe(box *Box) Description {
+	function := s.collection.Function(box.Function)
+	d := Description{Name: function.Name, Place: cmp.Or(function.Qualifier, function.File, function.Module)}
+	switch {
+	case box.level == 0:
+		d.Name = s.Title
+	case box.fused > 0:
+		d.Name = fmt.Sprintf("%s frames too narrow to show; zoom in to see them", model.Whole(int64(box.fused)).Human(model.Count))
+	}
+	if s.Diff != nil {
+		d.Figures = s.describeChange(box)
+		return d
+	}
+	shares := Percent(box.Weight, s.Unfiltered)
+	if parent := &s.Boxes[box.parent]; parent.level != 0 {
+		shares += " of all, " + Percent(box.Weight, parent.Weight) + " of parent"
+	}
+	d.Figures = []string{fmt.Sprintf("total %s (%s)", s.scale.Amount(box.Total).Human(s.Unit), shares)}
+	if self := s.scale.Amount(box.Self); box.Function != 0 {
+		d.Figures = append(d.Figures, fmt.Sprintf("self %s (%s)", self.Human(s.Unit), Percent(math.Abs(self.Float()), s.Unfiltered)))
+	}
+	return d
+}
+
+func (s *Scene) describeChange(box *Box) []string {
+	base, shown := s.scale.Sides(box.Figures, s.state.Shares)
+	unit := s.Unit
+	if s.state.Shares {
+		unit = model.Percent
+	}
+	figures := []string{
+		fmt.Sprintf("base %s, new %s", model.HumanFloat(base, unit), model.HumanFloat(shown, unit)),
+		fmt.Sprintf("change %s (%s)", Signed(shown-base, unit), Growth(base, shown)),
+	}
+	if box.Function == 0 {
+		return figures
+	}
+	return append(figures, map[compare.Verdict]string{
+		compare.Up: "this function is up beyond noise", compare.Down: "this function is down beyond noise",
+		compare.Noise: "this function's change is within noise", compare.Untested: "this function is untested",
+	}[s.Diff.Verdict(box.Function)])
+}

@@ -1,0 +1,91 @@
+package paint
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"flamebook/model"
+)
+
+// homeOf returns the package, namespace, script or module that a function belongs to.
+func homeOf(function model.Function) string {
+	name := withoutArguments(function.Name)
+	if namespace, _, found := strings.Cut(name, "::"); found {
+		return namespace
+	}
+	path := name[:strings.LastIndexByte(name, '/')+1]
+	parts := strings.Split(name[len(path):], ".")
+	isGo := strings.HasSuffix(function.File, ".go")
+	if !isGo && function.Qualifier != "" && function.File != "" {
+		return function.File
+	}
+	if len(parts) == 1 || !isGo && strings.Contains(name, " ") {
+		return cmp.Or(model.BaseName(function.Module), function.File, name)
+	}
+	isType := func(part string) bool { return part != "" && unicode.IsUpper(rune(part[0])) }
+	if class := slices.IndexFunc(parts, isType); !isGo && class > 1 {
+		return path + strings.Join(parts[:class], ".")
+	}
+	return path + parts[0]
+}
+
+// isSystem knows the code that every program has. It is drawn quietly, so that the rest stands out.
+func isSystem(home string) bool {
+	return home == "runtime" || slices.ContainsFunc([]string{"internal/runtime/", "[kernel", "libc.", "libc-"},
+		func(prefix string) bool { return strings.HasPrefix(home, prefix) })
+}
+
+// withoutArguments drops type arguments and parameters, and keeps a Go receiver such as (*T).
+func withoutArguments(name string) string {
+	if !strings.ContainsAny(name, "<[(") {
+		return name
+	}
+	var kept strings.Builder
+	var closers []byte
+	for i := range len(name) {
+		opener := strings.IndexByte("<[(", name[i])
+		afterName := i > 0 && !strings.ContainsRune(". :", rune(name[i-1])) && !strings.HasSuffix(name[:i], "operator")
+		switch {
+		case opener >= 0 && (afterName || len(closers) > 0):
+			closers = append(closers, ">])"[opener])
+		case len(closers) == 0:
+			kept.WriteByte(name[i])
+		case name[i] == closers[len(closers)-1]:
+			closers = closers[:len(closers)-1]
+		}
+	}
+	if len(closers) > 0 {
+		return name
+	}
+	return strings.TrimSuffix(kept.String(), " const")
+}
+
+// shortenings lists ever shorter forms of a name. It loses its package path, then its
+// arguments, then one qualifying word after another.
+func shortenings(name string) []string {
+	plain := withoutArguments(name)
+	if strings.Contains(plain, " ") && !strings.Contains(plain, "::") {
+		return []string{name} // prose, or a name with its place
+	}
+	path := plain[:strings.LastIndexByte(plain, '/')+1]
+	if path == plain {
+		path = ""
+	}
+	forms := []string{name, strings.TrimPrefix(name, path), plain[len(path):]}
+	for rest := plain[len(path):]; ; forms = append(forms, rest) {
+		cut := strings.IndexAny(rest, ".:")
+		if rest = strings.TrimLeft(rest[cut+1:], ".:"); cut < 0 || !namesItself(rest) {
+			return slices.Compact(forms)
+		}
+	}
+}
+
+// namesItself is false for what means nothing alone, such as func1, 2 or so+0x1f.
+func namesItself(rest string) bool {
+	if number, closure := strings.CutPrefix(rest, "func"); closure && number != "" {
+		rest = number
+	}
+	return len(rest) > 2 && !unicode.IsDigit(rune(rest[0])) && !strings.Contains(rest, "+0x")
+}

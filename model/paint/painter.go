@@ -1,0 +1,156 @@
+package paint
+
+import (
+	"image/color"
+	"math"
+
+	"flamebook/model"
+	"flamebook/model/flame"
+)
+
+// Painter draws scenes. One goroutine at a time may use it.
+type Painter struct {
+	// Surface measures text, and is the usual pen.
+	Surface
+
+	// looks is for one palette and collection.
+	looks      map[model.FunctionID]look
+	palette    *Palette
+	collection *model.Collection
+}
+
+type look struct {
+	fill  color.RGBA
+	forms []string // nil until a box is wide enough for a label
+}
+
+const (
+	mostLooks = 4096
+	padding   = 4
+	// narrowestLabel leaves room for about three letters.
+	narrowestLabel = 26
+)
+
+// Draw draws a scene with its upper left corner at the origin.
+func (p *Painter) Draw(pen Pen, s *Scene, palette *Palette) {
+	if p.palette != palette || p.collection != s.collection || len(p.looks) > mostLooks {
+		p.looks, p.palette, p.collection = map[model.FunctionID]look{}, palette, s.collection
+	}
+	pen.Fill(Rect{0, 0, s.Width, s.Height}, palette.Background)
+	for i := 1; i < len(s.Boxes); i++ {
+		if area, visible := s.Area(&s.Boxes[i]); visible {
+			p.drawBox(pen, s, &s.Boxes[i], area)
+		}
+	}
+	if area, visible := s.Area(&s.Boxes[0]); visible {
+		p.drawRoot(pen, s, area)
+	}
+}
+
+// Area returns what is coloured of a box, and whether it is in view.
+func (s *Scene) Area(box *Box) (Rect, bool) {
+	y, visible := s.Y(box)
+	return Rect{box.X, y, max(box.Width-1, 1), RowHeight - 1}, visible
+}
+
+func (p *Painter) look(function model.FunctionID, labelled bool) look {
+	found, known := p.looks[function]
+	if known && (found.forms != nil || !labelled) {
+		return found
+	}
+	if !known {
+		found.fill = p.palette.Frame(p.collection.Function(function))
+	}
+	if labelled {
+		found.forms = shortenings(p.collection.Name(function))
+	}
+	p.looks[function] = found
+	return found
+}
+
+func (p *Painter) drawBox(pen Pen, s *Scene, box *Box, area Rect) {
+	palette := p.palette
+	if box.Function == 0 {
+		pen.Fill(area, Mix(palette.Plain, palette.Background, 0.4))
+		return
+	}
+	found := p.look(box.Function, area.Width >= narrowestLabel)
+	fill, ink := found.fill, Ink{Color: palette.Text}
+	if s.Diff != nil {
+		fill = s.changeColor(box, palette)
+	}
+	matches := s.Found != nil && s.Found[box.Function]
+	if !matches && (box.ancestor || s.Found != nil) {
+		fill, ink.Color = Mix(fill, palette.Background, 0.68), palette.Faint
+	}
+	pen.Fill(area, fill)
+	if negative := box.Total < 0 || box.Self < 0; negative && s.Diff == nil {
+		pen.Fill(Rect{area.X, area.Y + area.Height - 3, area.Width, 3}, palette.Accent)
+	}
+	if area.Width >= narrowestLabel {
+		room := Rect{area.X + padding, area.Y, area.Width - 2*padding + 1, area.Height}
+		if box.Total < 0 {
+			pen.Write(room, "–", Ink{Color: palette.Accent, Bold: true})
+			room.X, room.Width = room.X+2*padding, room.Width-2*padding
+		}
+		pen.Write(room, p.fitForms(found.forms, room.Width), ink)
+	}
+	switch {
+	case box == s.Selected:
+		Outline(pen, area, 2, palette.Text)
+	case box.Function == s.Chosen:
+		Outline(pen, area, 1, palette.Text)
+	case matches:
+		Outline(pen, area, 1, palette.Accent)
+	}
+}
+
+// RelativeChange runs from -1, for gone, to 1, for new.
+func RelativeChange(base, shown float64) float64 {
+	return flame.Share(shown-base, max(math.Abs(base), math.Abs(shown)))
+}
+
+func (s *Scene) changeColor(box *Box, palette *Palette) color.RGBA {
+	if s.Diff.Tested && !s.Diff.Verdict(box.Function).Real() {
+		return palette.Noise
+	}
+	return palette.Change(RelativeChange(s.scale.Sides(box.Figures, s.state.Shares)))
+}
+
+func (p *Painter) drawRoot(pen Pen, s *Scene, area Rect) {
+	pen.Fill(Rect{0, area.Y, s.Width - 1, area.Height}, p.palette.Panel)
+	room := Rect{padding, area.Y, s.Width - 2*padding, area.Height}
+	if s.Diff != nil {
+		room.Width -= p.drawLegend(pen, room, s.Diff.Tested)
+	} else {
+		pen.Fill(area, p.palette.Plain)
+	}
+	pen.Write(room, p.Fit(s.Title, room.Width, true), Ink{Color: p.palette.Text, Bold: true})
+}
+
+// drawLegend fills the end of an area from the right, and returns how much it took.
+func (p *Painter) drawLegend(pen Pen, area Rect, tested bool) float64 {
+	const swatch, steps = 9, 5
+	x := area.X + area.Width
+	word := func(text string) {
+		width := p.Width(text, false)
+		x -= width + padding
+		pen.Write(Rect{x, area.Y, width, area.Height}, text, Ink{Color: p.palette.Faint})
+		x -= padding
+	}
+	patch := func(c color.RGBA, width float64) {
+		x -= width
+		pen.Fill(Rect{x, area.Y + 4, width, area.Height - 8}, c)
+	}
+	if tested {
+		word("noise or too small to test")
+		patch(p.palette.Noise, 2*swatch)
+		x -= 3 * padding
+	}
+	word("more")
+	for step := steps; step >= -steps; step-- {
+		patch(p.palette.Change(float64(step)/steps), swatch)
+	}
+	word("less")
+	return area.X + area.Width - x + padding
+}

@@ -1,0 +1,98 @@
+package paint
+
+import (
+	"fmt"
+	"hash/fnv"
+	"image/color"
+	"math"
+
+	"flamebook/model"
+)
+
+// Palette is the colours of one theme.
+type Palette struct {
+	Background, Panel, Line color.RGBA
+	Text, Faint             color.RGBA
+	Accent, Warning         color.RGBA
+	// More and Less are the ends of the scale of change: orange and blue, which stay apart
+	// in every common kind of colour blindness.
+	More, Less color.RGBA
+	// Plain fills boxes that have no colour of their own, and Noise those whose change is noise.
+	Plain, Noise color.RGBA
+
+	lightness, chroma float64
+}
+
+func rgb(hex uint32) color.RGBA {
+	return color.RGBA{uint8(hex >> 16), uint8(hex >> 8), uint8(hex), 0xff}
+}
+
+// The two themes.
+var (
+	Light = &Palette{
+		Background: rgb(0xffffff), Panel: rgb(0xf4f5f7), Line: rgb(0xdcdfe4), Text: rgb(0x1b1f27), Faint: rgb(0x646c7a),
+		Accent: rgb(0x2563d9), Warning: rgb(0xb4480a), More: rgb(0xf58224), Less: rgb(0x58a2f0),
+		Plain: rgb(0xdfe2e7), Noise: rgb(0xe3e4e6), lightness: 0.855, chroma: 0.088,
+	}
+	Dark = &Palette{
+		Background: rgb(0x16181d), Panel: rgb(0x1f2229), Line: rgb(0x333843), Text: rgb(0xeceef2), Faint: rgb(0x9aa2b1),
+		Accent: rgb(0x6ea4ff), Warning: rgb(0xffa861), More: rgb(0xc0560a), Less: rgb(0x2470c8),
+		Plain: rgb(0x383d48), Noise: rgb(0x363940), lightness: 0.475, chroma: 0.085,
+	}
+)
+
+// Mix returns the colour that lies a part of the way from a to b.
+func Mix(a, b color.RGBA, part float64) color.RGBA {
+	channel := func(x, y uint8) uint8 { return uint8(float64(x) + (float64(y)-float64(x))*part + 0.5) }
+	return color.RGBA{channel(a.R, b.R), channel(a.G, b.G), channel(a.B, b.B), 0xff}
+}
+
+// Hex writes a colour for SVG and HTML.
+func Hex(c color.RGBA) string { return fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B) }
+
+// Change returns the colour of a change from -1, for gone, to 1, for new.
+func (p *Palette) Change(change float64) color.RGBA {
+	end := p.More
+	if change < 0 {
+		end = p.Less
+	}
+	return Mix(p.Noise, end, math.Pow(min(1, math.Abs(change)), 0.6))
+}
+
+// hues are in degrees, and far enough apart to be told from each other.
+var hues = [...]float64{20, 48, 72, 98, 128, 158, 190, 222, 285, 315, 348}
+
+// Frame returns a function's colour: a hue for its package or module, and a shade for itself.
+func (p *Palette) Frame(function model.Function) color.RGBA {
+	home := homeOf(function)
+	shade := p.lightness + 0.012*(float64(hash(function.Name)%5)-2)
+	switch {
+	case function.Unsymbolized, function.Name == model.NoStack:
+		return p.Plain
+	case isSystem(home):
+		return oklch(shade, p.chroma/2.2, 255)
+	}
+	return oklch(shade, p.chroma, hues[hash(home)%uint32(len(hues))])
+}
+
+func hash(text string) uint32 {
+	h := fnv.New32a()
+	_, _ = h.Write([]byte(text))
+	return h.Sum32()
+}
+
+// oklch converts from a space in which equal lightness looks equal, so that text is as
+// legible on one hue as on any other.
+func oklch(lightness, chroma, hue float64) color.RGBA {
+	b, a := math.Sincos(hue * math.Pi / 180)
+	cube := func(x, y float64) float64 { return math.Pow(lightness+chroma*(x*a+y*b), 3) }
+	l, m, s := cube(0.3963377774, 0.2158037573), cube(-0.1055613458, -0.0638541728), cube(-0.0894841775, -1.2914855480)
+	channel := func(linear float64) uint8 {
+		return uint8(255 * min(1, max(0, 1.055*math.Pow(max(linear, 0), 1/2.4)-0.055)))
+	}
+	return color.RGBA{
+		channel(4.0767416621*l - 3.3077115913*m + 0.2309699292*s),
+		channel(-1.2684380046*l + 2.6097574011*m - 0.3413193965*s),
+		channel(-0.0041960863*l - 0.7034186147*m + 1.7076147010*s), 0xff,
+	}
+}

@@ -1,0 +1,188 @@
+package paint
+
+import (
+	"image"
+	"image/color"
+	"math"
+	"unicode/utf8"
+)
+
+// Rect is an area in units.
+type Rect struct{ X, Y, Width, Height float64 }
+
+// Ink is how text is written.
+type Ink struct {
+	Color color.RGBA
+	Bold  bool
+	// Right aligns the text with the end of its area.
+	Right bool
+}
+
+// Pen is what a picture is drawn with.
+type Pen interface {
+	Fill(area Rect, c color.RGBA)
+	// Write centres one line of text in the height of an area.
+	Write(area Rect, text string, ink Ink)
+}
+
+// Surface is a Pen on pixels. One goroutine at a time may use it.
+type Surface struct {
+	Image *image.RGBA
+
+	scale         float64
+	regular, bold *typeface
+}
+
+// Reset gives the surface a size in pixels and so many pixels for each unit. It keeps what memory it can.
+func (s *Surface) Reset(width, height int, scale float64) {
+	if s.Image == nil || s.Image.Rect != image.Rect(0, 0, width, height) {
+		s.Image = image.NewRGBA(image.Rect(0, 0, width, height))
+	}
+	if s.scale != scale {
+		s.scale, s.regular, s.bold = scale, newTypeface(regularFont(), scale), newTypeface(boldFont(), scale)
+	}
+}
+
+func (s *Surface) pixels(area Rect) image.Rectangle {
+	edge := func(at float64) int { return int(math.Floor(at*s.scale + 0.5)) }
+	left, top := edge(area.X), edge(area.Y)
+	return image.Rect(left, top, max(left+1, edge(area.X+area.Width)), max(top+1, edge(area.Y+area.Height))).Intersect(s.Image.Rect)
+}
+
+// Fill colours an area, which gets one pixel at least unless it is empty.
+func (s *Surface) Fill(area Rect, c color.RGBA) {
+	r := s.pixels(area)
+	if r.Empty() || area.Width <= 0 || area.Height <= 0 {
+		return
+	}
+	start := s.Image.PixOffset(r.Min.X, r.Min.Y)
+	first := s.Image.Pix[start : start+4*r.Dx()]
+	for done := copy(first, []byte{c.R, c.G, c.B, 0xff}); done < len(first); {
+		done += copy(first[done:], first[:done])
+	}
+	for y := 1; y < r.Dy(); y++ {
+		copy(s.Image.Pix[start+y*s.Image.Stride:], first)
+	}
+}
+
+// Outline draws a line of the given thickness just inside an area.
+func Outline(pen Pen, area Rect, thickness float64, c color.RGBA) {
+	across := min(thickness, area.Width)
+	pen.Fill(Rect{area.X, area.Y, area.Width, thickness}, c)
+	pen.Fill(Rect{area.X, area.Y + area.Height - thickness, area.Width, thickness}, c)
+	pen.Fill(Rect{area.X, area.Y, across, area.Height}, c)
+	pen.Fill(Rect{area.X + area.Width - across, area.Y, across, area.Height}, c)
+}
+
+func (s *Surface) typeface(bold bool) *typeface {
+	if s.regular == nil {
+		s.Reset(0, 0, 1)
+	}
+	if bold {
+		return s.bold
+	}
+	return s.regular
+}
+
+// Width returns how much room a text takes.
+func (s *Surface) Width(text string, bold bool) (width float64) {
+	face := s.typeface(bold)
+	for _, r := range text {
+		width += face.glyph(r).advance
+	}
+	return width / s.scale
+}
+
+const ellipsis = "…"
+
+// fitting returns the length of the longest beginning of a text that fits a width.
+func (s *Surface) fitting(text string, width float64, bold bool) int {
+	const slack = 1e-6
+	face := s.typeface(bold)
+	room := width*s.scale + slack
+	for at, r := range text {
+		if room -= face.glyph(r).advance; room < 0 {
+			return at
+		}
+	}
+	return len(text)
+}
+
+// Fit cuts the end off a text that is too wide.
+func (s *Surface) Fit(text string, width float64, bold bool) string {
+	if s.fitting(text, width, bold) == len(text) {
+		return text
+	}
+	if end := s.fitting(text, width-s.Width(ellipsis, bold), bold); end > 0 {
+		return text[:end] + ellipsis
+	}
+	return ""
+}
+
+// FitEnd cuts the beginning off a text that is too wide, which suits paths.
+func (s *Surface) FitEnd(text string, width float64, bold bool) string {
+	if s.fitting(text, width, bold) == len(text) {
+		return text
+	}
+	start, room := len(text), width-s.Width(ellipsis, bold)
+	for start > 0 {
+		_, size := utf8.DecodeLastRuneInString(text[:start])
+		if room -= s.Width(text[start-size:start], bold); room < 0 {
+			break
+		}
+		start -= size
+	}
+	return ellipsis + text[start:]
+}
+
+// FitName shortens a function's name so that the most telling part is left.
+func (s *Surface) FitName(name string, width float64) string {
+	if s.fitting(name, width, false) == len(name) {
+		return name
+	}
+	return s.fitForms(shortenings(name), width)
+}
+
+func (s *Surface) fitForms(forms []string, width float64) string {
+	for _, form := range forms[:len(forms)-1] {
+		if s.fitting(form, width, false) == len(form) {
+			return form
+		}
+	}
+	return s.Fit(forms[len(forms)-1], width, false)
+}
+
+// Write draws text, and clips it to the area.
+func (s *Surface) Write(area Rect, text string, ink Ink) {
+	const capHeight = 0.714
+	face, clip := s.typeface(ink.Bold), s.pixels(Rect{area.X - 1, area.Y, area.Width + 2, area.Height})
+	x := math.Round(area.X * s.scale)
+	if ink.Right {
+		x = (area.X + area.Width - s.Width(text, ink.Bold)) * s.scale
+	}
+	baseline := int(math.Round((area.Y+area.Height/2)*s.scale + face.size*capHeight/2))
+	for _, r := range text {
+		if x > float64(clip.Max.X) {
+			break
+		}
+		g, whole := face.glyph(r), math.Floor(x)
+		s.blend(g.mask(int((x-whole)*phases)), image.Pt(int(whole), baseline), clip, ink.Color)
+		x += g.advance
+	}
+}
+
+func (s *Surface) blend(mask *image.Alpha, origin image.Point, clip image.Rectangle, c color.RGBA) {
+	r := mask.Rect.Add(origin).Intersect(clip)
+	for y := r.Min.Y; y < r.Max.Y; y++ {
+		to := s.Image.Pix[s.Image.PixOffset(r.Min.X, y):]
+		for x, coverage := range mask.Pix[mask.PixOffset(r.Min.X-origin.X, y-origin.Y):][:r.Dx()] {
+			if coverage == 0 {
+				continue
+			}
+			p, a := to[4*x:4*x+3], int32(coverage)+1
+			p[0] += uint8((int32(c.R) - int32(p[0])) * a >> 8)
+			p[1] += uint8((int32(c.G) - int32(p[1])) * a >> 8)
+			p[2] += uint8((int32(c.B) - int32(p[2])) * a >> 8)
+		}
+	}
+}

@@ -1,0 +1,86 @@
+package query
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+
+	"flamebook/model"
+	"flamebook/model/compare"
+	"flamebook/model/flame"
+	"flamebook/model/grid"
+	"flamebook/model/view"
+)
+
+// Grid is the table with the columns that are shown.
+type Grid struct {
+	*grid.Table
+	Visible  []*grid.Column
+	Headings []Heading
+
+	summaries []grid.Summary
+}
+
+func (a *Answer) grid() *Grid {
+	// Widths are left out, so that dragging one costs nothing here.
+	choices := a.State.Measure
+	for _, column := range a.State.Columns {
+		if column.Hidden || column.Shown {
+			choices += fmt.Sprintf("%q%t", column.Name, column.Hidden)
+		}
+	}
+	return a.engine.screen.grid.get(madeFrom[*grid.Table]{a.Table, choices}, func() *Grid {
+		g := &Grid{Table: a.Table, Visible: a.Table.Shown(a.State)}
+		for _, column := range g.Visible {
+			g.summaries = append(g.summaries, a.Table.Summarize(column))
+			g.Headings = append(g.Headings, Heading{
+				Name: column.Name, Numeric: column.Kind == model.Number, Order: orderOf(a.State.Sort, column.Name),
+				Strong: column.Role == grid.Total && column.Measure == a.State.Measure,
+			})
+		}
+		return g
+	})
+}
+
+func orderOf(order, column string) int {
+	switch sorted, falling := view.SortColumn(order); {
+	case sorted != column:
+		return 0
+	case falling:
+		return -1
+	}
+	return 1
+}
+
+// Cell returns what stands in a row of the grid under one of the visible columns.
+func (g *Grid) Cell(row, column int) Cell {
+	r, c := g.Rows[row], g.Visible[column]
+	value := c.Value(r)
+	cell := Cell{Text: value.Human(), Bar: flame.Share(math.Abs(value.Amount().Float()), g.summaries[column].Largest)}
+	if c.Role == grid.Score && value.Kind() == model.Number {
+		score := value.Amount().Float()
+		cell.Text, cell.Bar = strconv.FormatFloat(score, 'f', 1, 64), score/max(g.summaries[column].Largest, compare.Threshold)
+		if score >= compare.Threshold {
+			cell.Tone = More
+		}
+	}
+	if column == 0 && r.Partial {
+		cell.Text, cell.Tone = cell.Text+" (partial)", More
+	}
+	if g.TickedOff(r) {
+		cell.Tone, cell.Bar = Faint, 0
+	}
+	return cell
+}
+
+// Total returns what stands in the totals row.
+func (g *Grid) Total(column int) Cell {
+	switch summary := g.summaries[column]; {
+	case column == 0:
+		return Cell{Text: "Total", Tone: Strong}
+	case summary.Overflow:
+		return Cell{Text: "overflow", Tone: More}
+	default:
+		return Cell{Text: summary.Total.Human(), Tone: Strong}
+	}
+}

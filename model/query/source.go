@@ -1,0 +1,70 @@
+package query
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"flamebook/model"
+	"flamebook/model/flame"
+	"flamebook/model/view"
+)
+
+// largestSource keeps a profile from making the window read something huge.
+const largestSource = 16 << 20
+
+// lineDetails gives the cost of each line of a function, with its text where the file is on disk.
+func (a *Answer) lineDetails(function model.FunctionID, paths []view.PathMapping) (details []Detail) {
+	in, _ := a.Input() // the tree was made from it
+	lines := a.Filter.Lines(in.Shown, function)
+	var largest float64
+	for _, line := range lines {
+		largest = max(largest, math.Abs(line.Total.Float()))
+	}
+	var source []string
+	for i, line := range lines {
+		if i == 0 || line.File != lines[i-1].File {
+			path := localPath(line.File, paths)
+			source = a.engine.screen.source.get(path, func() []string { return readSource(path) })
+			details = append(details, heading("Lines of "+model.BaseName(line.File)))
+			if source == nil {
+				details = append(details, remark("Not on disk: see File > Source Paths."))
+			}
+		}
+		text := fmt.Sprint(line.Number)
+		if line.Number <= int64(len(source)) {
+			text += "   " + strings.TrimSpace(source[line.Number-1])
+		}
+		detail := fact(line.Total.Human(a.Lens.Unit()), text)
+		detail.Figure.Bar = flame.Share(math.Abs(line.Total.Float()), largest)
+		details = append(details, detail)
+	}
+	return details
+}
+
+// localPath applies the first mapping that fits.
+func localPath(file string, paths []view.PathMapping) string {
+	at := slices.IndexFunc(paths, func(m view.PathMapping) bool { return strings.HasPrefix(file, m.From) })
+	if at < 0 {
+		return strings.TrimPrefix(file, "file://")
+	}
+	return filepath.Join(paths[at].To, filepath.FromSlash(file[len(paths[at].From):]))
+}
+
+func readSource(path string) []string {
+	// On Windows, such a path would reach out to the host that a profile named.
+	if strings.HasPrefix(path, `\\`) || strings.HasPrefix(path, "//") {
+		return nil
+	}
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > largestSource || info.Size() == 0 {
+		return nil
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil
+	}
+	return strings.Split(strings.ToValidUTF8(strings.TrimPrefix(string(data), "\ufeff"), "\uFFFD"), "\n")
+}
