@@ -5,14 +5,20 @@ import (
 	"fmt"
 
 	"flamebook/importers/internal/folded"
+	"flamebook/importers/internal/perf"
 	"flamebook/importers/internal/pprof"
 	"flamebook/importers/internal/shared/member"
+	"flamebook/importers/internal/simpleperf"
 )
 
 // formats is tried in order: those with a magic number first, those with only a shape last.
 var formats = []*member.Format{
+	&perf.Data,
+	&simpleperf.Format,
 	&pprof.Format,
 	&pprof.Legacy,
+	&perf.JITMap,
+	&perf.Script,
 	&folded.Format,
 }
 

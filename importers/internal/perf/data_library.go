@@ -1,0 +1,150 @@
+package perf
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"flamebook/importers/internal/shared/member"
+	"flamebook/importers/internal/shared/sampled"
+	"flamebook/importers/internal/shared/symbols"
+	"flamebook/model"
+)
+
+const kernelName = "[kernel.kallsyms]"
+
+// library names the addresses of a recording. It looks for a module's symbols only once a
+// sample lies in it.
+type library struct {
+	finder
+	builder *model.Builder
+	modules map[moduleKey]*module
+	jit     map[int64]*module
+	unnamed [moduleKinds]sampled.Unnamed
+}
+
+type moduleKey struct{ path, buildID string }
+
+type moduleKind int
+
+const (
+	userCode moduleKind = iota
+	kernelCode
+	jitCode
+	moduleKinds
+)
+
+type module struct {
+	moduleKey
+	kind   moduleKind
+	load   func() lookup
+	lookup lookup
+	frames map[site][]model.FrameID
+}
+
+// lookup returns the name at an offset, or "".
+type lookup func(offset uint64) string
+
+// site is an offset in a module. A return address belongs to the instruction before it,
+// which can be the last of another function.
+type site struct {
+	offset   uint64
+	isReturn bool
+}
+
+func newLibrary(m *member.Member, b *model.Builder, file *dataFile) *library {
+	return &library{
+		finder: finder{member: m, file: file}, builder: b,
+		modules: map[moduleKey]*module{}, jit: map[int64]*module{}, unnamed: [...]sampled.Unnamed{{}, {}, {}},
+	}
+}
+
+// userModule returns nil for memory that no file backs, where only a JIT compiler puts code.
+func (l *library) userModule(path, buildID string) *module {
+	for _, prefix := range []string{"//anon", "/dev/zero", "/anon_hugepage", "/memfd:", "/SYSV", "[heap]", "[stack", "[anon"} {
+		if strings.HasPrefix(path, prefix) {
+			return nil
+		}
+	}
+	key := moduleKey{path, cmp.Or(buildID, l.file.buildIDs[path], l.file.buildIDs[path+deletedSuffix])}
+	if l.modules[key] == nil {
+		l.modules[key] = &module{moduleKey: key, load: func() lookup { return l.binary(key).Lookup }}
+	}
+	return l.modules[key]
+}
+
+// kernelModule counts offsets from the mapping's start, which differs from boot to boot.
+// The path of the kernel itself ends in the name of the symbol that lies at anchorAddress.
+func (l *library) kernelModule(path, buildID string, start, anchorAddress uint64) *module {
+	anchor, isKernel := strings.CutPrefix(path, kernelName)
+	if isKernel {
+		path = kernelName
+	}
+	key := moduleKey{path, cmp.Or(buildID, l.file.buildIDs[path])}
+	if isKernel {
+		l.kernel = kernelSymbols{buildID: key.buildID, anchor: anchor, anchorAddress: anchorAddress}
+	}
+	return &module{moduleKey: key, kind: kernelCode, load: func() lookup {
+		table, shift := l.kernelTable()
+		if shift != 0 && !isKernel {
+			table = nil // after another boot, only the kernel itself has moved as a whole
+		}
+		return func(offset uint64) string { return table.Lookup(start + offset + shift) }
+	}}
+}
+
+func (l *library) singleFunction(name string) *module {
+	return &module{moduleKey: moduleKey{path: kernelName}, kind: kernelCode, lookup: func(uint64) string { return name }}
+}
+
+func (l *library) jitModule(pid int64) *module {
+	if l.jit[pid] == nil {
+		name := fmt.Sprintf("perf-%d.map", pid)
+		l.jit[pid] = &module{moduleKey: moduleKey{path: "/tmp/" + name}, kind: jitCode, load: func() lookup { return l.jitMap(name).Lookup }}
+	}
+	return l.jit[pid]
+}
+
+func (l *library) frames(in *module, at site) []model.FrameID {
+	frames, known := in.frames[at]
+	if !known {
+		if in.frames == nil {
+			in.frames = map[site][]model.FrameID{}
+		}
+		frames = l.name(in, at)
+		in.frames[at] = frames
+	}
+	return frames
+}
+
+func (l *library) name(in *module, at site) []model.FrameID {
+	if in.lookup == nil {
+		in.lookup = in.load()
+	}
+	b, offset := l.builder, at.offset
+	if at.isReturn {
+		offset--
+	}
+	frame, name := model.Frame{Address: at.offset, Module: b.Module(in.path, in.buildID)}, in.lookup(offset)
+	switch {
+	case name == "":
+		l.unnamed[in.kind].Add(in.path, 1)
+	case in.kind == jitCode:
+		frame.Address = 0 // it differs from run to run
+		return jitFrames(b, frame, name)
+	default:
+		frame.Symbol = function(b, name, symbols.DemangleShort(name), "")
+	}
+	return []model.FrameID{b.Frame(frame)}
+}
+
+const binaryAdvice = "install their debug symbols, or give --symfs a folder that holds the binaries that ran under their recorded paths"
+
+func (l *library) warn() {
+	l.unnamed[userCode].Warn(l.builder, binaryAdvice)
+	l.unnamed[kernelCode].Warn(l.builder, "copy /proc/kallsyms of the recorded machine, as root, to proc/kallsyms under the --symfs folder")
+	l.unnamed[jitCode].Warn(l.builder, "have the runtime write that map file (node --perf-basic-prof, java -XX:+DumpPerfMapAtExit) and put it beside the recording")
+	for _, doubt := range l.doubts {
+		l.builder.Warnf("%s", doubt)
+	}
+}

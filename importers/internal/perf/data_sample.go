@@ -1,0 +1,96 @@
+package perf
+
+import (
+	"bytes"
+	"errors"
+	"math"
+
+	"flamebook/importers/internal/shared/sampled"
+)
+
+// sample is a sample record up to its call chain. What follows that is not needed.
+type sample struct {
+	attribute      *attribute
+	pid, tid, time int64
+	ip, period     uint64
+	kernel         bool
+	readings       []reading
+	chain          []byte // addresses from the leaf up
+}
+
+// reading is the running total of one counter.
+type reading struct{ id, value uint64 }
+
+func (f *dataFile) parseSample(r record) (*sample, error) {
+	const modeMask, kernelMode = 7, 1
+	a := f.attributeOf(r.body)
+	if a == nil {
+		return nil, errors.New("a sample belongs to no event")
+	}
+	s := &sample{attribute: a, pid: sampled.Unknown, tid: sampled.Unknown, time: sampled.Unknown, period: a.period}
+	s.kernel = r.misc&modeMask == kernelMode
+	c := cursor{rest: r.body}
+	c.words(a.count(identifierField), 1)
+	if a.fields&ipField != 0 {
+		s.ip = c.u64()
+	}
+	if a.fields&tidField != 0 {
+		s.pid, s.tid = c.id(), c.id()
+	}
+	if a.fields&timeField != 0 {
+		s.time = int64(c.u64() & math.MaxInt64)
+	}
+	c.words(a.count(addressField|idField|streamField|cpuField), 1)
+	if a.fields&periodField != 0 {
+		s.period = c.u64()
+	} else if !a.weighted() {
+		s.period = 1
+	}
+	if a.fields&readField != 0 {
+		s.readings = parseReadings(&c, a.reading)
+	}
+	if a.fields&chainField != 0 {
+		s.chain = bytes.Clone(c.words(c.u64(), 1))
+	}
+	if c.short {
+		return nil, errors.New("a sample is shorter than its fields")
+	}
+	return s, nil
+}
+
+func parseReadings(c *cursor, parts uint64) (readings []reading) {
+	optional := func(part uint64) uint64 {
+		if parts&part == 0 {
+			return 0
+		}
+		return c.u64()
+	}
+	first, _, _ := c.u64(), optional(enabledPart), optional(runningPart)
+	if parts&groupPart == 0 {
+		id, _ := optional(idPart), optional(lostPart)
+		return []reading{{id, first}}
+	}
+	for count := first; count > 0 && !c.short; count-- {
+		value, id, _ := c.u64(), optional(idPart), optional(lostPart)
+		readings = append(readings, reading{id, value})
+	}
+	return readings
+}
+
+// Values from lowestMarker up in a call chain say whose addresses follow.
+const (
+	lowestMarker   = 1<<64 - 4095
+	kernelMarker   = 1<<64 - 128
+	userMarker     = 1<<64 - 512
+	deferredMarker = 1<<64 - 640
+)
+
+// cookie returns what ties a sample to the record that holds the user half of its chain.
+func (s *sample) cookie() (cookie uint64, deferred bool) {
+	if len(s.chain) < 16 {
+		return 0, false
+	}
+	end := cursor{rest: s.chain[len(s.chain)-16:]}
+	deferred = end.u64() == deferredMarker
+	return end.u64(), deferred
+}

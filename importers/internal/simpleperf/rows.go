@@ -1,0 +1,81 @@
+package simpleperf
+
+import (
+	"fmt"
+	"slices"
+
+	"flamebook/importers/internal/shared/sampled"
+	"flamebook/model"
+)
+
+// switchEvent is sampled each time a thread stops running.
+const switchEvent = "sched:sched_switch"
+
+func (r *report) finish(b *model.Builder) {
+	unnamed := sampled.Unnamed{}
+	r.stacks.Resolve(b, func(at place) []model.FrameID { return []model.FrameID{r.frame(b, at, unnamed)} })
+
+	recording := sampled.NewRecording()
+	recording.Process = r.app
+	recording.Fact("package", r.app)
+	recording.Fact("sdk", r.sdk)
+	for _, name := range r.events {
+		recording.Event(name, true)
+	}
+	for _, times := range r.switchedOn {
+		slices.Sort(times)
+	}
+	for _, s := range r.samples {
+		thread, stack, event := r.row(recording, s.tid), r.stacks.Resolved(s.stack), r.eventName(s.event)
+		recording.Add(thread, recording.Event(event, true), s.time, stack, s.weight)
+		if on := r.switchedOn[s.tid]; r.offCPU && event == switchEvent {
+			if next, _ := slices.BinarySearch(on, s.time); next < len(on) {
+				recording.Add(thread, recording.Event(sampled.OffCPU, true), s.time, stack, on[next]-s.time)
+			}
+		}
+	}
+
+	recording.Lost(b, r.lost)
+	if r.unfinished > 0 {
+		b.Warnf("simpleperf could not unwind %d of the stacks to their root", r.unfinished)
+	}
+	unnamed.Warn(b, "give simpleperf report-sample the unstripped binaries with --symdir; the kernel's names need a rooted device")
+	recording.Finish(b)
+}
+
+// row also names the main thread, which names the process even without samples.
+func (r *report) row(recording *sampled.Recording, tid int32) *sampled.Thread {
+	info, known := r.threads[tid]
+	if !known {
+		return recording.Thread(sampled.ThreadKey{PID: sampled.Unknown, TID: int64(tid)})
+	}
+	recording.Thread(sampled.ThreadKey{PID: info.pid, TID: info.pid}).Name = r.threads[int32(info.pid)].name
+	thread := recording.Thread(sampled.ThreadKey{PID: info.pid, TID: int64(tid)})
+	thread.Name = info.name
+	return thread
+}
+
+func (r *report) eventName(index uint32) string {
+	if uint64(index) < uint64(len(r.events)) {
+		return r.events[index]
+	}
+	return fmt.Sprintf("event-%d", index)
+}
+
+func (r *report) frame(b *model.Builder, at place, unnamed sampled.Unnamed) model.FrameID {
+	f := r.files[at.file]
+	if f == nil {
+		f = &file{path: fmt.Sprintf("[file %d]", at.file)}
+	}
+	frame := model.Frame{Address: at.address, Module: b.Module(f.path, "")}
+	if at.symbol < 0 || int(at.symbol) >= len(f.names) {
+		unnamed.Add(f.path, 1)
+		return b.Frame(frame)
+	}
+	symbol := model.Symbol{Name: b.Text(f.names[at.symbol])}
+	if int(at.symbol) < len(f.mangled) && f.mangled[at.symbol] != f.names[at.symbol] {
+		symbol.SystemName = b.Text(f.mangled[at.symbol])
+	}
+	frame.Symbol = b.Symbol(symbol)
+	return b.Frame(frame)
+}
