@@ -5,16 +5,29 @@ import (
 	"fmt"
 
 	"flamebook/importers/internal/folded"
+	"flamebook/importers/internal/gecko"
+	"flamebook/importers/internal/instruments"
+	"flamebook/importers/internal/jfr"
 	"flamebook/importers/internal/perf"
 	"flamebook/importers/internal/pprof"
 	"flamebook/importers/internal/shared/member"
 	"flamebook/importers/internal/simpleperf"
+	"flamebook/importers/internal/speedscope"
+	"flamebook/importers/internal/v8"
 )
 
 // formats is tried in order: those with a magic number first, those with only a shape last.
 var formats = []*member.Format{
 	&perf.Data,
 	&simpleperf.Format,
+	&jfr.Format,
+	&instruments.XML,
+	&instruments.DeepCopy,
+	&speedscope.Format,
+	&v8.Trace,
+	&v8.HeapProfile,
+	&v8.CPUProfile,
+	&gecko.Format,
 	&pprof.Format,
 	&pprof.Legacy,
 	&perf.JITMap,

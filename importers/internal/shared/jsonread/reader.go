@@ -44,6 +44,9 @@ var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.Al
 // New reads decoded text.
 func New(r io.Reader) *Reader { return &Reader{decoder: jsontext.NewDecoder(r, lenient...)} }
 
+// FromBytes reads text that is already in memory.
+func FromBytes(text []byte) *Reader { return New(bytes.NewBuffer(text)) }
+
 // NewLimited is New, but refuses a single value that is larger than the buffer limit.
 func NewLimited(r io.Reader, limits limit.Limits) *Reader {
 	source := &limited{Reader: r, limits: limits}

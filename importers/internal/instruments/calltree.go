@@ -1,0 +1,72 @@
+package instruments
+
+import (
+	"cmp"
+
+	"flamebook/importers/internal/shared/thread"
+	"flamebook/model"
+)
+
+// owner is the process or thread that a line belongs to.
+type owner struct {
+	id    thread.ID
+	track *model.Recorder
+}
+
+// place is where a line's own values go.
+type place struct {
+	owner *owner
+	stack model.StackID
+}
+
+// record gives a row to each process and thread that the top lines name.
+func (t *callTree) record(b *model.Builder) {
+	measures := []model.Measure{cmp.Or(t.measure, samplesMeasure)}
+	if t.count >= 0 && measures[0] != samplesMeasure {
+		measures = append(measures, samplesMeasure)
+	}
+	places, unowned := make([]place, len(t.calls)), &owner{}
+	for at, c := range t.calls {
+		above := place{owner: unowned}
+		if c.parent >= 0 {
+			above = places[c.parent]
+		}
+		p := place{owner: above.ownerNamed(c)}
+		if p.owner == nil {
+			p = place{above.owner, b.Push(above.stack, c.frame(b))}
+		}
+		places[at] = p
+		// Without a column of self values, what a process has beyond its threads is rounding.
+		isRounding := t.self < 0 && p.stack == 0 && p.owner.id.TID == "" && c.hasCallees
+		if c.self == 0 && c.count == 0 || isRounding {
+			continue
+		}
+		if p.owner.track == nil {
+			entry := thread.Entry(b, p.owner.id)
+			entry.Default, p.owner.track = measures[0].Name, entry.Track(measures...)
+		}
+		p.owner.track.Add(p.stack, []int64{c.self, c.count}[:len(measures)]...)
+	}
+}
+
+// ownerNamed returns the process or thread that a line below this place names, if it does.
+func (p place) ownerNamed(c call) *owner {
+	if p.stack != 0 || p.owner.id.TID != "" {
+		return nil
+	}
+	if id, ok := parseThread(c.name); ok {
+		id.Process, id.PID = cmp.Or(id.Process, p.owner.id.Process), cmp.Or(id.PID, p.owner.id.PID)
+		return &owner{id: id}
+	}
+	if id, ok := parseProcess(c.name); ok && c.parent < 0 {
+		return &owner{id: id}
+	}
+	return nil
+}
+
+func (c call) frame(b *model.Builder) model.FrameID {
+	if address, isBare := parseAddress(c.name); isBare {
+		return b.Frame(model.Frame{Address: address})
+	}
+	return b.Frame(model.Frame{Symbol: symbolOf(b, c.name, c.source)})
+}

@@ -1,0 +1,75 @@
+// Package instruments reads what Apple's Instruments exports: the XML of xctrace, and
+// the text of a call tree's Deep Copy.
+package instruments
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"flamebook/importers/internal/shared/member"
+	"flamebook/importers/internal/shared/symbols"
+	"flamebook/importers/internal/shared/thread"
+	"flamebook/model"
+)
+
+// The two formats.
+var (
+	XML      = member.Format{Name: "xctrace", Sniff: sniffXML, Read: readXML}
+	DeepCopy = member.Format{Name: "deep-copy", Sniff: sniffDeepCopy, Read: readDeepCopy}
+)
+
+var (
+	samplesMeasure = model.Measure{Name: "samples", Unit: model.Count}
+	cpuMeasure     = model.Measure{Name: "cpu", Unit: model.Nanoseconds}
+	wallMeasure    = model.Measure{Name: "wall", Unit: model.Nanoseconds}
+	cyclesMeasure  = model.Measure{Name: "cycles", Unit: model.Count}
+	bytesMeasure   = model.Measure{Name: "bytes", Unit: model.Bytes}
+)
+
+var (
+	processTitle = regexp.MustCompile(`^(.*\S) \((\d+)\)$`)
+	threadTitle  = regexp.MustCompile(`^(.*?) +\(?(0x[0-9a-f]+)\)?(?: \((.*), pid: (\d+)\))?$`)
+	rustHash     = regexp.MustCompile(`::h[0-9a-f]{16}$`)
+)
+
+// parseProcess reads "NAME (PID)".
+func parseProcess(title string) (id thread.ID, ok bool) {
+	match := processTitle.FindStringSubmatch(title)
+	if match == nil {
+		return thread.ID{Process: title}, false
+	}
+	return thread.ID{Process: match[1], PID: match[2]}, true
+}
+
+// parseThread reads "NAME 0xTID (PROCESS, pid: PID)", whose last part may be missing.
+func parseThread(title string) (id thread.ID, ok bool) {
+	match := threadTitle.FindStringSubmatch(title)
+	if match == nil {
+		return thread.ID{Thread: title}, false
+	}
+	tid, _ := parseAddress(match[2])
+	return thread.ID{Thread: match[1], TID: strconv.FormatUint(tid, 10), Process: match[3], PID: match[4]}, true
+}
+
+func parseAddress(text string) (uint64, bool) {
+	digits, isHex := strings.CutPrefix(text, "0x")
+	address, err := strconv.ParseUint(digits, 16, 64)
+	return address, isHex && err == nil
+}
+
+// symbolOf finishes the demangling of Rust names. Instruments leaves their escapes in,
+// and a hash that differs between builds.
+func symbolOf(b *model.Builder, name, file string) model.SymbolID {
+	symbol := model.Symbol{Name: b.Text(name), File: b.Text(file)}
+	if strings.Contains(name, "::h") && rustHash.MatchString(name) {
+		mangled := []byte("_ZN")
+		for part := range strings.SplitSeq(name, "::") {
+			mangled = append(strconv.AppendInt(mangled, int64(len(part)), 10), part...)
+		}
+		if plain := symbols.Demangle(string(mangled) + "E"); !strings.HasPrefix(plain, "_ZN") {
+			symbol.Name, symbol.SystemName = b.Text(rustHash.ReplaceAllString(plain, "")), symbol.Name
+		}
+	}
+	return b.Symbol(symbol)
+}

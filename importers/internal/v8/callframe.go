@@ -1,0 +1,85 @@
+package v8
+
+import (
+	"flamebook/importers/internal/shared/jsonread"
+	"flamebook/importers/internal/shared/v8frame"
+	"flamebook/model"
+)
+
+// callFrame is a function as a node spells it. Its line and column count from 1.
+type callFrame struct {
+	name, url    text
+	line, column int64
+}
+
+// text is a position in frameTable.texts.
+type text uint32
+
+// The names that V8 gives to what is no JavaScript, in the order of pseudoNames.
+const (
+	rootName text = iota + 1
+	programName
+	idleName
+	collectorName
+)
+
+var pseudoNames = []string{"", "(root)", "(program)", "(idle)", "(garbage collector)"}
+
+// frameTable turns the many nodes that spell one function into one frame.
+type frameTable struct {
+	builder *model.Builder
+	texts   []string
+	textAt  map[string]text
+	frames  map[callFrame]model.FrameID
+}
+
+func newFrameTable(b *model.Builder) *frameTable {
+	t := &frameTable{builder: b, textAt: map[string]text{}, frames: map[callFrame]model.FrameID{}}
+	for _, name := range pseudoNames {
+		t.text([]byte(name))
+	}
+	return t
+}
+
+func (t *frameTable) text(raw []byte) text {
+	at, known := t.textAt[string(raw)]
+	if !known {
+		at, t.texts = text(len(t.texts)), append(t.texts, string(raw))
+		t.textAt[t.texts[at]] = at
+	}
+	return at
+}
+
+// readField reads the value of a key if that is part of a call frame. Offset is what
+// makes the source's lines and columns count from 1.
+func (t *frameTable) readField(r *jsonread.Reader, key string, f *callFrame, offset int64) bool {
+	switch key {
+	case "functionName":
+		f.name = t.text(r.Bytes())
+	case "url":
+		f.url = t.text(r.Bytes())
+	case "lineNumber":
+		f.line = r.Int() + offset
+	case "columnNumber":
+		f.column = r.Int() + offset
+	default:
+		return false
+	}
+	return true
+}
+
+func (t *frameTable) read(r *jsonread.Reader) (f callFrame) {
+	for key := range r.Object() {
+		t.readField(r, key, &f, 1)
+	}
+	return f
+}
+
+func (t *frameTable) frame(f callFrame) model.FrameID {
+	id, known := t.frames[f]
+	if !known {
+		id = v8frame.Function{Name: t.texts[f.name], URL: t.texts[f.url], Line: f.line, Column: f.column}.Frame(t.builder)
+		t.frames[f] = id
+	}
+	return id
+}

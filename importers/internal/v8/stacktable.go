@@ -1,0 +1,99 @@
+package v8
+
+import (
+	"cmp"
+	"slices"
+
+	"flamebook/importers/internal/shared/jsonread"
+	"flamebook/importers/internal/shared/linked"
+	"flamebook/model"
+)
+
+// stackTable is a trace's stackFrames, which the samples beside its events refer to.
+type stackTable struct {
+	rowOf map[string]int
+	rows  []tableRow
+}
+
+type tableRow struct {
+	caller int
+	frame  model.FrameID // 0 while the row is only referred to
+}
+
+type tableSample struct {
+	time int64
+	row  int
+}
+
+func (t *stackTable) row(id []byte) int {
+	if len(id) == 0 {
+		return linked.None
+	}
+	row, known := t.rowOf[string(id)]
+	if !known {
+		if t.rowOf == nil {
+			t.rowOf = map[string]int{}
+		}
+		row, t.rowOf[string(id)] = len(t.rows), len(t.rows)
+		t.rows = append(t.rows, tableRow{caller: missing})
+	}
+	return row
+}
+
+func (t *stackTable) read(r *jsonread.Reader, b *model.Builder) {
+	for id := range r.Object() {
+		caller, name := linked.None, model.TextID(0)
+		for key := range r.Object() {
+			switch key {
+			case "name":
+				name = b.Bytes(r.Bytes())
+			case "parent":
+				caller = t.row(r.ID())
+			}
+		}
+		if row := t.row([]byte(id)); row != linked.None && r.Err() == nil {
+			t.rows[row] = tableRow{caller, b.Named(name)}
+		}
+	}
+}
+
+func (t *stackTable) stacks(b *model.Builder) *linked.Stacks {
+	return linked.New(b, len(t.rows), func(row int) (int, model.FrameID) { return t.rows[row].caller, t.rows[row].frame })
+}
+
+func (t *trace) readSamples(r *jsonread.Reader) {
+	var pid, tid []byte
+	for range r.Array() {
+		sample := tableSample{row: linked.None}
+		pid, tid = pid[:0], tid[:0]
+		for key := range r.Object() {
+			switch key {
+			case "pid":
+				pid = append(pid[:0], r.ID()...)
+			case "tid":
+				tid = append(tid[:0], r.ID()...)
+			case "ts":
+				sample.time = r.Scaled(microseconds)
+			case "sf":
+				sample.row = t.table.row(r.ID())
+			}
+		}
+		if r.Err() == nil {
+			th := t.thread(pid, tid)
+			th.samples = append(th.samples, sample)
+		}
+	}
+}
+
+// recordSamples lets each sample last until the thread's next.
+func (th *traceThread) recordSamples(entry *model.Draft, stacks *linked.Stacks) {
+	if len(th.samples) == 0 {
+		return
+	}
+	slices.SortStableFunc(th.samples, func(a, b tableSample) int { return cmp.Compare(a.time, b.time) })
+	track := entry.Track(samplesMeasure, wallMeasure)
+	for i, sample := range th.samples {
+		next := th.samples[min(i+1, len(th.samples)-1)]
+		track.AddAt(sample.time, stacks.At(sample.row), 1, next.time-sample.time)
+	}
+}

@@ -1,0 +1,169 @@
+package v8
+
+import (
+	"flamebook/importers/internal/shared/jsonread"
+	"flamebook/importers/internal/shared/linked"
+	"flamebook/model"
+)
+
+// node is a function under one chain of callers.
+type node struct {
+	id     int64
+	self   int64 // hits, or bytes in a heap profile
+	parent int   // a position in the tree
+	frame  model.FrameID
+	name   text
+}
+
+// tree is the nodes of a profile, be they listed with ids or nested.
+type tree struct {
+	frames *frameTable
+	nodes  []node
+	calls  []call // the links of listed nodes, which wait until all ids are known
+	dense  []int32
+	sparse map[int64]int32
+}
+
+type call struct{ parent, child int64 }
+
+// missing is the position of an id that no node has.
+const missing = linked.None - 1
+
+func (t *tree) readList(r *jsonread.Reader) {
+	for range r.Array() {
+		n, first := node{parent: linked.None}, len(t.calls)
+		var function callFrame
+		var parent int64
+		hasParent := false
+		for key := range r.Object() {
+			switch key {
+			case "id":
+				n.id = r.Int()
+			case "callFrame":
+				function = t.frames.read(r)
+			case "hitCount":
+				n.self = r.Int()
+			case "parent":
+				hasParent, parent = r.Peek() != jsonread.Null, r.Int()
+			case "children":
+				for range r.Array() {
+					t.calls = append(jsonread.Room(t.calls), call{child: r.Int()})
+				}
+			}
+		}
+		if r.Err() != nil {
+			t.calls = t.calls[:first]
+			return
+		}
+		for i := range t.calls[first:] {
+			t.calls[first+i].parent = n.id
+		}
+		if hasParent {
+			t.calls = append(jsonread.Room(t.calls), call{parent, n.id})
+		}
+		n.name, n.frame = function.name, t.frames.frame(function)
+		t.nodes = append(jsonread.Room(t.nodes), n)
+	}
+}
+
+// openNode is a nested node whose end has not come yet.
+type openNode struct {
+	at         int
+	function   callFrame
+	inChildren bool
+}
+
+// readNested reads a node that holds its children.
+func (t *tree) readNested(r *jsonread.Reader) {
+	var path []openNode
+	enter := func(parent int) {
+		if r.EnterObject() {
+			path = append(path, openNode{at: len(t.nodes)})
+			t.nodes = append(jsonread.Room(t.nodes), node{parent: parent})
+		}
+	}
+	for enter(linked.None); len(path) > 0; {
+		top := &path[len(path)-1]
+		if top.inChildren = top.inChildren && r.NextItem(); top.inChildren {
+			enter(top.at)
+		} else if key, ok := r.NextKey(); ok {
+			t.readNestedField(r, key, top)
+		} else {
+			t.nodes[top.at].name, t.nodes[top.at].frame = top.function.name, t.frames.frame(top.function)
+			path = path[:len(path)-1]
+		}
+	}
+}
+
+func (t *tree) readNestedField(r *jsonread.Reader, key string, open *openNode) {
+	switch key {
+	case "id":
+		t.nodes[open.at].id = r.Int()
+	case "hitCount", "selfSize":
+		t.nodes[open.at].self = r.Int()
+	case "callFrame":
+		open.function = t.frames.read(r)
+	case "children":
+		open.inChildren = r.EnterArray()
+	default:
+		// Without a callFrame around them, lines and columns count from 1.
+		if !t.frames.readField(r, key, &open.function, 0) {
+			r.Skip()
+		}
+	}
+}
+
+// link makes find work, gives each listed node its parent, and returns the stacks by position.
+func (t *tree) link() *linked.Stacks {
+	t.dense, t.sparse = make([]int32, 2*len(t.nodes)+1), map[int64]int32{}
+	for at, n := range t.nodes {
+		if uint64(n.id) < uint64(len(t.dense)) {
+			t.dense[n.id] = int32(at + 1)
+		} else {
+			t.sparse[n.id] = int32(at + 1)
+		}
+	}
+	for _, c := range t.calls {
+		if child := t.find(c.child); child != missing {
+			t.nodes[child].parent = t.find(c.parent)
+		}
+	}
+	return linked.New(t.frames.builder, len(t.nodes), func(at int) (int, model.FrameID) {
+		n := &t.nodes[at]
+		if n.name == rootName && n.parent == linked.None {
+			return linked.None, 0
+		}
+		return n.parent, n.frame
+	})
+}
+
+// find returns the position of the node with an id.
+func (t *tree) find(id int64) int {
+	var found int32
+	if uint64(id) < uint64(len(t.dense)) {
+		found = t.dense[id]
+	} else {
+		found = t.sparse[id]
+	}
+	if found == 0 {
+		return missing
+	}
+	return int(found - 1)
+}
+
+// outermost returns the node that the root called on the way to the one at a position.
+// Known remembers the answers, plus 1.
+func (t *tree) outermost(at int, known []int32) int {
+	var path []int
+	for known[at] == 0 {
+		// Until the answer is found a node stands for itself, which ends a circle.
+		known[at], path = int32(at+1), append(path, at)
+		if parent := t.nodes[at].parent; parent >= 0 && t.nodes[parent].parent != linked.None {
+			at = parent
+		}
+	}
+	for _, passed := range path {
+		known[passed] = known[at]
+	}
+	return int(known[at] - 1)
+}

@@ -1,0 +1,52 @@
+// Package v8 reads what V8's profilers write: CPU profiles, sampling heap profiles, and
+// the trace JSON that Chrome, Node and many other tools share.
+package v8
+
+import (
+	"path"
+	"regexp"
+	"strings"
+	"time"
+
+	"flamebook/importers/internal/shared/member"
+	"flamebook/importers/internal/shared/thread"
+	"flamebook/model"
+)
+
+// The three formats.
+var (
+	CPUProfile  = member.Format{Name: "cpuprofile", Sniff: sniffCPUProfile, Read: readCPUProfile}
+	HeapProfile = member.Format{Name: "heapprofile", Sniff: sniffHeapProfile, Read: readHeapProfile}
+	Trace       = member.Format{Name: "trace", Sniff: sniffTrace, Read: readTrace}
+)
+
+var (
+	samplesMeasure = model.Measure{Name: "samples", Unit: model.Count}
+	wallMeasure    = model.Measure{Name: "wall", Unit: model.Nanoseconds}
+	spanMeasure    = model.Measure{Name: "span", Unit: model.Nanoseconds}
+	inUseMeasure   = model.Measure{Name: "inuse_space", Unit: model.Bytes}
+)
+
+// microseconds is the decimal places by which V8's times move to become nanoseconds.
+const microseconds = 3
+
+var nodeFileName = regexp.MustCompile(`^(?:CPU|Heap)\.(\d{8}\.\d{6})\.(\d+)\.(\d+)\.\d+\.`)
+
+// fileEntry begins the one entry of a profile. Node says whose it is only in the file's name.
+func fileEntry(m *member.Member, b *model.Builder) *model.Draft {
+	entry := b.Entry("")
+	match := nodeFileName.FindStringSubmatch(path.Base(m.Path))
+	if match == nil {
+		return entry
+	}
+	id := thread.ID{PID: match[2], TID: match[3], Thread: "worker " + match[3]}
+	if id.TID == "0" {
+		id.Thread = "main"
+	}
+	thread.Describe(entry, id)
+	entry.Label = "" // the path also tells runs apart
+	if began, err := time.Parse("20060102150405", strings.Replace(match[1], ".", "", 1)); err == nil {
+		entry.Set(model.TimeColumn, model.TimeValue(began))
+	}
+	return entry
+}
