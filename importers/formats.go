@@ -9,6 +9,7 @@ import (
 	"flamebook/importers/internal/instruments"
 	"flamebook/importers/internal/jfr"
 	"flamebook/importers/internal/perf"
+	"flamebook/importers/internal/perfetto"
 	"flamebook/importers/internal/pprof"
 	"flamebook/importers/internal/shared/member"
 	"flamebook/importers/internal/simpleperf"
@@ -28,6 +29,7 @@ var formats = []*member.Format{
 	&v8.HeapProfile,
 	&v8.CPUProfile,
 	&gecko.Format,
+	&perfetto.Format,
 	&pprof.Format,
 	&pprof.Legacy,
 	&perf.JITMap,

@@ -1,0 +1,97 @@
+package perfetto
+
+import (
+	"slices"
+
+	"flamebook/importers/internal/shared/sampled"
+	"flamebook/model"
+)
+
+// mallocHeap is the heap whose measures have no prefix.
+const mallocHeap = "libc.malloc"
+
+// heaps is what changed in each heap of each process, dump by dump.
+type heaps struct {
+	order   []heapKey
+	changes map[heapKey][]heapChange
+	faults  map[task][]string
+	faulty  []task
+}
+
+type heapChange struct {
+	time  int64 // on the coarse clock
+	stack sampled.Stack
+	account
+}
+
+func newHeaps() heaps { return heaps{changes: map[heapKey][]heapChange{}, faults: map[task][]string{}} }
+
+func (h *heaps) add(key heapKey, change heapChange) {
+	if h.changes[key] == nil {
+		h.order = append(h.order, key)
+	}
+	h.changes[key] = append(h.changes[key], change)
+}
+
+func (h *heaps) noteFaults(d *dump) {
+	for _, fault := range d.faults {
+		if h.faults[d.process] == nil {
+			h.faulty = append(h.faulty, d.process)
+		}
+		if !slices.Contains(h.faults[d.process], fault) {
+			h.faults[d.process] = append(h.faults[d.process], fault)
+		}
+	}
+}
+
+// recordHeaps gives each process a row, and in it each heap a track with dumps of its own.
+func (t *trace) recordHeaps(b *model.Builder) {
+	entries, dumps := map[task]*model.Draft{}, map[task]map[int64]bool{}
+	for _, key := range t.heaps.order {
+		entry := entries[key.process]
+		if entry == nil {
+			entry = b.Entry(t.names.part(key.process, "heap"))
+			entries[key.process], dumps[key.process] = entry, map[int64]bool{}
+			t.names.describe(entry, key.process, "")
+			entry.Partial = len(t.heaps.faults[key.process]) > 0
+		}
+		track, preferred := heapTrack(entry, key.name)
+		if entry.Default == "" || key.name == mallocHeap {
+			entry.Default = preferred
+		}
+		coarse := clock{machine: key.process.machine, id: coarseClock}
+		for _, c := range t.heaps.changes[key] {
+			dumps[key.process][c.time] = true
+			track.AddAt(t.clocks.traceTime(coarse, c.time), t.stacks.Resolved(c.stack), c.allocated, c.allocations, c.allocated-c.freed, c.allocations-c.frees)
+		}
+		entry.Set("dumps", model.NumberValue(model.Whole(int64(len(dumps[key.process]))), model.Count))
+	}
+	for _, process := range t.heaps.faulty {
+		for _, fault := range t.heaps.faults[process] {
+			b.Warnf("the heap profile of process %d is incomplete: %s", process.pid, fault)
+		}
+	}
+}
+
+// heapTrack also returns the name of the measure to open on.
+func heapTrack(entry *model.Draft, heap string) (*model.Recorder, string) {
+	const totalSize, unreleasedSize, unreleasedCount = 0, 2, 3
+	prefix := heap + ":"
+	if heap == mallocHeap {
+		prefix = ""
+	}
+	measures := []model.Measure{
+		{Name: prefix + "total_size", Unit: model.Bytes}, {Name: prefix + "total_count", Unit: model.Count},
+		{Name: prefix + "unreleased_size", Unit: model.Bytes}, {Name: prefix + "unreleased_count", Unit: model.Count},
+	}
+	if heap == artHeap {
+		track := entry.Track(measures[:unreleasedSize]...)
+		track.Dumps()
+		return track, measures[totalSize].Name
+	}
+	track := entry.Track(measures...)
+	track.Dumps()
+	track.Unreleased(unreleasedSize, unreleasedCount)
+	track.Unreleased(unreleasedCount, unreleasedCount)
+	return track, measures[unreleasedSize].Name
+}
