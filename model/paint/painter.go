@@ -90,10 +90,10 @@ func (p *Painter) drawBox(pen Pen, s *Scene, box *Box, area Rect) {
 	if area.Width >= narrowestLabel {
 		room := Rect{area.X + padding, area.Y, area.Width - 2*padding + 1, area.Height}
 		if box.Total < 0 {
-			pen.Write(room, "–", Ink{Color: palette.Accent, Bold: true})
+			pen.Text(room, "–", Ink{Color: palette.Accent, Bold: true})
 			room.X, room.Width = room.X+2*padding, room.Width-2*padding
 		}
-		pen.Write(room, p.fitForms(found.forms, room.Width), ink)
+		pen.Text(room, p.fitForms(found.forms, room.Width), ink)
 	}
 	switch {
 	case box == s.Selected:
@@ -125,7 +125,7 @@ func (p *Painter) drawRoot(pen Pen, s *Scene, area Rect) {
 	} else {
 		pen.Fill(area, p.palette.Plain)
 	}
-	pen.Write(room, p.Fit(s.Title, room.Width, true), Ink{Color: p.palette.Text, Bold: true})
+	pen.Text(room, p.Fit(s.Title, room.Width, true), Ink{Color: p.palette.Text, Bold: true})
 }
 
 // drawLegend fills the end of an area from the right, and returns how much it took.
@@ -135,7 +135,7 @@ func (p *Painter) drawLegend(pen Pen, area Rect, tested bool) float64 {
 	word := func(text string) {
 		width := p.Width(text, false)
 		x -= width + padding
-		pen.Write(Rect{x, area.Y, width, area.Height}, text, Ink{Color: p.palette.Faint})
+		pen.Text(Rect{x, area.Y, width, area.Height}, text, Ink{Color: p.palette.Faint})
 		x -= padding
 	}
 	patch := func(c color.RGBA, width float64) {

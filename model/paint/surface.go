@@ -21,8 +21,8 @@ type Ink struct {
 // Pen is what a picture is drawn with.
 type Pen interface {
 	Fill(area Rect, c color.RGBA)
-	// Write centres one line of text in the height of an area.
-	Write(area Rect, text string, ink Ink)
+	// Text centres one line of text in the height of an area.
+	Text(area Rect, text string, ink Ink)
 }
 
 // Surface is a Pen on pixels. One goroutine at a time may use it.
@@ -152,8 +152,8 @@ func (s *Surface) fitForms(forms []string, width float64) string {
 	return s.Fit(forms[len(forms)-1], width, false)
 }
 
-// Write draws text, and clips it to the area.
-func (s *Surface) Write(area Rect, text string, ink Ink) {
+// Text draws text, and clips it to the area.
+func (s *Surface) Text(area Rect, text string, ink Ink) {
 	const capHeight = 0.714
 	face, clip := s.typeface(ink.Bold), s.pixels(Rect{area.X - 1, area.Y, area.Width + 2, area.Height})
 	x := math.Round(area.X * s.scale)

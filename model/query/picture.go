@@ -30,7 +30,7 @@ func (a *Answer) subject() (s paint.Subject, err error) {
 	if a.State.View == view.Sandwich {
 		s.Above = a.half(in, true)
 	}
-	s.Title = a.rootTitle(s.Below.Graph.Tree, s.Unfiltered)
+	s.Title = a.RootTitle(s.Below.Graph.Tree)
 	if a.Comparing() {
 		s.Diff, err = a.Unpivoted().Diff()
 	}

@@ -115,7 +115,15 @@ func members(rows []*grid.Row) (all []*grid.Row) {
 // Shown returns the rows behind the flamegraph that have the measure.
 func (a *Answer) Shown() []*grid.Row { return a.shown.rows }
 
-// Base returns those of the baseline, or nil outside compare mode.
+// Subject returns the current row while stepping, and else the working set, whatever their measures.
+func (a *Answer) Subject() []*grid.Row {
+	if a.State.Stepping() && a.Current != nil {
+		return []*grid.Row{a.Current}
+	}
+	return a.Table.Working
+}
+
+// Base returns the rows of the baseline that have the measure, or nil outside compare mode.
 func (a *Answer) Base() []*grid.Row {
 	if a.base == nil {
 		return nil

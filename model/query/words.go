@@ -84,14 +84,16 @@ func (a *Answer) Heading() string {
 	}
 }
 
-func (a *Answer) rootTitle(tree *flame.Tree, unfiltered float64) string {
+// RootTitle gives the total of the answer's tree, and says what it is of.
+func (a *Answer) RootTitle(tree *flame.Tree) string {
+	in, _ := a.Input() // the tree was made from it
 	root, unit := tree.Root(), a.Lens.Unit()
 	total := tree.Amount(root.Total).Human(unit)
 	if a.base != nil {
 		base, shown := tree.Sides(root, false)
 		total = fmt.Sprintf("%s, was %s (%s)", total, tree.BaseAmount(root.BaseTotal).Human(unit), paint.Growth(base, shown))
 	} else if a.Filter.Kept() != nil {
-		total += " (" + paint.Percent(tree.Whole, unfiltered) + " of all)"
+		total += " (" + paint.Percent(tree.Whole, a.unfiltered(in.Shown)) + " of all)"
 	}
 	return fmt.Sprintf("%s %s  ·  %s", a.State.Measure, total, a.Heading())
 }

@@ -1,0 +1,77 @@
+package export
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"strconv"
+
+	"flamebook/model"
+	"flamebook/model/compare"
+	"flamebook/model/paint"
+	"flamebook/model/query"
+)
+
+type diffReport struct {
+	Measure     string         `json:"measure"`
+	Unit        string         `json:"unit"`
+	BaseEntries int            `json:"base_entries"`
+	NewEntries  int            `json:"new_entries"`
+	Functions   []diffFunction `json:"functions"`
+}
+
+type diffFunction struct {
+	Name      string          `json:"name"`
+	Qualifier string          `json:"qualifier"`
+	Base      float64         `json:"base"`
+	New       float64         `json:"new"`
+	P         *float64        `json:"p"`
+	Verdict   compare.Verdict `json:"verdict"`
+}
+
+func decimal(value float64) string { return strconv.FormatFloat(value, 'f', -1, 64) }
+
+func (f diffFunction) p(digits int) string {
+	if f.P == nil {
+		return ""
+	}
+	return strconv.FormatFloat(*f.P, 'g', digits, 64)
+}
+
+// Diff writes the functions of a comparison, the real changes first: so many, or with 0, all.
+func Diff(w io.Writer, a *query.Answer, style Style, most int) error {
+	diff, err := a.Diff()
+	if err != nil {
+		return err
+	}
+	report := diffReport{a.State.Measure, a.Lens.Unit(), len(a.Base()), len(a.Shown()), []diffFunction{}}
+	if a.State.Shares {
+		report.Unit = model.Percent
+	}
+	for _, change := range diff.Changes[:first(len(diff.Changes), most)] {
+		function := a.Lens.Collection.Function(change.ID)
+		f := diffFunction{function.Name, function.Qualifier, change.Base, change.New, &change.P, change.Verdict}
+		if math.IsNaN(change.P) {
+			f.P = nil
+		}
+		report.Functions = append(report.Functions, f)
+	}
+	switch style {
+	case JSON:
+		return writeJSON(w, report)
+	case CSV:
+		t := newTable("name", "qualifier", "#base", "#new", "#p", "verdict")
+		for _, f := range report.Functions {
+			t.add(f.Name, f.Qualifier, decimal(f.Base), decimal(f.New), f.p(-1), string(f.Verdict))
+		}
+		return t.write(w, style)
+	}
+	t := newTable("#base", "#new", "#change", "#", "#p", "verdict", "function")
+	for _, f := range report.Functions {
+		t.add(model.HumanFloat(f.Base, report.Unit), model.HumanFloat(f.New, report.Unit), paint.Signed(f.New-f.Base, report.Unit),
+			paint.Growth(f.Base, f.New), f.p(2), string(f.Verdict), qualified(f.Name, f.Qualifier))
+	}
+	tree, _ := a.Tree() // the comparison was made from it
+	fmt.Fprintln(w, OneLine(a.RootTitle(tree)))
+	return t.write(w, style)
+}

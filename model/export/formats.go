@@ -1,0 +1,153 @@
+// Package export writes what a view shows to files: profiles, pictures and tables.
+package export
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"flamebook/model"
+	"flamebook/model/flame"
+	"flamebook/model/query"
+	"flamebook/model/view"
+)
+
+// Format is one kind of output.
+type Format struct {
+	// Name is what --to takes, and Title what a menu shows.
+	Name, Title string
+	// Extensions has the usual one first.
+	Extensions []string
+
+	write func(io.Writer, *job) error
+	// anyMeasure is set if the format holds every measure, so that a row need not have the chosen one.
+	anyMeasure bool
+	// compares is set if it can hold both sides of a comparison.
+	compares bool
+}
+
+// Formats is the one table of output formats.
+var Formats = []*Format{
+	{Name: "pprof", Title: "pprof", Extensions: []string{".pb.gz", ".pprof", ".prof", ".pgo"}, write: writePprof, anyMeasure: true, compares: true},
+	{Name: "folded", Title: "Folded stacks", Extensions: []string{".folded", ".collapsed", ".txt"}, write: writeFolded, compares: true},
+	{Name: "speedscope", Title: "speedscope", Extensions: []string{".speedscope.json"}, write: writeSpeedscope, compares: true},
+	{Name: "png", Title: "PNG picture", Extensions: []string{".png"}, write: writePNG, compares: true},
+	{Name: "svg", Title: "SVG picture", Extensions: []string{".svg"}, write: writeSVG, compares: true},
+	{Name: "html", Title: "HTML page", Extensions: []string{".html", ".htm"}, write: writeHTML, compares: true},
+	{Name: "functions-csv", Title: "Functions as CSV", Extensions: []string{".functions.csv"}, write: writeFunctionsCSV, compares: true},
+	{Name: "grid-csv", Title: "Grid as CSV", Extensions: []string{".csv"}, write: writeGridCSV, anyMeasure: true, compares: true},
+}
+
+// Named returns the format with a name, or nil.
+func Named(name string) *Format {
+	if at := slices.IndexFunc(Formats, func(f *Format) bool { return f.Name == name }); at >= 0 {
+		return Formats[at]
+	}
+	return nil
+}
+
+// ForPath returns the format with the longest extension that ends a path, or nil.
+func ForPath(path string) (found *Format) {
+	longest := 0
+	for _, format := range Formats {
+		for _, extension := range format.Extensions {
+			if len(extension) > longest && strings.HasSuffix(strings.ToLower(path), extension) {
+				found, longest = format, len(extension)
+			}
+		}
+	}
+	return found
+}
+
+// Options say how to export.
+type Options struct {
+	Format *Format
+	// Each writes one file for each row of the working set, into a folder or archive.
+	Each bool
+	// Separate keeps the entries of one about:memory report apart, as processes.
+	Separate bool
+	// Width is that of a picture in units, or 0 for the usual.
+	Width int
+	Dark  bool
+	// Inputs are files to be refused as output, beside the collection's own.
+	Inputs []string
+}
+
+// job is the writing of one file.
+type job struct {
+	*query.Answer
+	Options
+	ctx   context.Context
+	notes *[]string
+}
+
+// notef tells the user something about the file. Repeats are dropped.
+func (j *job) notef(format string, args ...any) {
+	const most = 20
+	if note := fmt.Sprintf(format, args...); !slices.Contains(*j.notes, note) && len(*j.notes) < most {
+		*j.notes = append(*j.notes, note)
+	}
+}
+
+func (j *job) run(w io.Writer) error {
+	if j.Comparing() && !j.Format.compares {
+		return fmt.Errorf("%s cannot hold a comparison", j.Format.Title)
+	}
+	if err := j.Vacancy(); err != nil && (!j.Format.anyMeasure || j.Comparing() || len(j.Subject()) == 0) {
+		return err
+	}
+	return j.Format.write(cancellable{j.ctx, w}, j)
+}
+
+// eachStack visits what the view leaves of a sum's stacks, as functions from the first row
+// of the flamegraph on. Several may have the same functions. The slice is reused.
+func (j *job) eachStack(sum *model.Sum, visit func(functions []model.FunctionID, units int64)) {
+	var functions []model.FunctionID
+	var frames []model.FrameID
+	for i, stack := range sum.Stacks {
+		if sum.Values[i] != 0 && j.Filter.Keeps(stack) {
+			frames = j.frames(stack, frames)
+			functions = j.functions(frames, functions)
+			visit(functions, sum.Values[i])
+		}
+	}
+}
+
+func (j *job) frames(stack model.StackID, buffer []model.FrameID) []model.FrameID {
+	frames := j.Filter.Frames(stack, buffer)
+	if j.State.View == view.BottomUp {
+		slices.Reverse(frames)
+	}
+	return frames
+}
+
+func (j *job) functions(frames []model.FrameID, buffer []model.FunctionID) []model.FunctionID {
+	functions := buffer[:0]
+	for _, frame := range frames {
+		functions = append(functions, j.Lens.Collection.FunctionOf(frame))
+	}
+	return functions
+}
+
+// sides returns the shown side, after the baseline if there is one.
+func (j *job) sides() ([]flame.Side, error) {
+	in, err := j.Input()
+	if j.Comparing() {
+		return []flame.Side{in.Base, in.Shown}, err
+	}
+	return []flame.Side{in.Shown}, err
+}
+
+type cancellable struct {
+	ctx context.Context
+	w   io.Writer
+}
+
+func (c cancellable) Write(p []byte) (int, error) {
+	if err := c.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return c.w.Write(p)
+}

@@ -1,0 +1,174 @@
+package export
+
+import (
+	"cmp"
+	_ "embed" // for the page
+	"encoding/json"
+	"html"
+	"io"
+	"slices"
+	"strings"
+
+	"flamebook/model"
+	"flamebook/model/compare"
+	"flamebook/model/grid"
+	"flamebook/model/internal/intern"
+	"flamebook/model/paint"
+	"flamebook/model/query"
+	"flamebook/model/view"
+)
+
+var (
+	//go:embed page.html
+	pageMarkup string
+	//go:embed page.js
+	pageScript string
+)
+
+// page is the data that page.js draws. Values are in units of 1/Per.
+type page struct {
+	Measure   string         `json:"measure"`
+	Unit      string         `json:"unit"`
+	Per       int64          `json:"per"`
+	Heading   string         `json:"heading"`
+	State     view.State     `json:"state"`
+	Functions []pageFunction `json:"functions"`
+	// Halves holds, for each node but the root, its parent and its function. A sandwich has its callers second.
+	Halves [][]uint32 `json:"halves"`
+	Rows   []pageRow  `json:"rows"`
+	// Start is the row to open on, or -1 for the merge.
+	Start int `json:"start"`
+	// Base is the sum of BaseRows rows, and Ramp the colours from gone to new in both themes.
+	Base     *pageRow    `json:"base,omitempty"`
+	BaseRows int         `json:"baseRows,omitempty"`
+	Ramp     [][2]string `json:"ramp,omitempty"`
+	Tested   bool        `json:"tested"`
+}
+
+type pageFunction struct {
+	view.Function
+	Place   string          `json:"place,omitempty"`
+	Colors  [2]string       `json:"colors"`
+	Verdict compare.Verdict `json:"verdict,omitempty"`
+}
+
+type pageRow struct {
+	Label string `json:"label"`
+	// Values holds for each half its nodes and their self values, in turn.
+	Values [][]int64 `json:"values"`
+}
+
+type pageWriter struct {
+	*job
+	page
+	diff    *compare.Diff
+	trees   []intern.Tree
+	nodes   map[model.StackID][2]uint32
+	indexes map[model.FunctionID]uint32
+}
+
+// writeHTML writes a page that needs nothing else, with every row of the working set.
+func writeHTML(w io.Writer, j *job) error {
+	p := &pageWriter{job: j, trees: make([]intern.Tree, 1, 2), nodes: map[model.StackID][2]uint32{}, indexes: map[model.FunctionID]uint32{}}
+	if err := p.fill(); err != nil {
+		return err
+	}
+	data, err := json.Marshal(p.page) // which escapes <, so that no name can end the script
+	if err != nil {
+		return err
+	}
+	title := html.EscapeString(OneLine(query.Name(j.Lens.Collection)))
+	_, err = strings.NewReplacer("{{title}}", title, "{{data}}", string(data), "{{script}}", pageScript).WriteString(w, pageMarkup)
+	return err
+}
+
+func (p *pageWriter) fill() (err error) {
+	state, rows := p.job.State, p.Shown()
+	if state.Mode == view.Step && !p.Each && !p.Table.TickedOff(p.Current) {
+		rows = p.Having(p.Table.Working)
+	}
+	if state.View == view.Sandwich {
+		p.trees = p.trees[:2]
+	}
+	p.page = page{Measure: state.Measure, Unit: p.Lens.Unit(), Heading: p.job.Heading(), Start: -1, Functions: []pageFunction{}}
+	p.page.State = view.State{Zoom: state.Zoom, Find: state.Find, Flame: state.Flame, Mean: state.Mean, Shares: state.Shares}
+	if state.Mode == view.Step {
+		p.Start = slices.Index(rows, p.Current)
+	}
+	if p.Per, err = p.Lens.Per(grid.Entries(slices.Concat(rows, p.job.Base()))); err != nil {
+		return err
+	}
+	if p.Comparing() {
+		if err := p.addBaseline(); err != nil {
+			return err
+		}
+	}
+	for _, row := range rows {
+		p.Rows = append(p.Rows, p.row(row.Label, row.Entries))
+	}
+	for i := range p.trees {
+		flat := []uint32{}
+		for _, node := range p.trees[i].Nodes()[1:] {
+			flat = append(flat, node.Parent, node.Key)
+		}
+		p.Halves = append(p.Halves, flat)
+	}
+	return nil
+}
+
+func (p *pageWriter) addBaseline() (err error) {
+	if p.diff, err = p.Unpivoted().Diff(); err != nil {
+		return err
+	}
+	base := p.row("baseline", grid.Entries(p.job.Base()))
+	p.page.Base, p.BaseRows, p.Tested = &base, len(p.job.Base()), p.diff.Tested
+	const steps = 20
+	for step := -steps; step <= steps; step++ {
+		change := float64(step) / steps
+		p.Ramp = append(p.Ramp, [2]string{paint.Hex(paint.Light.Change(change)), paint.Hex(paint.Dark.Change(change))})
+	}
+	return nil
+}
+
+func (p *pageWriter) row(label string, entries []*model.Entry) pageRow {
+	row := pageRow{label, slices.Repeat([][]int64{{}}, len(p.trees))}
+	sum, _ := p.Lens.Sum(entries) // Per found that all of them together fit
+	for i, stack := range sum.Stacks {
+		if sum.Values[i] != 0 && p.Filter.Keeps(stack) {
+			for half, node := range p.nodesOf(stack) {
+				row.Values[half] = append(row.Values[half], int64(node), sum.Values[i]*(p.Per/sum.Per))
+			}
+		}
+	}
+	return row
+}
+
+func (p *pageWriter) nodesOf(stack model.StackID) []uint32 {
+	nodes, known := p.nodes[stack]
+	for half := 0; half < len(p.trees) && !known; half++ {
+		frames := p.frames(stack, nil)
+		if half == 1 {
+			frames = p.Filter.CallerFrames(stack, nil)
+		}
+		for _, function := range p.functions(frames, nil) {
+			nodes[half], _ = p.trees[half].Child(nodes[half], p.index(function))
+		}
+	}
+	p.nodes[stack] = nodes
+	return nodes[:len(p.trees)]
+}
+
+func (p *pageWriter) index(id model.FunctionID) uint32 {
+	if _, known := p.indexes[id]; !known {
+		f := p.Lens.Collection.Function(id)
+		function := pageFunction{
+			Function: view.FunctionOf(p.Lens.Collection, id), Place: cmp.Or(f.Qualifier, f.File, f.Module),
+			Colors: [2]string{paint.Hex(paint.Light.Frame(f)), paint.Hex(paint.Dark.Frame(f))},
+		}
+		if p.diff != nil {
+			function.Verdict = p.diff.Verdict(id)
+		}
+		p.indexes[id], p.Functions = uint32(len(p.Functions)), append(p.Functions, function)
+	}
+	return p.indexes[id]
+}

@@ -1,0 +1,83 @@
+package export
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"strconv"
+	"strings"
+
+	"flamebook/model/paint"
+	"flamebook/model/query"
+)
+
+type outliersReport struct {
+	Measure string       `json:"measure"`
+	Entries []oddityJSON `json:"entries"`
+}
+
+type oddityJSON struct {
+	Key     string      `json:"key"`
+	Label   string      `json:"label"`
+	Score   float64     `json:"score"`
+	Outlier bool        `json:"outlier"`
+	Because []causeJSON `json:"because"`
+}
+
+// causeJSON has shares from 0 to 1.
+type causeJSON struct {
+	Name      string  `json:"name"`
+	Qualifier string  `json:"qualifier"`
+	Share     float64 `json:"share"`
+	Typical   float64 `json:"typical"`
+}
+
+// Outliers writes the rows of the working set, the most unusual first: so many, or with 0, all.
+func Outliers(w io.Writer, a *query.Answer, style Style, most int) error {
+	if err := a.Vacancy(); err != nil {
+		return err
+	}
+	oddities, err := a.Outliers()
+	if err != nil {
+		return err
+	}
+	rounded := func(value float64) float64 { return math.Round(value*1e6) / 1e6 } // they were kept as float32
+	report := outliersReport{Measure: a.State.Measure}
+	for _, o := range oddities[:first(len(oddities), most)] {
+		entry := oddityJSON{o.Row.Key, o.Row.Label, rounded(o.Score), o.Outlier(), []causeJSON{}}
+		for _, cause := range o.Because {
+			function := a.Lens.Collection.Function(cause.Function)
+			entry.Because = append(entry.Because, causeJSON{function.Name, function.Qualifier, rounded(cause.Share), rounded(cause.Typical)})
+		}
+		report.Entries = append(report.Entries, entry)
+	}
+	if style == JSON {
+		return writeJSON(w, report)
+	}
+	return report.table(style).write(w, style)
+}
+
+func (r outliersReport) table(style Style) *table {
+	t := newTable("#score", "outlier", "entry", "because")
+	if style == CSV {
+		t = newTable("key", "#score", "outlier", "because")
+	}
+	for _, entry := range r.Entries {
+		var causes []string
+		for _, cause := range entry.Because {
+			causes = append(causes, fmt.Sprintf("%s %s (typical %s)", cause.Name, paint.Percent(cause.Share, 1), paint.Percent(cause.Typical, 1)))
+		}
+		switch score := strconv.FormatFloat(entry.Score, 'f', 1, 64); {
+		case style == CSV:
+			t.add(entry.Key, decimal(entry.Score), strconv.FormatBool(entry.Outlier), strings.Join(causes, "; "))
+		case !entry.Outlier || len(causes) == 0:
+			t.add(score, map[bool]string{true: "yes", false: "no"}[entry.Outlier], entry.Label, "")
+		default:
+			t.add(score, "yes", entry.Label, causes[0])
+			for _, cause := range causes[1:] {
+				t.add("", "", "", cause)
+			}
+		}
+	}
+	return t
+}
