@@ -4,9 +4,13 @@ import (
 	"errors"
 	"fmt"
 
+	"flamebook/importers/internal/aboutmemory"
+	"flamebook/importers/internal/awsy"
 	"flamebook/importers/internal/folded"
 	"flamebook/importers/internal/gecko"
+	"flamebook/importers/internal/heapsnapshot"
 	"flamebook/importers/internal/instruments"
+	"flamebook/importers/internal/jerryscript"
 	"flamebook/importers/internal/jfr"
 	"flamebook/importers/internal/perf"
 	"flamebook/importers/internal/perfetto"
@@ -24,6 +28,12 @@ var formats = []*member.Format{
 	&jfr.Format,
 	&instruments.XML,
 	&instruments.DeepCopy,
+	&jerryscript.App,
+	&jerryscript.Format,
+	&heapsnapshot.Format,
+	&aboutmemory.Format,
+	&awsy.Format,
+	&awsy.Summary,
 	&speedscope.Format,
 	&v8.Trace,
 	&v8.HeapProfile,

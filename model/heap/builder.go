@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strings"
 
 	"flamebook/model/internal/intern"
 )
@@ -132,7 +133,7 @@ func (b *Builder) Graph(ctx context.Context) (*Graph, error) {
 		b.table.Texts.Add([]byte(list.At(uint32(i))))
 	}
 	for list, i := b.classes.List(), 0; i < list.Len(); i++ {
-		b.table.ClassNames = append(b.table.ClassNames, list.At(uint32(i)))
+		b.table.ClassNames = append(b.table.ClassNames, strings.ToValidUTF8(list.At(uint32(i)), "\uFFFD"))
 	}
 	return New(ctx, b.table)
 }

@@ -1,9 +1,11 @@
 package heap
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"math"
+	"unicode/utf8"
 
 	"flamebook/model/internal/intern"
 )
@@ -65,8 +67,11 @@ type Texts struct {
 	ends []int
 }
 
-// Add appends a text and returns its number.
+// Add appends a text, replacing invalid UTF-8, and returns its number.
 func (t *Texts) Add(text []byte) uint32 {
+	if !utf8.Valid(text) {
+		text = bytes.ToValidUTF8(text, []byte("\uFFFD"))
+	}
 	t.data = append(t.data, text...)
 	t.ends = append(t.ends, len(t.data))
 	return uint32(len(t.ends) - 1)

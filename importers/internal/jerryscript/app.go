@@ -1,0 +1,189 @@
+package jerryscript
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/klauspost/compress/zip"
+
+	"flamebook/importers/internal/shared/limit"
+	"flamebook/importers/internal/shared/member"
+	"flamebook/model"
+)
+
+// App is the package that a snapshot's importer reads. It is a zip, but holds no profiles.
+var App = member.Format{Name: "fba", Archive: true, Sniff: isApp, Read: passOver}
+
+const appSuffix = ".fba"
+
+var deviceBundle = regexp.MustCompile(`device-[a-z0-9]+\.zip`)
+
+// isApp goes by the name only where the manifest can lie past the head.
+func isApp(m *member.Member) bool {
+	hasManifest := bytes.Contains(m.Head, []byte("manifest.json"))
+	return bytes.HasPrefix(m.Head, []byte("PK")) &&
+		(hasManifest && deviceBundle.Match(m.Head) || hasAppSuffix(m.Path) && (hasManifest || !m.Whole))
+}
+
+func hasAppSuffix(name string) bool { return strings.EqualFold(path.Ext(name), appSuffix) }
+
+// passOver is silent about a package that some snapshot uses.
+func passOver(m *member.Member, _ *model.Builder) error {
+	names, _ := m.Folder.Names() // without them, the advice below holds too
+	if m.FBA != "" || hasAppSuffix(m.Path) && slices.ContainsFunc(names, func(name string) bool { return holdsSnapshot(m.Folder, name) }) {
+		return member.ErrCompanion
+	}
+	return errors.New("a Fitbit app, which only names the functions of a heap snapshot: open it beside one as NAME.fba, or give it with --fba")
+}
+
+// holdsSnapshot trusts the usual name too, since a sibling may be compressed.
+func holdsSnapshot(folder member.Folder, name string) bool {
+	const enough = 4 << 10
+	content, err := folder.Open(name)
+	if err != nil {
+		return false
+	}
+	defer content.Close()
+	head, _ := io.ReadAll(io.LimitReader(content, enough)) // its own reading reports a fault
+	return isSnapshot(head) || strings.Contains(name, ".bin.")
+}
+
+// app is the source maps of one build. The zero value maps nothing.
+type app struct {
+	file, id, device string
+	scripts          map[string]*sourceMap
+}
+
+func (a *app) original(script string, line, column int) (source string, originalLine int, mapped bool) {
+	if sourceMap := a.scripts[path.Clean(script)]; sourceMap != nil {
+		return sourceMap.original(line, column)
+	}
+	return "", 0, false
+}
+
+// findApp reads the package that the user gave, or else the one beside the snapshot.
+// Only a fault in the first costs the snapshot.
+func findApp(m *member.Member, b *model.Builder) (*app, error) {
+	name, open := m.FBA, func(name string) (io.ReadCloser, error) { return os.Open(name) }
+	if name == "" {
+		if name, open = appBeside(m, b), m.Folder.Open; name == "" {
+			return &app{}, nil
+		}
+	}
+	found, err := readApp(open, name, m.Options)
+	var unusable noMapsError
+	switch {
+	case err == nil:
+		return found, nil
+	case m.FBA == "" || errors.As(err, &unusable):
+		b.Warnf("functions keep their bundled names: %s: %v", model.BaseName(name), err)
+		return &app{}, nil
+	}
+	return nil, fmt.Errorf("--fba %s: %w", name, err)
+}
+
+func appBeside(m *member.Member, b *model.Builder) string {
+	names, _ := m.Folder.Names() // a folder that cannot be listed has no package to offer
+	names = slices.DeleteFunc(names, func(name string) bool { return !hasAppSuffix(name) || strings.HasPrefix(name, "._") })
+	for _, name := range names {
+		if len(names) == 1 || strings.HasPrefix(model.BaseName(m.Path), strings.TrimSuffix(name, path.Ext(name))+".") {
+			return name
+		}
+	}
+	if len(names) > 1 {
+		b.Warnf("functions keep their bundled names: choose among %s with --fba", strings.Join(names, ", "))
+	}
+	return ""
+}
+
+// noMapsError is a sound package of which no source maps can be used.
+type noMapsError string
+
+func (e noMapsError) Error() string { return string(e) }
+
+type manifest struct {
+	AppID      string `json:"appId"`
+	SourceMaps struct {
+		Device map[string]map[string]string `json:"device"`
+	} `json:"sourceMaps"`
+}
+
+func readApp(open func(string) (io.ReadCloser, error), name string, options member.Options) (*app, error) {
+	data, err := readWhole(open, name, options.Limits)
+	if err != nil {
+		return nil, err
+	}
+	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return nil, err
+	}
+	var contents manifest
+	if err := readJSON(archive, "manifest.json", options.Limits, &contents); err != nil {
+		return nil, err
+	}
+	device, err := contents.pick(options.Device)
+	if err != nil {
+		return nil, err
+	}
+	found := &app{model.BaseName(name), contents.AppID, device, map[string]*sourceMap{}}
+	scripts, parsed := contents.SourceMaps.Device[device], map[string]*sourceMap{}
+	for _, script := range slices.Sorted(maps.Keys(scripts)) {
+		file := path.Clean(scripts[script])
+		if parsed[file] == nil {
+			parsed[file] = &sourceMap{}
+			if err := readJSON(archive, file, options.Limits, parsed[file]); err != nil {
+				return nil, err
+			}
+		}
+		found.scripts[path.Clean(script)] = parsed[file]
+	}
+	return found, nil
+}
+
+// pick never guesses among several devices: the wrong one would give wrong lines.
+func (m *manifest) pick(wanted string) (device string, err error) {
+	devices := slices.Sorted(maps.Keys(m.SourceMaps.Device))
+	switch list := strings.Join(devices, ", "); {
+	case len(devices) == 0:
+		return "", noMapsError("it has no source maps")
+	case slices.Contains(devices, wanted):
+		return wanted, nil
+	case wanted != "":
+		return "", fmt.Errorf("it has no build for %q, only for %s", wanted, list)
+	case len(devices) > 1:
+		return "", noMapsError("choose among its builds for " + list + " with --device")
+	}
+	return devices[0], nil
+}
+
+func readJSON[T manifest | sourceMap](archive *zip.Reader, name string, limits limit.Limits, into *T) error {
+	data, err := readWhole(func(name string) (io.ReadCloser, error) { return archive.Open(name) }, name, limits)
+	if err == nil {
+		err = json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), into)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return nil
+}
+
+func readWhole(open func(string) (io.ReadCloser, error), name string, limits limit.Limits) ([]byte, error) {
+	content, err := open(name)
+	if system := (*fs.PathError)(nil); errors.As(err, &system) {
+		return nil, system.Err // the caller names the file
+	} else if err != nil {
+		return nil, err
+	}
+	defer content.Close()
+	return member.ReadAll(content, limits)
+}

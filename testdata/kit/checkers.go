@@ -1,0 +1,75 @@
+package kit
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"os/exec"
+	"testing"
+)
+
+// Program returns the path of a program, and skips the test if it is not installed.
+func Program(t testing.TB, name string) string {
+	t.Helper()
+	path, err := exec.LookPath(name)
+	if err != nil {
+		t.Skipf("%s is not installed", name)
+	}
+	return path
+}
+
+// check runs one of testdata/tools, and skips the test if that cannot set itself up.
+func check(t testing.TB, interpreter, tool string, arguments ...string) []byte {
+	t.Helper()
+	const cannotRun = 2
+	command := exec.CommandContext(t.Context(), Program(t, interpreter), append([]string{Fixture("tools/" + tool)}, arguments...)...)
+	var complaints bytes.Buffer
+	command.Stderr = &complaints
+	output, err := command.Output()
+	if exit := (*exec.ExitError)(nil); errors.As(err, &exit) && exit.ExitCode() == cannotRun {
+		t.Skipf("%s cannot run here: %s", tool, &complaints)
+	} else if err != nil {
+		t.Fatalf("%s: %v\n%s", tool, err, &complaints)
+	}
+	return output
+}
+
+// HeapSummary is what Chrome DevTools makes of a heap snapshot.
+type HeapSummary struct {
+	NodeCount, EdgeCount, NodesWithoutDistance int
+	TotalSize                                  int64
+	Statistics                                 struct {
+		Native struct{ Total int64 }
+		V8Heap struct{ Code, Strings int64 }
+	}
+	TopClasses []HeapClass
+	Objects    map[string][]HeapObject
+}
+
+// HeapClass is a row of DevTools' Summary view.
+type HeapClass struct {
+	Name                   string
+	Count, Distance        int
+	SelfSize, RetainedSize int64
+}
+
+// HeapObject is one object as DevTools sees it.
+type HeapObject struct {
+	ID, DominatorID        uint64
+	SelfSize, RetainedSize int64
+	Distance               int
+}
+
+// DevTools loads a heap snapshot with Chrome DevTools' own code. The arguments are those
+// of tools/check-heapsnapshot.
+func DevTools(t testing.TB, arguments ...string) (summary HeapSummary) {
+	t.Helper()
+	Must(t, json.Unmarshal(check(t, "node", "check-heapsnapshot", arguments...), &summary))
+	return summary
+}
+
+// Firefox returns the text of a real about:memory page for each file. A warning on one ends the test.
+func Firefox(t testing.TB, files ...string) string {
+	t.Helper()
+	return string(check(t, "python3", "check-aboutmemory", append([]string{"--strict"}, files...)...))
+}
