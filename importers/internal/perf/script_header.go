@@ -32,9 +32,8 @@ func (l layout) parse(line []byte, h *header) bool {
 	case byEvent:
 		found = h.aroundEvent(line)
 	case byAddress:
-		if at := addressAt(line); at >= 0 {
-			h.left, h.trailer, found = line[:at], line[at:], true
-		}
+		h.trailer = lastAddress(line)
+		h.left, found = line[:len(line)-len(h.trailer)], h.trailer != nil
 	case byIndent:
 		h.left, found = line, !isComment(line) && !isSource(line)
 	}
@@ -112,20 +111,19 @@ func (h *header) readLeft(left []byte, noIDs bool) {
 // frameText returns the frame at the end of the line. The arguments of a tracepoint, or the
 // address of the data, can stand before it.
 func (h *header) frameText() []byte {
-	text, found := h.trailer, false
-	for from := 0; ; {
-		at := addressAt(h.trailer[from:])
-		if at < 0 {
-			break
-		}
-		text, found = h.trailer[from+at:], true
-		_, after := cutFirst(text)
-		from = len(h.trailer) - len(after)
+	if text := lastAddress(h.trailer); text != nil || !bytes.HasSuffix(h.trailer, []byte(")")) {
+		return text
 	}
-	if !found && !bytes.HasSuffix(text, []byte(")")) {
-		return nil
+	return h.trailer
+}
+
+// lastAddress returns a line from its last padded address on, or nil.
+func lastAddress(line []byte) (found []byte) {
+	for at := addressAt(line); at >= 0; at = addressAt(line) {
+		found = line[at:]
+		_, line = cutFirst(found)
 	}
-	return text
+	return found
 }
 
 // timeAt returns where the time begins, or -1. A thread's name may look like a short one.

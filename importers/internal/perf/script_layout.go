@@ -103,7 +103,7 @@ func sniffScript(m *member.Member) bool {
 
 func (h *header) telling(l layout, following [][]byte) bool {
 	hasEvent := len(h.event) > 0 && h.tid != sampled.Unknown
-	if _, hasFrame := parseFrame(h.frameText()); hasFrame && (hasEvent || addressAt(h.trailer) >= 0) {
+	if _, hasFrame := parseFrame(h.frameText()); hasFrame && (isCommonEvent(h.event) || addressAt(h.trailer) >= 0) {
 		return true
 	}
 	var next header

@@ -1,0 +1,196 @@
+package perf
+
+import (
+	"bufio"
+	"bytes"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"flamebook/importers/internal/formattest"
+	"flamebook/importers/internal/shared/sampled/sampledtest"
+	"flamebook/model"
+	"flamebook/testdata/kit"
+	"flamebook/testdata/large"
+)
+
+const textFixture = "perf/mixed.perf.txt"
+
+func FuzzScript(f *testing.F)        { formattest.Fuzz(f, Script, textFixture, "perf/bakery.perf.txt") }
+func TestScriptGolden(t *testing.T)  { formattest.Golden(t, Script, textFixture) }
+func TestScriptAsSaved(t *testing.T) { formattest.AsSaved(t, Script, textFixture) }
+
+func TestScriptDamaged(t *testing.T) {
+	formattest.Damaged(t, Script, kit.ReadFile(t, kit.Fixture(textFixture)))
+}
+
+type stacks = map[string]float64
+
+func TestScriptSamples(t *testing.T) {
+	// The samples' mangled names, as c++filt gives them.
+	demangled := map[string]string{"_Z4betav": "beta()", "_Z5alphav": "alpha()", "_Z5deltav": "delta()", "_Z5gammav": "gamma()"}
+	own, _ := filepath.Glob(kit.Sample(t, "perf/*.txt.expected.json"))
+	public, _ := filepath.Glob(kit.Sample(t, "perf/*/*.expected.json"))
+	kit.Equal(t, "samples", len(own)+len(public), 24)
+	for _, path := range append(own, public...) {
+		path = strings.TrimSuffix(path, ".expected.json")
+		if packed, _ := filepath.Glob(path + ".gz"); len(packed) > 0 {
+			path = packed[0]
+		}
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			c := formattest.File(t, Script, path)
+			sampledtest.Read(t, path).Check(t, c, func(leaf sampledtest.Leaf) (string, string) {
+				if name, mangled := demangled[leaf.Function]; mangled {
+					return name, leaf.Module
+				}
+				chain := strings.Split(leaf.Function, "->")
+				return chain[len(chain)-1], leaf.Module
+			})
+			kit.Equal(t, "partial", c.Entries[0].Partial, false)
+		})
+	}
+}
+
+func TestSpacesEverywhere(t *testing.T) {
+	c := formattest.File(t, Script, kit.Sample(t, "awkward/spaces.perf.txt"))
+	kit.Equal(t, "rows", len(c.Entries), 1)
+	kit.Equal(t, "label", c.Entries[0].Label, "Oven Worker 2 4102")
+	kit.Equal(t, "stacks", kit.Stacks(t, kit.Lens(t, c, "samples"), c.Entries...), stacks{"main;bake;Oven::Heat(int, bool) const": 1, "main;knead": 2})
+}
+
+func TestLayouts(t *testing.T) {
+	const chain = "\n\t            12e0 leaf+0x48 (/bin/shop)\n\t            1365 main+0x8 (/bin/shop)\n\n"
+	const flat = "     55b5f8aa2252 leaf+0x49 (/bin/shop)\n"
+	for name, test := range map[string]struct {
+		sample, key, thread, measure, stack string
+		weight                              float64
+	}{
+		"every field":             {"io 1     7/9     [003] U     620.020371:        250 cycles:u: " + chain, "#7/9", "io 1", "cycles", "main;leaf", 250},
+		"the time of day":         {"io     9 2026-01-05 10:00:01.000001   620.020371:        250 cycles: " + chain, "#9", "io", "cycles", "main;leaf", 250},
+		"no name":                 {"    9   620.020371:        250 cycles: " + chain, "#9", "", "cycles", "main;leaf", 250},
+		"an unknown name":         {":9     9   620.020371:        250 cycles: " + chain, "#9", "", "cycles", "main;leaf", 250},
+		"an unknown thread":       {":-1    -1/-1    [000]   620.020371:        250 cycles: " + chain, "#-1/-1", "", "cycles", "main;leaf", 250},
+		"a name like a time":      {"v1.2: io     9   620.020371:        250 cycles: " + chain, "#9", "v1.2: io", "cycles", "main;leaf", 250},
+		"no ids":                  {"io   620.020371:        250 cycles: " + chain, "#io", "io", "cycles", "main;leaf", 250},
+		"no event":                {"io     9   620.020371:        250 " + chain, "#9", "io", "events", "main;leaf", 250},
+		"no time":                 {"io 7 19566        250 cycles: " + chain, "#19566", "io 7", "cycles", "main;leaf", 250},
+		"no time or period":       {"io 7 19566 cycles: " + chain, "#19566", "io 7", "cycles", "main;leaf", 1},
+		"no time or padding":      {"io 7/9 250 cycles: " + chain, "#7/9", "io", "cycles", "main;leaf", 250},
+		"only a thread":           {"io 1     7/9     " + chain, "#7/9", "io 1", "samples", "main;leaf", 1},
+		"no header":               {chain, "", "", "samples", "main;leaf", 1},
+		"a hybrid processor":      {"io     9   620.020371:        250 cpu_core/cycles:P/: " + chain, "#9", "io", "cpu_core/cycles/", "main;leaf", 250},
+		"a tracepoint":            {"io     9 [000]   620.020371: sched:sched_switch: prev_comm=io ==> next_pid=0" + chain, "#9", "io", "sched:sched_switch", "main;leaf", 1},
+		"a tracepoint alone":      {"io     9 [000]   620.020371: raw_syscalls:sys_enter: NR 0 (3, 7ffd, 1)\n", "#9", "io", "samples", model.NoStack, 1},
+		"one line, a hex name":    {"              dd     9   620.020371:        250 cycles: " + flat, "#9", "dd", "cycles", "leaf", 250},
+		"one line, only a thread": {"              dd     9 " + flat, "#9", "dd", "samples", "leaf", 1},
+		"one line, a data address": {
+			"              dd     9   620.020371:         16 page-faults:     7f213e6b8000 [unknown] (//anon)" + flat, "#9", "dd", "page-faults", "leaf", 16,
+		},
+		"no symbols":           {"io     9   620.020371: cycles: \n\t            12e0 (/bin/shop)\n\n", "#9", "io", "samples", "shop+0x12e0", 1},
+		"offsets into modules": {"io     9   620.020371: cycles: \n\t    7f00000012e0 [unknown] (/bin/shop+0x2e0)\n\n", "#9", "io", "samples", "shop+0x2e0", 1},
+		"no modules":           {"io     9   620.020371: cycles: \n\t            12e0 f(int)\n\n", "#9", "io", "samples", "f(int)", 1},
+		"an arrow in C++":      {"io     9   620.020371: cycles: \n\t            12e0 Ptr::operator-> (/bin/shop)\n\n", "#9", "io", "samples", "Ptr::operator->", 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c := formattest.Bytes(t, Script, "input", []byte(strings.Repeat(test.sample, 3)))
+			kit.Equal(t, "rows", len(c.Entries), 1)
+			e := c.Entries[0]
+			kit.Equal(t, "row", []string{e.Key, e.Value(model.ThreadColumn).String()}, []string{"input" + test.key, test.thread})
+			kit.Equal(t, "stacks", kit.Stacks(t, kit.Lens(t, c, test.measure), e), stacks{test.stack: 3 * test.weight})
+			kit.Equal(t, "partial", e.Partial, false)
+		})
+	}
+}
+
+func TestTextCutAnywhereInALine(t *testing.T) {
+	text := kit.ReadFile(t, kit.Fixture("perf/bakery.perf.txt"))
+	whole := formattest.Bytes(t, Script, "input", text)
+	possible := kit.Stacks(t, kit.Lens(t, whole, "samples"), whole.Entries...)
+	for end := bytes.Index(text, []byte("\n\n")) + 3; end < len(text); end++ {
+		if text[end-1] == '\n' || text[end] == '\n' && text[end-1] == ')' {
+			continue // the text then looks whole
+		}
+		c := formattest.Bytes(t, Script, "input", text[:end])
+		lens := kit.Lens(t, c, "samples")
+		kit.Equal(t, "partial", c.Entries[0].Partial, true)
+		kit.Equal(t, "samples", kit.Total(lens, c.Entries...), float64(bytes.Count(text[:end], []byte("\n\n"))))
+		for stack := range kit.Stacks(t, lens, c.Entries...) {
+			if possible[stack] == 0 {
+				t.Fatalf("cut at %d: the stack %s is made up", end, stack)
+			}
+		}
+	}
+}
+
+func TestUnreadableLinesAreCounted(t *testing.T) {
+	const sample = "io     9   620.020371: cycles: \n\t            12e0 f (/bin/shop)\n\n"
+	c := formattest.Bytes(t, Script, "input", []byte(sample+"io 9 62O.02: cycles:\n\t            12e0 g (/bin/shop)\n\n"+sample))
+	kit.Equal(t, "stacks", kit.Stacks(t, kit.Lens(t, c, "samples"), c.Entries...), stacks{"f": 2})
+	sampledtest.Mentions(t, sampledtest.Warnings(c), "2 lines were skipped, the first at line 4")
+	kit.Equal(t, "partial", c.Entries[0].Partial, true)
+}
+
+func TestOtherTextIsNoRecording(t *testing.T) {
+	for _, text := range []string{
+		"main;a 1\nmain;b 2\n", "host: 3\nport: 8080\n", "# Notes\n\nStep 1 note: add (twice)\nStep 2 note: face it\n",
+		"[    1.234567] usb 1-1: new device (2)\n[    1.234568] usb 1-1: reset\n",
+		"worker 3 12.5: started\nworker 4 12.7: started\n",
+		"goroutine profile: total 2\n2 @ 0x43 0x44\n#\t0x43\tmain.f+0x1\t/a.go:3\n",
+		"all:\n\tcc -o a a.c\n\tdd if=a (b)\n",
+		"0000000000001040 T main\n0000000000001080 T leaf\n",
+		"         cat-2041  [001] ....  620.020371: sched_switch: prev_comm=cat\n         cat-2041  [001] ....  620.020372: sched_switch: prev_comm=cat\n",
+	} {
+		if Script.Sniff(formattest.Member("notes.txt", []byte(text))) {
+			t.Errorf("%q was taken for perf's text", text)
+		}
+	}
+}
+
+func generated(t testing.TB, size int64) (text []byte, samples int) {
+	var out bytes.Buffer
+	samples, err := large.PerfText(&out, size)
+	kit.Must(t, err)
+	return out.Bytes(), samples
+}
+
+// Ten copies of a text have the stacks of one, so all that they add is samples.
+func TestMemoryForEachSample(t *testing.T) {
+	text, samples := generated(t, 4<<20)
+	held := func(copies int) int64 {
+		var before, after runtime.MemStats
+		input := bytes.Repeat(text, copies)
+		runtime.GC()
+		runtime.ReadMemStats(&before)
+		c := formattest.Bytes(t, Script, "input", input)
+		runtime.GC()
+		runtime.ReadMemStats(&after)
+		kit.Equal(t, "samples", kit.Total(kit.Lens(t, c, "samples"), c.Entries...), float64(copies*samples))
+		runtime.KeepAlive(input)
+		return int64(after.HeapAlloc) - int64(before.HeapAlloc)
+	}
+	each := (held(10) - held(1)) / int64(9*samples)
+	if t.Logf("%d bytes for each sample", each); each > 32 {
+		t.Fail()
+	}
+}
+
+func BenchmarkScript(b *testing.B) {
+	text, _ := generated(b, 100<<20)
+	b.Run("scan", func(b *testing.B) {
+		b.SetBytes(int64(len(text)))
+		for b.Loop() {
+			for lines := bufio.NewScanner(bytes.NewReader(text)); lines.Scan(); {
+			}
+		}
+	})
+	b.Run("open", func(b *testing.B) {
+		b.SetBytes(int64(len(text)))
+		for b.Loop() {
+			m := formattest.Member("input", text)
+			m.Head, m.Whole = text[:64<<10], false
+			_, err := formattest.Read(Script, m)
+			kit.Must(b, err)
+		}
+	})
+}
