@@ -102,8 +102,8 @@ func (s *script) isHeader(line []byte) bool {
 
 // line reports whether it understood the line.
 func (s *script) line(line []byte) bool {
-	if s.open {
-		if known := s.places.byText[string(line)]; known != nil {
+	if s.open && len(line) > 0 {
+		if known := s.places.after(s.chain, line); known != nil {
 			s.chain = append(s.chain, known)
 			return true
 		}
@@ -129,7 +129,7 @@ func (s *script) line(line []byte) bool {
 }
 
 func (s *script) frame(line []byte) bool {
-	frame := s.places.parse(line)
+	frame := s.places.find(line)
 	if frame == nil {
 		return false
 	}
@@ -169,7 +169,7 @@ func (s *script) begin(h *header) {
 	if weighted {
 		s.sample.period = h.period
 	}
-	s.sample.leaf = s.places.parse(h.frameText())
+	s.sample.leaf = s.places.find(h.frameText())
 }
 
 func (s *script) thread(h *header) *sampled.Thread {

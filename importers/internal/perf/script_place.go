@@ -1,9 +1,9 @@
 package perf
 
 import (
+	"bytes"
 	"math"
-	"regexp"
-	"strings"
+	"slices"
 
 	"flamebook/importers/internal/shared/sampled"
 	"flamebook/importers/internal/shared/symbols"
@@ -13,22 +13,35 @@ import (
 // What perf prints in place of a name or module, and after the path of a file that is gone.
 const unknownMark, inlinedMark, deletedSuffix = "[unknown]", "inlined", " (deleted)"
 
-// place is a frame line that was read once. Most lines of a text repeat.
+// place is a frame line that was read once. Most lines repeat, and mostly beside the same
+// neighbours as last time, so a place remembers those to spare two look-ups in large tables.
 type place struct {
-	frames []model.FrameID // the outermost first; nil until first used
-
-	address        uint64
-	symbol, module string
-	file           string
-	line           int64
+	text   string
+	caller *place // on the next line
+	// Pushing the place on callers gave stack, unless that is 0.
+	callers, stack model.StackID
+	frame          model.FrameID // 0 until first used
 	// inlined means that the function has no frame of its own, and the text gives no module.
 	inlined bool
+	address uint64
+	rare    *rarePlace
+}
 
-	// The same place with a source line, and inside the function that holds its code.
+// rarePlace is what only source lines and inlining need.
+type rarePlace struct {
+	source     sourceText
 	sourceText string
-	sourced    *place
-	host       *place
-	hosted     []model.FrameID
+	sourced    *place // the same place with that source line
+
+	host  *place          // the function that holds the code of an inlined one
+	inner []model.FrameID // inlined into frame
+}
+
+func (at *place) more() *rarePlace {
+	if at.rare == nil {
+		at.rare = &rarePlace{}
+	}
+	return at.rare
 }
 
 // places turns frame lines into frames.
@@ -36,114 +49,144 @@ type places struct {
 	builder *model.Builder
 	byText  map[string]*place
 	held    int // bytes in byText
+	modules map[string]*textModule
 	unnamed sampled.Unnamed
+	scratch []byte
+}
+
+type textModule struct {
+	id    model.ModuleID
+	path  string
+	isJIT bool
 }
 
 func newPlaces(b *model.Builder) *places {
-	return &places{builder: b, byText: map[string]*place{}, unnamed: sampled.Unnamed{}}
+	return &places{builder: b, byText: map[string]*place{}, modules: map[string]*textModule{}, unnamed: sampled.Unnamed{}}
 }
 
-// parse returns nil if the line is no frame.
-func (p *places) parse(line []byte) *place {
-	const maxHeld, overhead = 128 << 20, 200
+// after returns the place on the line that follows a chain, or nil if that line is new.
+func (p *places) after(chain []*place, line []byte) *place {
+	if len(chain) == 0 {
+		return p.byText[string(line)]
+	}
+	callee := chain[len(chain)-1]
+	if callee.caller == nil || callee.caller.text != string(line) {
+		callee.caller = p.byText[string(line)]
+	}
+	return callee.caller
+}
+
+// find returns nil if the line is no frame.
+func (p *places) find(line []byte) *place {
 	if known := p.byText[string(line)]; known != nil {
 		return known
 	}
+	return p.add(line)
+}
+
+func (p *places) add(line []byte) *place {
+	const maxHeld, overhead = 128 << 20, 100
 	frame, ok := parseFrame(line)
 	if !ok {
 		return nil
 	}
-	if p.held += 2*len(line) + overhead; p.held > maxHeld {
-		p.forget()
+	if p.held += len(line) + overhead; p.held > maxHeld {
+		clear(p.byText)
+		p.held = 0
 	}
-	at := &place{address: frame.address, symbol: string(frame.symbol), module: string(frame.module)}
-	if at.inlined = at.module == inlinedMark; at.inlined || at.module == unknownMark {
-		at.module = ""
+	at := &place{text: string(line), address: frame.address, inlined: string(frame.module) == inlinedMark}
+	if p.byText[at.text] = at; !at.inlined && len(frame.module) > 0 {
+		p.intern(at, frame, 0)
 	}
-	if at.symbol == unknownMark {
-		at.symbol = ""
-	}
-	p.byText[string(line)] = at
 	return at
 }
 
-func (p *places) forget() {
-	clear(p.byText)
-	p.held = 0
-}
-
 func (p *places) withSource(at *place, line []byte) *place {
-	if at.sourced == nil || at.sourceText != string(line) {
-		source := parseSource(line)
-		at.sourceText, at.sourced = string(line), &place{
-			address: at.address, symbol: at.symbol, module: at.module,
-			file: string(source.file), line: source.line, inlined: at.inlined || source.inlined,
-		}
+	rare := at.more()
+	if rare.sourced == nil || rare.sourceText != string(line) {
+		source := parseSource(bytes.Clone(line))
+		rare.sourceText = string(line)
+		rare.sourced = &place{text: at.text, address: at.address, inlined: at.inlined || source.inlined, rare: &rarePlace{source: source}}
 	}
-	return at.sourced
+	return rare.sourced
 }
 
 // stack interns a chain that begins with the leaf.
 func (p *places) stack(chain []*place) (stack model.StackID) {
 	var host *place
-	for i := len(chain) - 1; i >= 0; i-- {
-		at := chain[i]
-		var frames []model.FrameID
-		if at.inlined && host != nil && host.address == at.address {
-			if at.host != host {
-				at.host, at.hosted = host, p.intern(at, host.module, model.Inlined)
-			}
-			frames = at.hosted
-		} else {
-			if at.frames == nil {
-				at.frames = p.intern(at, at.module, 0)
-			}
-			host, frames = at, at.frames
+	for _, at := range slices.Backward(chain) {
+		if !at.inlined || host == nil || host.address != at.address {
+			host = at
 		}
-		for _, frame := range frames {
+		if at.frame == 0 || at.inlined && at.more().host != host {
+			p.internInside(at, host)
+		}
+		if at.stack == 0 || at.callers != stack {
+			at.callers, at.stack = stack, p.push(stack, at)
+		}
+		stack = at.stack
+	}
+	return stack
+}
+
+func (p *places) push(stack model.StackID, at *place) model.StackID {
+	if stack = p.builder.Push(stack, at.frame); at.rare != nil {
+		for _, frame := range at.rare.inner {
 			stack = p.builder.Push(stack, frame)
 		}
 	}
 	return stack
 }
 
-func (p *places) intern(at *place, module string, flags model.FrameFlags) []model.FrameID {
-	b := p.builder
-	frame := model.Frame{Address: at.address, Line: at.line, Module: b.Module(module, ""), Flags: flags}
-	if at.symbol == "" {
-		p.unnamed.Add(module, 1)
-		return []model.FrameID{b.Frame(frame)}
+// internInside gives an inlined function the module of its host. Any other is its own host.
+func (p *places) internInside(at, host *place) {
+	p.scratch = append(append(p.scratch[:0], at.text...), host.text...)
+	frame, _ := parseFrame(p.scratch[:len(at.text)])
+	outer, _ := parseFrame(p.scratch[len(at.text):])
+	var flags model.FrameFlags
+	if frame.module = outer.module; host != at {
+		flags = model.Inlined
+	}
+	if at.inlined {
+		at.more().host = host
+	}
+	p.intern(at, frame, flags)
+}
+
+func (p *places) intern(at *place, text frameText, flags model.FrameFlags) {
+	var source sourceText
+	if at.rare != nil {
+		source = at.rare.source
+	}
+	b, in, name := p.builder, p.module(text.module), string(text.symbol)
+	frame := model.Frame{Address: text.address, Line: source.line, Module: in.id, Flags: flags}
+	if at.stack = 0; name == "" || name == unknownMark {
+		p.unnamed.Add(in.path, 1)
+		at.frame = b.Frame(frame)
+		return
 	}
 	if frame.Address > math.MaxUint32 {
 		frame.Address = 0 // no offset into a file, but an address that differs from run to run
 	}
-	if jitMapName.MatchString(model.BaseName(module)) {
-		return jitFrames(b, frame, at.symbol)
+	if in.isJIT {
+		frames := jitFrames(b, frame, name)
+		if at.frame = frames[0]; len(frames) > 1 {
+			at.more().inner = frames[1:]
+		}
+		return
 	}
-	frame.Symbol = function(b, at.symbol, symbols.Demangle(at.symbol), at.file)
-	return []model.FrameID{b.Frame(frame)}
+	frame.Symbol = function(b, name, symbols.Demangle(name), string(source.file))
+	at.frame = b.Frame(frame)
 }
 
-func function(b *model.Builder, name, readable, file string) model.SymbolID {
-	symbol := model.Symbol{Name: b.Text(readable), File: b.Text(file)}
-	if name != readable {
-		symbol.SystemName = b.Text(name)
+func (p *places) module(text []byte) *textModule {
+	in := p.modules[string(text)]
+	if in == nil {
+		in = &textModule{}
+		if path := string(text); path != unknownMark && path != inlinedMark {
+			*in = textModule{p.builder.Module(path, ""), path, jitMapName.MatchString(model.BaseName(path))}
+		}
+		p.modules[string(text)] = in
 	}
-	return b.Symbol(symbol)
-}
-
-var jitMapName = regexp.MustCompile(`^perf-\d+\.map$`)
-
-// jitFrames splits the chain of inlined methods that a Java agent writes as one name.
-func jitFrames(b *model.Builder, frame model.Frame, name string) (frames []model.FrameID) {
-	names := []string{name}
-	if strings.Contains(name, "::") && !strings.Contains(name, " ") && !strings.Contains(name, "operator->") {
-		names = strings.Split(name, "->")
-	}
-	for _, name := range names {
-		frame.Symbol = function(b, name, symbols.Demangle(name), "")
-		frames = append(frames, b.Frame(frame))
-		frame.Flags |= model.Inlined
-	}
-	return frames
+	return in
 }

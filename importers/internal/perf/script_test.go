@@ -149,6 +149,7 @@ func TestOtherTextIsNoRecording(t *testing.T) {
 
 func generated(t testing.TB, size int64) (text []byte, samples int) {
 	var out bytes.Buffer
+	out.Grow(int(size) + 8<<10)
 	samples, err := large.PerfText(&out, size)
 	kit.Must(t, err)
 	return out.Bytes(), samples
@@ -189,8 +190,9 @@ func BenchmarkScript(b *testing.B) {
 		for b.Loop() {
 			m := formattest.Member("input", text)
 			m.Head, m.Whole = text[:64<<10], false
-			_, err := formattest.Read(Script, m)
+			c, err := formattest.Read(Script, m)
 			kit.Must(b, err)
+			b.ReportMetric(float64(c.Sizes().Stacks), "stacks")
 		}
 	})
 }
