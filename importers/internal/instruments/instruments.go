@@ -3,12 +3,12 @@
 package instruments
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
 
 	"flamebook/importers/internal/shared/member"
-	"flamebook/importers/internal/shared/symbols"
 	"flamebook/importers/internal/shared/thread"
 	"flamebook/model"
 )
@@ -31,6 +31,7 @@ var (
 	processTitle = regexp.MustCompile(`^(.*\S) \((\d+)\)$`)
 	threadTitle  = regexp.MustCompile(`^(.*?) +\(?(0x[0-9a-f]+)\)?(?: \((.*), pid: (\d+)\))?$`)
 	rustHash     = regexp.MustCompile(`::h[0-9a-f]{16}$`)
+	rustEscape   = regexp.MustCompile(`(?:^_|::_)?\$(?:[A-Z]{1,2}|u[0-9a-f]+)\$`)
 )
 
 // parseProcess reads "NAME (PID)".
@@ -63,13 +64,20 @@ func parseAddress(text string) (uint64, bool) {
 func symbolOf(b *model.Builder, name, file string) model.SymbolID {
 	symbol := model.Symbol{Name: b.Text(name), File: b.Text(file)}
 	if strings.Contains(name, "::h") && rustHash.MatchString(name) {
-		mangled := []byte("_ZN")
-		for part := range strings.SplitSeq(name, "::") {
-			mangled = append(strconv.AppendInt(mangled, int64(len(part)), 10), part...)
-		}
-		if plain := symbols.Demangle(string(mangled) + "E"); !strings.HasPrefix(plain, "_ZN") {
-			symbol.Name, symbol.SystemName = b.Text(rustHash.ReplaceAllString(plain, "")), symbol.Name
-		}
+		plain := rustEscape.ReplaceAllStringFunc(rustHash.ReplaceAllString(name, ""), unescapeRust)
+		symbol.Name, symbol.SystemName = b.Text(strings.ReplaceAll(plain, "..", "::")), symbol.Name
 	}
 	return b.Symbol(symbol)
+}
+
+var rustSigns = map[string]string{"LT": "<", "GT": ">", "LP": "(", "RP": ")", "RF": "&", "BP": "*", "SP": "@", "C": ","}
+
+// unescapeRust also drops the underscore that stands before an escape at the start of a name.
+func unescapeRust(escape string) string {
+	before, code, _ := strings.Cut(strings.TrimSuffix(escape, "$"), "$")
+	before = strings.TrimSuffix(before, "_")
+	if point, err := strconv.ParseUint(code[1:], 16, 21); code[0] == 'u' && err == nil {
+		return before + string(rune(point))
+	}
+	return before + cmp.Or(rustSigns[code], "$"+code+"$")
 }

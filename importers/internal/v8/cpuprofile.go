@@ -41,14 +41,14 @@ type cpuProfile struct {
 
 func (p *cpuProfile) read(r *jsonread.Reader) {
 	var start, end float64
-	old := false
+	unit := 1e3
 	for key := range r.Object() {
 		switch key {
 		case "nodes":
 			p.readList(r)
 		case "head":
 			p.readNested(r)
-			old = true
+			unit = 1e9 // the old form gives its start and end in seconds
 		case "startTime":
 			start = r.Float()
 		case "endTime":
@@ -61,12 +61,7 @@ func (p *cpuProfile) read(r *jsonread.Reader) {
 			p.times = readTimes(r, len(p.samples))
 		}
 	}
-	if unit := 1e3; start != 0 || end != 0 {
-		if old {
-			unit = 1e9
-		}
-		p.start, p.end = nanoseconds(start, unit), nanoseconds(cmp.Or(end, start), unit)
-	}
+	p.start, p.end = nanoseconds(start, unit), nanoseconds(cmp.Or(end, start), unit)
 }
 
 func readTimes(r *jsonread.Reader, room int) []int64 {

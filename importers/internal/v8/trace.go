@@ -1,7 +1,9 @@
 package v8
 
 import (
+	"cmp"
 	"errors"
+	"slices"
 
 	"flamebook/importers/internal/shared/jsonread"
 	"flamebook/importers/internal/shared/member"
@@ -56,10 +58,8 @@ func readTrace(m *member.Member, b *model.Builder) error {
 	}
 	t.joinPieces()
 	t.record()
-	if b.Entries() == 0 && err == nil {
-		return errors.New("the trace has no CPU profile, no samples and no duration events")
-	} else if b.Entries() == 0 {
-		return err
+	if b.Entries() == 0 {
+		return cmp.Or(err, errors.New("the trace has no CPU profile, no samples and no duration events"))
 	}
 	return nil
 }
@@ -166,6 +166,9 @@ func (t *trace) thread(pid, tid []byte) *traceThread {
 func (t *trace) record() {
 	labelled := t.hasSeveralRuns()
 	stacks := t.table.stacks(t.builder)
+	slices.SortFunc(t.threads, func(a, b *traceThread) int {
+		return cmp.Or(model.CompareNatural(a.id.PID, b.id.PID), model.CompareNatural(a.id.TID, b.id.TID))
+	})
 	var faults spanFaults
 	for _, th := range t.threads {
 		th.pairEdges(&faults)

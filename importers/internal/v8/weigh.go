@@ -113,7 +113,8 @@ func (w weigher) recordSamples() (from, until int64) {
 	case len(w.times) > count:
 		until = max(last, w.times[count])
 	case count > 1:
-		until = last + (last-times[0])/int64(count-1)
+		gaps := int64(count - 1)
+		until = last + (last-times[0]+gaps/2)/gaps
 	default:
 		until = max(last, w.end)
 	}

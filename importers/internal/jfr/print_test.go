@@ -1,0 +1,118 @@
+package jfr
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"flamebook/importers/internal/formattest"
+	"flamebook/model"
+	"flamebook/testdata/kit"
+)
+
+type printedThread struct{ OSThreadID int64 }
+
+type printedEvent struct {
+	Type   string
+	Values struct {
+		StartTime                  time.Time
+		Duration                   string
+		SampledThread, EventThread *printedThread
+		Weight, TLABSize           float64
+		AllocationSize             float64
+		StackTrace                 struct {
+			Truncated bool
+			Frames    []struct {
+				Method struct {
+					Name string
+					Type struct{ Name string }
+				}
+			}
+		}
+	}
+}
+
+func (e printedEvent) weight(t *testing.T) float64 {
+	switch v := e.Values; {
+	case v.Duration != "":
+		length, err := time.ParseDuration(strings.ToLower(strings.TrimPrefix(v.Duration, "PT")))
+		kit.Must(t, err)
+		return float64(length)
+	case v.SampledThread != nil:
+		return 1
+	case v.TLABSize > 0:
+		return v.TLABSize
+	}
+	return e.Values.Weight + e.Values.AllocationSize
+}
+
+func (e printedEvent) stack() string {
+	var names []string
+	if e.Values.StackTrace.Truncated {
+		names = append(names, truncatedName)
+	}
+	for _, frame := range slices.Backward(e.Values.StackTrace.Frames) {
+		names = append(names, className(frame.Method.Type.Name)+"."+frame.Method.Name)
+	}
+	if names == nil {
+		return model.NoStack
+	}
+	return strings.Join(names, ";")
+}
+
+// agreesWithPrint compares every stack of every thread and measure with the JDK's own reader.
+func agreesWithPrint(t *testing.T, path string) {
+	events := strings.Join(slices.Sorted(maps.Keys(measureOf)), ",")
+	out, err := exec.Command(kit.Program(t, "jfr"), "print", "--json", "--stack-depth", "100", "--events", events, path).Output()
+	kit.Must(t, err)
+	var printed struct {
+		Recording struct{ Events []printedEvent }
+	}
+	kit.Must(t, json.Unmarshal(out, &printed))
+	want, got := map[string]float64{}, map[string]float64{}
+	c := formattest.File(t, Format, path)
+	for _, e := range printed.Recording.Events {
+		owner := e.Values.EventThread
+		if e.Values.SampledThread != nil {
+			owner = e.Values.SampledThread
+			// The tool's own conversion of ticks goes through a float.
+			lens, at := kit.Lens(t, c, measureOf[e.Type]), e.Values.StartTime.UnixNano()
+			lens.Window = model.Window{From: model.Edge{Set: true, OwnClock: true, Nanos: at - 2}, Until: model.Edge{Set: true, OwnClock: true, Nanos: at + 2}}
+			kit.Equal(t, "a sample at its time", kit.Total(lens, c.Entries...) > 0, true)
+		}
+		if weight := e.weight(t); weight != 0 {
+			want[fmt.Sprint(owner.OSThreadID, " ", measureOf[e.Type], " ", e.stack())] += weight
+		}
+	}
+	for _, e := range c.Entries {
+		for _, id := range e.Measures() {
+			for names, value := range kit.Stacks(t, model.Lens{Collection: c, Measure: id}, e) {
+				got[fmt.Sprint(e.Value("tid"), " ", c.Measures[id].Name, " ", names)] += value
+			}
+		}
+	}
+	t.Logf("%d events in %d stacks", len(printed.Recording.Events), len(want))
+	kit.Equal(t, "values", got, want, cmpopts.EquateApprox(1e-7, 0))
+}
+
+func TestFixtureAgreesWithTheJDK(t *testing.T) {
+	agreesWithPrint(t, kit.WriteFile(t, t.TempDir(), "bakery.jfr", formattest.Unpacked(t, kit.Fixture(fixture))))
+}
+
+func TestFreshRecordingAgreesWithTheJDK(t *testing.T) {
+	kit.Program(t, "javac") // which running from source needs
+	path := filepath.Join(t.TempDir(), "fresh.jfr")
+	out, err := exec.Command(kit.Program(t, "java"), "-Dfile.encoding=UTF-8", kit.Fixture("jfr/Bakery.java"), path, "400").CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	agreesWithPrint(t, path)
+}

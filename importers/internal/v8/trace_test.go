@@ -1,0 +1,123 @@
+package v8
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"flamebook/importers/internal/formattest"
+	"flamebook/model"
+	"flamebook/testdata/kit"
+)
+
+// traceOf writes events that are given as "PHASE NAME TIME [LENGTH]". The name _ is none.
+func traceOf(events ...string) []byte {
+	var objects []string
+	for _, event := range events {
+		f := append(strings.Fields(event), "0")
+		objects = append(objects, fmt.Sprintf(`{"pid":1,"tid":1,"ph":%q,"name":%q,"ts":%s,"dur":%s}`, f[0], strings.Trim(f[1], "_"), f[2], f[3]))
+	}
+	return []byte("[" + strings.Join(objects, ",") + "]")
+}
+
+func TestSpans(t *testing.T) {
+	for events, want := range map[string]struct {
+		micros   stacks
+		warnings int
+	}{
+		"B a 0, B b 5, E a 5, E b 8":        {stacks{"a": 5, "b": 3}, 0},
+		"B a 0, B b 2, E a 5, E b 5":        {stacks{"a": 2, "a;b": 3}, 0},
+		"B a 0, E b 2, B b 2, E a 5":        {stacks{"a": 5}, 0},
+		"B a 0, B b 2, E _ 2, E _ 5":        {stacks{"a": 5}, 0},
+		"X b 0 2, X a 0 5, X c 10 1":        {stacks{"a": 3, "a;b": 2, "c": 1}, 0},
+		"X a 0 6, X b 5 4":                  {stacks{"a": 5, "b": 4}, 0},
+		"X a 0 6, X b 2 8":                  {stacks{"a": 2, "a;b": 8}, 1},
+		"E z 1, B a 2, X b 3 4, X c 9 -100": {stacks{"a": 3, "a;b": 4}, 2},
+	} {
+		t.Run(events, func(t *testing.T) {
+			c := formattest.Bytes(t, Trace, "input", traceOf(strings.Split(events, ",")...))
+			got := stacksOf(t, c, "span")
+			for names := range got {
+				got[names] /= 1e3
+			}
+			kit.Equal(t, "stacks", got, want.micros)
+			kit.Equal(t, "warnings", len(c.Warnings), want.warnings)
+		})
+	}
+}
+
+// The reference paints each microsecond with the stack that covers it.
+func TestSpansInAnyOrderAndWindow(t *testing.T) {
+	kit.Check(t, func(t *rapid.T) {
+		var events []string
+		var painted [200]string
+		var add func(callers string, start, end int)
+		add = func(callers string, start, end int) {
+			name := fmt.Sprint("f", len(events))
+			if rapid.Bool().Draw(t, "complete") {
+				events = append(events, fmt.Sprintf("X %s %d %d", name, start, end-start))
+			} else {
+				events = append(events, fmt.Sprintf("B %s %d", name, start), fmt.Sprintf("E %s %d", name, end))
+			}
+			for at := start; at < end; at++ {
+				painted[at] = callers + name
+			}
+			for at := start + 1; at < end && len(events) < 40 && rapid.IntRange(0, 3).Draw(t, "more") > 0; {
+				from := rapid.IntRange(at, end-1).Draw(t, "start")
+				at = rapid.IntRange(from, end).Draw(t, "end")
+				add(callers+name+";", from, at)
+			}
+		}
+		add("", 0, len(painted))
+		from := rapid.IntRange(0, len(painted)).Draw(t, "from")
+		until := rapid.IntRange(from, len(painted)).Draw(t, "until")
+		want := stacks{}
+		for _, names := range painted[from:until] {
+			want[names] += 1e3
+		}
+		c := formattest.Bytes(t, Trace, "input", traceOf(rapid.Permutation(events).Draw(t, "order")...))
+		lens := kit.Lens(t, c, "span")
+		lens.Window = model.Window{From: model.Edge{Set: true, Nanos: int64(from) * 1e3}, Until: model.Edge{Set: true, Nanos: int64(until) * 1e3}}
+		kit.Equal(t, "stacks", kit.Stacks(t, lens, c.Entries...), want)
+		kit.Equal(t, "warnings", c.Warnings, nil)
+	})
+}
+
+func TestAnOpenListIsWholeOnlyBetweenEvents(t *testing.T) {
+	open := strings.TrimSuffix(string(traceOf("X a 0 5")), "]")
+	for rest, partial := range map[string]bool{"": false, ",\n": false, `,{"ph":"X","ts":7,"dur":1`: true} {
+		c := formattest.Bytes(t, Trace, "input", []byte(open+rest))
+		kit.Equal(t, "stacks", stacksOf(t, c, "span"), stacks{"a": 5e3})
+		kit.Equal(t, "partial", c.Entries[0].Partial, partial)
+		kit.Equal(t, "warnings", len(c.Warnings), 1)
+	}
+}
+
+const chunkData = `{"cpuProfile":{"nodes":[{"id":1,"callFrame":{"functionName":"a"}}],"startTime":5,"samples":[1,1],"timeDeltas":[1,3]}}`
+
+func TestWholeProfileInOneEvent(t *testing.T) {
+	c := formattest.Bytes(t, Trace, "input", []byte(`[{"ph":"I","name":"CpuProfile","args":{}},{"ph":"I","name":"CpuProfile","args":{"data":`+chunkData+`}}]`))
+	kit.Equal(t, "wall", stacksOf(t, c, "wall"), stacks{"a": 6e3})
+}
+
+func TestChunkWithoutItsStart(t *testing.T) {
+	c := formattest.Bytes(t, Trace, "input", []byte(`[{"ph":"P","name":"ProfileChunk","id":1,"args":{"data":`+chunkData+`}}]`))
+	kit.Equal(t, "samples", stacksOf(t, c, "samples"), stacks{"a": 2})
+	kit.Equal(t, "partial", c.Entries[0].Partial, true)
+}
+
+func TestRunsAreLabelled(t *testing.T) {
+	for second, warnings := range map[int]int{2: 1, 50: 0} {
+		run := `{"ph":"P","name":"Profile","id":%[1]d,"ts":%[1]d},{"ph":"P","name":"ProfileChunk","id":%[1]d,"ts":99,"args":{"data":` + chunkData + `}}`
+		c := formattest.Bytes(t, Trace, "input", []byte("["+fmt.Sprintf(run, 1)+","+fmt.Sprintf(run, second)+"]"))
+		kit.Equal(t, "runs", len(c.Split(c.Entries[0], runLabel)), 2)
+		kit.Equal(t, "warnings of overlap", len(c.Warnings), warnings)
+	}
+}
+
+func TestTraceWithNothingToShow(t *testing.T) {
+	_, err := formattest.Read(Trace, formattest.Member("input", traceOf("I ping 1")))
+	kit.Equal(t, "error", fmt.Sprint(err), "the trace has no CPU profile, no samples and no duration events")
+}

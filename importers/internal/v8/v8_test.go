@@ -1,0 +1,130 @@
+package v8
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"testing"
+
+	"flamebook/importers/internal/formattest"
+	"flamebook/importers/internal/shared/member"
+	"flamebook/model"
+	"flamebook/testdata/kit"
+	"flamebook/testdata/large"
+)
+
+const (
+	cpuFixture   = "v8/bakery.cpuprofile"
+	oldFixture   = "v8/old.cpuprofile"
+	heapFixture  = "v8/bakery.heapprofile"
+	traceFixture = "v8/bakery.trace.json"
+)
+
+type stacks = map[string]float64
+
+func FuzzCPUProfile(f *testing.F)  { formattest.Fuzz(f, CPUProfile, cpuFixture, oldFixture) }
+func FuzzHeapProfile(f *testing.F) { formattest.Fuzz(f, HeapProfile, heapFixture) }
+func FuzzTrace(f *testing.F)       { formattest.Fuzz(f, Trace, traceFixture) }
+
+func BenchmarkCPUProfile(b *testing.B) { formattest.AgainstTokens(b, CPUProfile, large.CPUProfile) }
+
+func TestFixtures(t *testing.T) {
+	for name, test := range map[string]struct {
+		format  member.Format
+		measure string
+	}{
+		cpuFixture: {CPUProfile, "samples"}, oldFixture: {CPUProfile, "samples"},
+		heapFixture: {HeapProfile, "inuse_space"}, traceFixture: {Trace, "samples"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			data := kit.ReadFile(t, kit.Fixture(name))
+			formattest.Golden(t, test.format, name)
+			formattest.AsSaved(t, test.format, name)
+			formattest.KeysSorted(t, test.format, name)
+			formattest.Damaged(t, test.format, data)
+			formattest.CutShort(t, test.format, data, test.measure)
+			for _, format := range []member.Format{CPUProfile, HeapProfile, Trace} {
+				kit.Equal(t, "claimed by "+format.Name, format.Sniff(formattest.Member("input", data)), format.Name == test.format.Name)
+			}
+		})
+	}
+}
+
+func stacksOf(t *testing.T, c *model.Collection, measure string) stacks {
+	t.Helper()
+	return kit.Stacks(t, kit.Lens(t, c, measure), c.Entries...)
+}
+
+func TestProfilesWithPartsMissing(t *testing.T) {
+	const nodes = `{"startTime":10,"endTime":40,"nodes":[{"id":1,"callFrame":{"functionName":"(root)"},"children":[2,3]},
+		{"id":2,"hitCount":1,"callFrame":{"functionName":"a"}},{"id":3,"hitCount":2,"callFrame":{"functionName":"b"}}]`
+	for name, test := range map[string]struct {
+		rest          string
+		samples, wall stacks
+		partial       bool
+	}{
+		"only hit counts":    {`}`, stacks{"a": 1, "b": 2}, stacks{"a": 10e3, "b": 20e3}, false},
+		"no deltas":          {`,"samples":[2,2,3]}`, stacks{"a": 2, "b": 1}, stacks{"a": 20e3, "b": 10e3}, false},
+		"one sample":         {`,"samples":[2],"timeDeltas":[5]}`, stacks{"a": 1}, stacks{"a": 25e3}, false},
+		"a sample of root":   {`,"samples":[1],"timeDeltas":[0]}`, stacks{model.NoStack: 1}, stacks{model.NoStack: 30e3}, false},
+		"an unknown node":    {`,"samples":[2,9],"timeDeltas":[0,4]}`, stacks{"a": 1, "[lost callers]": 1}, stacks{"a": 4e3, "[lost callers]": 4e3}, true},
+		"cut in the deltas":  {`,"samples":[2,2,3],"timeDeltas":[1,4,1`, stacks{"a": 2, "b": 1}, stacks{"a": 8e3}, true},
+		"cut in the samples": {`,"samples":[2,2,3`, stacks{"a": 2}, nil, true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c := formattest.Bytes(t, CPUProfile, "input", []byte(nodes+test.rest))
+			kit.Equal(t, "samples", stacksOf(t, c, "samples"), test.samples)
+			kit.Equal(t, "partial", c.Entries[0].Partial, test.partial)
+			if kit.Equal(t, "has wall", c.MeasureNamed("wall") != model.NoMeasure, test.wall != nil); test.wall != nil {
+				kit.Equal(t, "wall", stacksOf(t, c, "wall"), test.wall)
+			}
+		})
+	}
+}
+
+func TestCircleOfNodes(t *testing.T) {
+	c := formattest.Bytes(t, CPUProfile, "input", []byte(`{"nodes":[{"id":1,"parent":2,"callFrame":{"functionName":"a"}},
+		{"id":2,"parent":1,"callFrame":{"functionName":"b"}},{"id":3,"callFrame":{"functionName":"(program)"}}],
+		"samples":[1,3,1],"timeDeltas":[1,1,1]}`))
+	kit.Equal(t, "stacks", stacksOf(t, c, "samples"), stacks{"[lost callers];b;a": 2, "(program)": 1})
+	kit.Equal(t, "partial", c.Entries[0].Partial, true)
+}
+
+func TestDeepHeapProfile(t *testing.T) {
+	const depth = 4000
+	text := `{"head":` + strings.Repeat(`{"selfSize":2,"callFrame":{"functionName":"f"},"children":[`, depth) + strings.Repeat("]}", depth) + "}"
+	c := formattest.Bytes(t, HeapProfile, "input", []byte(text))
+	kit.Equal(t, "total", kit.Total(kit.Lens(t, c, "inuse_space"), c.Entries...), 2*depth)
+	kit.Equal(t, "warnings", c.Warnings, nil)
+}
+
+func TestOneFunctionHasOneQualifierInEveryFormat(t *testing.T) {
+	for name, format := range map[string]member.Format{cpuFixture: CPUProfile, heapFixture: HeapProfile, traceFixture: Trace} {
+		c := formattest.File(t, format, kit.Fixture(name))
+		sum, err := model.Lens{Collection: c, Measure: c.Entries[0].Default}.Sum(c.Entries)
+		kit.Must(t, err)
+		qualifiers := map[string]string{}
+		for _, stack := range sum.Stacks {
+			_, frame := c.Stack(stack)
+			function := c.Function(c.FunctionOf(frame))
+			qualifiers[function.Name] = function.Qualifier
+		}
+		kit.Equal(t, name, qualifiers["knead"], "/srv/bakery.js:3:15")
+	}
+}
+
+func TestNodeNamesItsThreadsInTheFileName(t *testing.T) {
+	c := formattest.Bytes(t, CPUProfile, "out/CPU.20260105.103000.412.2.003.cpuprofile", kit.ReadFile(t, kit.Fixture(cpuFixture)))
+	e := c.Entries[0]
+	kit.Equal(t, "columns", fmt.Sprint(e.Value("pid"), e.Value("tid"), e.Value("thread"), e.Value("time")), "412 2 worker 2 2026-01-05T10:30:00Z")
+}
+
+func TestGeneratedProfile(t *testing.T) {
+	var file bytes.Buffer
+	samples, err := large.CPUProfile(&file, 300_000)
+	kit.Must(t, err)
+	c := formattest.Bytes(t, CPUProfile, "input", file.Bytes())
+	kit.Equal(t, "samples", kit.Total(kit.Lens(t, c, "samples"), c.Entries...), float64(samples))
+	kit.Equal(t, "warnings", c.Warnings, nil)
+	formattest.Near(t, "size", float64(file.Len()), 315_000, 15_000)
+}
