@@ -10,3 +10,14 @@ var (
 	//go:embed NotoSans-Bold.ttf
 	BoldFont []byte
 )
+
+// Version is the program's, as in FyneApp.toml.
+const Version = "1.0.0"
+
+// DemoName is what the demo collection is called once it is open.
+const DemoName = "demo"
+
+// Demo is an archive of CPU and heap profiles, which cmd/internal/demo records.
+//
+//go:embed demo.tar.gz
+var Demo []byte

@@ -47,14 +47,6 @@ type Change struct {
 	Verdict Verdict
 }
 
-// Growth returns the change as a fraction of the base, which is infinite for a new function.
-func (c Change) Growth() float64 {
-	if c.New == c.Base {
-		return 0
-	}
-	return (c.New - c.Base) / math.Abs(c.Base)
-}
-
 // Diff is the comparison of two sets of rows.
 type Diff struct {
 	// Changes has the real ones first, and the larger before the smaller.
@@ -68,6 +60,13 @@ type Diff struct {
 // Verdict returns that of one function.
 func (d *Diff) Verdict(function model.FunctionID) Verdict {
 	return cmp.Or(d.verdicts[function], Untested)
+}
+
+// Regressions returns the functions that are really up by more than a fraction of their base.
+func (d *Diff) Regressions(fraction float64) []Change {
+	return slices.DeleteFunc(slices.Clone(d.Changes), func(c Change) bool {
+		return c.Verdict != Up || c.New-c.Base <= fraction*math.Abs(c.Base)
+	})
 }
 
 // Diff tests each sizeable function across rows, by Welch's t-test with the

@@ -48,6 +48,25 @@ func Default() Limits {
 	}
 }
 
+// Flag is how the command line sets one limit.
+type Flag struct {
+	Name, Unit, Help string
+	Value            *int64
+}
+
+// Flags returns the flag of each limit.
+func (l *Limits) Flags() []Flag {
+	return []Flag{
+		{ExpandedFlag, model.Bytes, "what one member may unpack to", &l.Expanded},
+		{BufferFlag, model.Bytes, "what is held of one member at once", &l.Buffer},
+		{LineFlag, model.Bytes, "the length of a line of text", &l.Line},
+		{NestingFlag, model.Count, "the layers of packing around a member", &l.Nesting},
+		{MembersFlag, model.Count, "the files in one path", &l.Members},
+		{DepthFlag, model.Count, "the frames in a stack", &l.Depth},
+		{StacksFlag, model.Count, "the nodes in one member's call tree", &l.Stacks},
+	}
+}
+
 // Error is a refusal that names its limit. It always costs the whole member.
 type Error struct{ what, flag string }
 

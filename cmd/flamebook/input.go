@@ -1,0 +1,142 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"flamebook/assets"
+	"flamebook/importers"
+	"flamebook/model"
+	"flamebook/model/query"
+	"flamebook/model/view"
+)
+
+// input is the flags that say how paths are read.
+type input struct {
+	options      importers.Options
+	demo, strict bool
+}
+
+func (in *input) addInput(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.SortFlags, in.options = false, importers.DefaultOptions()
+	flags.BoolVar(&in.demo, "demo", false, "open the built-in collection")
+	flags.BoolVar(&in.strict, "strict", false, "take a skipped or partly read member for a failure")
+	flags.StringVar(&in.options.SymFS, "symfs", "", "look for a perf recording's binaries under `DIR`")
+	flags.StringVar(&in.options.FBA, "fba", "", "name a JerryScript heap's functions from this Fitbit app `FILE`")
+	flags.StringVar(&in.options.Device, "device", "", "use the build for the device with this `NAME` in that app")
+	for _, limit := range in.options.Limits.Flags() {
+		flags.Var(quantity{limit.Value, limit.Unit}, limit.Name, "limit: "+limit.Help)
+	}
+}
+
+// open reads the paths, and names on standard error what could not be read.
+func (in *input) open(cmd *cobra.Command, paths []string) (c *model.Collection, err error) {
+	ctx, stderr, loader := cmd.Context(), cmd.ErrOrStderr(), importers.NewLoader(in.options)
+	loader.Stdin = cmd.InOrStdin()
+	if isTerminal(stderr) {
+		loader.OnProgress = func(p importers.Progress) {
+			fmt.Fprintf(stderr, "\r\033[KReading: %.0f%%, %s", 100*p.Fraction, query.Counted(len(p.Collection.Entries), "entry", "entries"))
+		}
+	}
+	if in.demo {
+		loader.OpenBytes(ctx, assets.DemoName, assets.Demo)
+	}
+	if c = loader.Open(ctx, paths...); isTerminal(stderr) {
+		fmt.Fprint(stderr, "\r\033[K")
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	for _, problem := range c.Skipped {
+		say(stderr, "skipped "+problem.Path+": "+problem.Reason)
+	}
+	for _, problem := range c.Warnings {
+		say(stderr, problem.Path+": "+problem.Reason)
+	}
+	switch {
+	case len(c.Entries) == 0:
+		return nil, errors.New("no profile could be read")
+	case in.strict && (len(c.Skipped) > 0 || slices.ContainsFunc(c.Entries, func(e *model.Entry) bool { return e.Partial })):
+		return nil, errors.New("--strict: not every member was read whole")
+	}
+	return c, nil
+}
+
+func isTerminal(w io.Writer) bool {
+	file, is := w.(*os.File)
+	return is && term.IsTerminal(int(file.Fd()))
+}
+
+// question is what most commands begin with: paths, and choices about them.
+type question struct {
+	input
+	choices
+	engine query.Engine
+}
+
+// addFlags adds the common flags, with those of the extras between the choices and the limits.
+func (q *question) addFlags(cmd *cobra.Command, extras ...func()) {
+	q.addRows(cmd)
+	for _, add := range extras {
+		add()
+	}
+	q.addInput(cmd)
+}
+
+// state reads the paths, and applies the flags on top of any saved view among them. The
+// result is never a single row, and is a comparison only if the command can have one.
+func (q *question) state(cmd *cobra.Command, args []string) (*model.Collection, view.State, error) {
+	state, err := q.apply(view.State{})
+	if err != nil {
+		return nil, state, err
+	}
+	if len(args) == 0 && !q.demo {
+		return nil, state, usagef("give a file, folder or archive to read, - for standard input, or --demo; see %s --help", cmd.CommandPath())
+	}
+	opening := view.Expand(args)
+	if say(cmd.ErrOrStderr(), opening.Notes...); q.strict && len(opening.Notes) > 0 {
+		return nil, state, errors.New("--strict: a saved view was not read whole")
+	}
+	c, err := q.open(cmd, opening.Paths)
+	if err != nil || !opening.HasState {
+		return c, state, err
+	}
+	saved := opening.State
+	if saved.Baseline.OneByOne = false; saved.Stepping() || cmd.Flags().Lookup("base") == nil {
+		saved.Mode = view.Merge
+	}
+	repaired, notes, err := q.engine.AskRepaired(cmd.Context(), c, saved)
+	if say(cmd.ErrOrStderr(), notes...); err != nil {
+		return nil, state, err
+	}
+	state, err = q.apply(repaired.State)
+	return c, state, err
+}
+
+func (q *question) ask(cmd *cobra.Command, args []string) (*query.Answer, error) {
+	c, state, err := q.state(cmd, args)
+	if err != nil {
+		return nil, err
+	}
+	return q.engine.Ask(cmd.Context(), c, state)
+}
+
+// askFigures is ask for a command that needs something to add up.
+func (q *question) askFigures(cmd *cobra.Command, args []string) (*query.Answer, error) {
+	answer, err := q.ask(cmd, args)
+	if err != nil {
+		return nil, err
+	}
+	if err := answer.Vacancy(); err != nil {
+		return nil, err
+	}
+	say(cmd.ErrOrStderr(), answer.Caveats()...)
+	return answer, nil
+}

@@ -1,0 +1,24 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"flamebook/assets"
+)
+
+func newRoot() *cobra.Command {
+	root := newWindowCommand()
+	root.Version = assets.Version
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return usagef("%w; see %s --help", err, cmd.CommandPath())
+	})
+	root.AddCommand(
+		newListCommand(),
+		newTopCommand(),
+		newExportCommand(),
+		newDiffCommand(),
+		newOutliersCommand(),
+	)
+	return root
+}
