@@ -26,7 +26,7 @@ func AgainstTokens(b *testing.B, format member.Format, generate func(io.Writer, 
 		runtime.ReadMemStats(&stats)
 		return float64(stats.HeapAlloc)
 	}
-	var scanning, opening time.Duration
+	scanning, opening := time.Hour, time.Hour // the best of each, which noise disturbs least
 	var kept float64
 	for b.Loop() {
 		b.StopTimer()
@@ -35,12 +35,12 @@ func AgainstTokens(b *testing.B, format member.Format, generate func(io.Writer, 
 		for err = nil; err == nil; {
 			_, err = decoder.ReadToken()
 		}
-		scanning += time.Since(began)
+		scanning = min(scanning, time.Since(began))
 		b.StartTimer()
 
 		began = time.Now()
 		c, err := decode(format, Member("large", file.Bytes()))
-		opening += time.Since(began)
+		opening = min(opening, time.Since(began))
 
 		b.StopTimer()
 		kit.Must(b, err)
@@ -49,5 +49,6 @@ func AgainstTokens(b *testing.B, format member.Format, generate func(io.Writer, 
 		b.StartTimer()
 	}
 	b.ReportMetric(float64(opening)/float64(scanning), "scans")
+	b.ReportMetric(scanning.Seconds(), "s/scan")
 	b.ReportMetric(kept/float64(samples), "B/sample")
 }

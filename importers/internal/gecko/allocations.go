@@ -63,7 +63,7 @@ func (t *profiledThread) readMarker(r *jsonread.Reader, schema map[string]int) {
 	for at := range r.Array() {
 		switch {
 		case is("startTime", at), is("time", at):
-			a.time = readCell(r)
+			a.time = r.Cell()
 		case is("data", at) && r.Peek() == jsonread.Object:
 			a.readData(r)
 		}
@@ -82,9 +82,9 @@ func (a *allocation) readData(r *jsonread.Reader) {
 		case key == "type":
 			a.kind = r.String()
 		case key == "size":
-			a.size = readCell(r)
+			a.size = r.Cell()
 		case key == "memoryAddress":
-			a.address = readCell(r)
+			a.address = r.Cell()
 		case key == "stack" && r.Peek() == jsonread.Object:
 			for key := range r.Object() {
 				if key == "samples" {

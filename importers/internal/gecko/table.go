@@ -57,7 +57,7 @@ func readTable(r *jsonread.Reader, wanted ...string) table {
 		case key == "weightType":
 			t.weightType = r.String()
 		case slices.Contains(wanted, key) && !null(r):
-			t.columns[key] = jsonread.Append(r, make(column, 0, t.rows), func() float64 { return readCell(r) })
+			t.columns[key] = jsonread.AppendNumbers(r, make(column, 0, t.rows), 1, r.Cell)
 			t.rows = max(t.rows, len(t.columns[key]))
 		}
 	}
@@ -99,20 +99,13 @@ func positions(schema map[string]int, wanted []string) (keep [widest]bool) {
 
 func readRows(r *jsonread.Reader, keep [widest]bool) (columns []column, rows int) {
 	columns = make([]column, widest)
-	for inside := r.EnterArray(); inside && r.NextItem(); rows++ {
-		for at, inRow := 0, r.EnterArray(); inRow && r.NextItem(); at++ {
-			if at >= widest || !keep[at] {
-				r.Skip()
-			} else if value := readCell(r); !math.IsNaN(value) {
+	for row := range r.Rows(widest) {
+		for at, value := range row {
+			if keep[at] && !math.IsNaN(value) {
 				columns[at] = columns[at].with(rows, value)
 			}
 		}
-		if r.Err() != nil {
-			break
-		}
-	}
-	for at, c := range columns {
-		columns[at] = c[:min(len(c), rows)]
+		rows++
 	}
 	return columns, rows
 }
@@ -123,20 +116,6 @@ func (c column) with(row int, value float64) column {
 		c = append(jsonread.Room(c), math.NaN())
 	}
 	return append(jsonread.Room(c), value)
-}
-
-func readCell(r *jsonread.Reader) float64 {
-	switch r.Peek() {
-	case jsonread.Number:
-		return r.Float()
-	case jsonread.Bool:
-		if r.Bool() {
-			return 1
-		}
-		return 0
-	}
-	r.Skip()
-	return math.NaN()
 }
 
 // stringList is a table of strings end to end. Most belong to markers, and are never interned.

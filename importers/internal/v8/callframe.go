@@ -1,6 +1,8 @@
 package v8
 
 import (
+	"math"
+
 	"flamebook/importers/internal/shared/jsonread"
 	"flamebook/importers/internal/shared/v8frame"
 	"flamebook/model"
@@ -31,14 +33,29 @@ type frameTable struct {
 	texts   []string
 	textAt  map[string]text
 	frames  map[callFrame]model.FrameID
+	aliases map[int64]nodeID
 }
 
 func newFrameTable(b *model.Builder) *frameTable {
-	t := &frameTable{builder: b, textAt: map[string]text{}, frames: map[callFrame]model.FrameID{}}
+	t := &frameTable{builder: b, textAt: map[string]text{}, frames: map[callFrame]model.FrameID{}, aliases: map[int64]nodeID{}}
 	for _, name := range pseudoNames {
 		t.text([]byte(name))
 	}
 	return t
+}
+
+// nodeID is narrow because every sample has one. Where an id does not fit, a negative alias stands in.
+type nodeID int32
+
+func (t *frameTable) readID(r *jsonread.Reader) nodeID {
+	id := r.Int()
+	if -1e9 < id && id < 1e9 {
+		return nodeID(id)
+	}
+	if _, known := t.aliases[id]; !known {
+		t.aliases[id] = nodeID(math.MinInt32 + len(t.aliases))
+	}
+	return t.aliases[id]
 }
 
 func (t *frameTable) text(raw []byte) text {

@@ -2,7 +2,6 @@ package v8
 
 import (
 	"cmp"
-	"slices"
 
 	"flamebook/importers/internal/shared/jsonread"
 	"flamebook/importers/internal/shared/member"
@@ -33,9 +32,9 @@ func readCPUProfile(m *member.Member, b *model.Builder) error {
 type cpuProfile struct {
 	tree
 	start, end int64
-	samples    []int64 // the id of each sample's node
-	deltas     []int64 // the gap before each sample
-	times      []int64 // what the old form has in place of deltas
+	samples    []nodeID // the id of each sample's node
+	deltas     []int64  // the gap before each sample
+	times      []int64  // what the old form has in place of deltas
 	cutShort   bool
 }
 
@@ -54,7 +53,7 @@ func (p *cpuProfile) read(r *jsonread.Reader) {
 		case "endTime":
 			end = r.Float()
 		case "samples":
-			p.samples = jsonread.Append(r, slices.Grow(p.samples, len(p.deltas)), r.Int)
+			p.samples = jsonread.AppendNumbers(r, make([]nodeID, 0, len(p.deltas)), 1, func() nodeID { return p.frames.readID(r) })
 		case "timeDeltas":
 			p.deltas = readTimes(r, len(p.samples))
 		case "timestamps":
@@ -65,7 +64,7 @@ func (p *cpuProfile) read(r *jsonread.Reader) {
 }
 
 func readTimes(r *jsonread.Reader, room int) []int64 {
-	return jsonread.Append(r, make([]int64, 0, room), func() int64 { return r.Scaled(microseconds) })
+	return jsonread.AppendNumbers(r, make([]int64, 0, room), 1e3, func() int64 { return r.Scaled(microseconds) })
 }
 
 // nanoseconds scales the whole part alone, which a float of that size could not hold exactly.

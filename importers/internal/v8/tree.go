@@ -8,9 +8,9 @@ import (
 
 // node is a function under one chain of callers.
 type node struct {
-	id     int64
 	self   int64 // hits, or bytes in a heap profile
 	parent int   // a position in the tree
+	id     nodeID
 	frame  model.FrameID
 	name   text
 }
@@ -21,10 +21,10 @@ type tree struct {
 	nodes  []node
 	calls  []call // the links of listed nodes, which wait until all ids are known
 	dense  []int32
-	sparse map[int64]int32
+	sparse map[nodeID]int32
 }
 
-type call struct{ parent, child int64 }
+type call struct{ parent, child nodeID }
 
 // missing is the position of an id that no node has.
 const missing = linked.None - 1
@@ -33,21 +33,21 @@ func (t *tree) readList(r *jsonread.Reader) {
 	for range r.Array() {
 		n, first := node{parent: linked.None}, len(t.calls)
 		var function callFrame
-		var parent int64
+		var parent nodeID
 		hasParent := false
 		for key := range r.Object() {
 			switch key {
 			case "id":
-				n.id = r.Int()
+				n.id = t.frames.readID(r)
 			case "callFrame":
 				function = t.frames.read(r)
 			case "hitCount":
 				n.self = r.Int()
 			case "parent":
-				hasParent, parent = r.Peek() != jsonread.Null, r.Int()
+				hasParent, parent = r.Peek() != jsonread.Null, t.frames.readID(r)
 			case "children":
 				for range r.Array() {
-					t.calls = append(jsonread.Room(t.calls), call{child: r.Int()})
+					t.calls = append(jsonread.Room(t.calls), call{child: t.frames.readID(r)})
 				}
 			}
 		}
@@ -98,7 +98,7 @@ func (t *tree) readNested(r *jsonread.Reader) {
 func (t *tree) readNestedField(r *jsonread.Reader, key string, open *openNode) {
 	switch key {
 	case "id":
-		t.nodes[open.at].id = r.Int()
+		t.nodes[open.at].id = t.frames.readID(r)
 	case "hitCount", "selfSize":
 		t.nodes[open.at].self = r.Int()
 	case "callFrame":
@@ -115,7 +115,7 @@ func (t *tree) readNestedField(r *jsonread.Reader, key string, open *openNode) {
 
 // link makes find work, gives each listed node its parent, and returns the stacks by position.
 func (t *tree) link() *linked.Stacks {
-	t.dense, t.sparse = make([]int32, 2*len(t.nodes)+1), map[int64]int32{}
+	t.dense, t.sparse = make([]int32, 2*len(t.nodes)+1), map[nodeID]int32{}
 	for at, n := range t.nodes {
 		if uint64(n.id) < uint64(len(t.dense)) {
 			t.dense[n.id] = int32(at + 1)
@@ -138,7 +138,7 @@ func (t *tree) link() *linked.Stacks {
 }
 
 // find returns the position of the node with an id.
-func (t *tree) find(id int64) int {
+func (t *tree) find(id nodeID) int {
 	var found int32
 	if uint64(id) < uint64(len(t.dense)) {
 		found = t.dense[id]
@@ -154,7 +154,7 @@ func (t *tree) find(id int64) int {
 // outermost returns the node that the root called on the way to the one at a position.
 // Known remembers the answers, plus 1.
 func (t *tree) outermost(at int, known []int32) int {
-	var path []int
+	path := make([]int, 0, 64)
 	for known[at] == 0 {
 		// Until the answer is found a node stands for itself, which ends a circle.
 		known[at], path = int32(at+1), append(path, at)

@@ -82,6 +82,12 @@ func TestProfilesWithPartsMissing(t *testing.T) {
 	}
 }
 
+func TestWideIDsAndReversedTimes(t *testing.T) {
+	c := formattest.Bytes(t, CPUProfile, "input", []byte(`{"nodes":[{"id":1,"callFrame":{"functionName":"a"}},
+		{"id":4294967297,"parent":1,"callFrame":{"functionName":"b"}}],"samples":[1,1,1,4294967297,1],"timeDeltas":[20,-1,-2,-3,-6]}`))
+	kit.Equal(t, "wall", stacksOf(t, c, "wall"), stacks{"a": 12e3, "a;b": 3e3})
+}
+
 func TestCircleOfNodes(t *testing.T) {
 	c := formattest.Bytes(t, CPUProfile, "input", []byte(`{"nodes":[{"id":1,"parent":2,"callFrame":{"functionName":"a"}},
 		{"id":2,"parent":1,"callFrame":{"functionName":"b"}},{"id":3,"callFrame":{"functionName":"(program)"}}],

@@ -14,7 +14,7 @@ import (
 func (p *cpuProfile) record(entry *model.Draft, labels model.LabelsID) (from, until int64) {
 	w := weigher{p, p.link(), entry, labels}
 	for i, id := range p.samples {
-		p.samples[i] = int64(p.find(id))
+		p.samples[i] = nodeID(p.find(id))
 	}
 	if len(p.deltas) > 0 {
 		now := p.start
@@ -105,9 +105,7 @@ func (w weigher) recordSamples() (from, until int64) {
 		b.Partialf("%d times have no sample", len(w.times)-count)
 	}
 	samples, times := w.samples[:count], w.times[:count]
-	if !slices.IsSorted(times) {
-		sort.Stable(byTime{samples, times})
-	}
+	byTime{samples, times}.sort()
 	last := times[count-1]
 	switch {
 	case len(w.times) > count:
@@ -122,10 +120,11 @@ func (w weigher) recordSamples() (from, until int64) {
 	return times[0], until
 }
 
-func (w weigher) recordTimed(samples, times []int64, end int64) {
+func (w weigher) recordTimed(samples []nodeID, times []int64, end int64) {
 	track := w.track(samplesMeasure, wallMeasure)
 	track.Reserve(len(samples))
 	var moved *model.Recorder
+	program := nodeID(slices.IndexFunc(w.nodes, func(n node) bool { return n.name == programName }))
 	outermost := make([]int32, len(w.nodes))
 	for i, at := range samples {
 		if i == len(samples)-1 {
@@ -133,7 +132,8 @@ func (w weigher) recordTimed(samples, times []int64, end int64) {
 			return
 		}
 		wall := times[i+1] - times[i]
-		if i > 0 && w.missedStack(int(samples[i-1]), int(at), int(samples[i+1]), outermost) {
+		if at == program && at >= 0 && i > 0 && w.inOneCall(int(samples[i-1]), int(samples[i+1]), outermost) {
+			// V8 failed to walk the stack here, so the time belongs to the sample before.
 			if moved == nil {
 				moved = w.track(wallMeasure)
 			}
@@ -144,17 +144,31 @@ func (w weigher) recordTimed(samples, times []int64, end int64) {
 	}
 }
 
-// missedStack tells a lone (program) sample in the middle of one call into JavaScript.
-// V8 failed to walk the stack there, so its time belongs to the sample before it.
-func (t *tree) missedStack(before, at, after int, outermost []int32) bool {
-	if at < 0 || t.nodes[at].name != programName {
-		return false
-	}
+// inOneCall reports whether two nodes are JavaScript under the same outermost function.
+func (t *tree) inOneCall(before, after int, outermost []int32) bool {
 	isScript := func(at int) bool { return at >= 0 && (t.nodes[at].name == 0 || t.nodes[at].name > collectorName) }
 	return isScript(before) && isScript(after) && t.outermost(before, outermost) == t.outermost(after, outermost)
 }
 
-type byTime struct{ samples, times []int64 }
+type byTime struct {
+	samples []nodeID
+	times   []int64
+}
+
+// sort is stable. V8 puts few samples out of place, and those not far, so it first tries
+// moving each one back.
+func (s byTime) sort() {
+	moves := 0
+	for i := 1; i < len(s.times); i++ {
+		for j := i; j > 0 && s.Less(j, j-1); j-- {
+			if moves++; moves > len(s.times) {
+				sort.Stable(s)
+				return
+			}
+			s.Swap(j, j-1)
+		}
+	}
+}
 
 func (s byTime) Len() int           { return len(s.times) }
 func (s byTime) Less(i, j int) bool { return s.times[i] < s.times[j] }

@@ -3,7 +3,6 @@ package jsonread
 import (
 	"io"
 	"math"
-	"slices"
 	"strconv"
 
 	"flamebook/model"
@@ -79,15 +78,23 @@ func (r *Reader) Int() int64 {
 func (r *Reader) Float() float64 { return r.float(r.number()) }
 
 func (r *Reader) float(raw []byte) float64 {
-	// Both sides of the division are exact, so its result is the nearest float.
-	if units, places, ok := plainDecimal(raw); ok && max(units, -units) <= 1<<53 {
-		return float64(units) / float64(powersOfTen[places])
+	if units, places, ok := plainDecimal(raw); ok {
+		return decimalFloat(raw, units, places)
 	}
 	value, err := strconv.ParseFloat(string(raw), 64)
 	if err != nil || math.IsInf(value, 0) || math.IsNaN(value) {
 		r.Failf("%.40s is not a number that fits in 64 bits", raw)
 		return 0
 	}
+	return value
+}
+
+// decimalFloat returns the float nearest to a text that is units/10^places.
+func decimalFloat(text []byte, units int64, places int) float64 {
+	if max(units, -units) <= 1<<53 {
+		return float64(units) / float64(powersOfTen[places]) // both are exact
+	}
+	value, _ := strconv.ParseFloat(string(text), 64)
 	return value
 }
 
@@ -125,26 +132,4 @@ func (r *Reader) Scaled(places int) int64 {
 		return 0
 	}
 	return int64(value)
-}
-
-// Append adds the items of the next array to a list. An item that an error cut is left out.
-func Append[T any](r *Reader, list []T, read func() T) []T {
-	if !r.EnterArray() {
-		return list
-	}
-	for r.NextItem() {
-		if item := read(); r.err == nil {
-			list = append(Room(list), item)
-		}
-	}
-	return list
-}
-
-// Room makes room for one more item by doubling. Left to itself, append grows a long
-// list in small steps, and copies it five times over.
-func Room[T any](list []T) []T {
-	if len(list) < cap(list) {
-		return list
-	}
-	return slices.Grow(list, max(len(list), 4))
 }

@@ -34,6 +34,7 @@ var ErrCutShort = errors.New("the JSON is cut short")
 // value of the wrong kind is an error.
 type Reader struct {
 	decoder *jsontext.Decoder
+	source  *source
 	err     error
 	keys    [256]string
 	scratch []byte
@@ -47,31 +48,19 @@ func New(r io.Reader) *Reader { return &Reader{decoder: jsontext.NewDecoder(r, l
 // FromBytes reads text that is already in memory.
 func FromBytes(text []byte) *Reader { return New(bytes.NewBuffer(text)) }
 
-// NewLimited is New, but refuses a single value that is larger than the buffer limit.
+// NewLimited is New for a whole member. It refuses a single value that is larger than
+// the buffer limit, and is faster on long arrays.
 func NewLimited(r io.Reader, limits limit.Limits) *Reader {
-	source := &limited{Reader: r, limits: limits}
-	reader := New(source)
-	source.decoder = reader.decoder
+	s := &source{input: r, limits: limits}
+	reader := New(s)
+	reader.source, s.decoder = s, reader.decoder
 	return reader
-}
-
-type limited struct {
-	io.Reader
-	limits  limit.Limits
-	decoder *jsontext.Decoder
-}
-
-func (l *limited) Read(p []byte) (int, error) {
-	if int64(len(l.decoder.UnreadBuffer())) > l.limits.Buffer {
-		return 0, l.limits.TooLarge("a value in the JSON")
-	}
-	return l.Reader.Read(p)
 }
 
 // Reset starts on another document, such as a value that was kept for later.
 func (r *Reader) Reset(text []byte) {
 	r.decoder.Reset(bytes.NewBuffer(text), lenient...)
-	r.err = nil
+	r.source, r.err = nil, nil
 }
 
 // Err returns the first error.
@@ -96,15 +85,19 @@ func (r *Reader) check(err error) bool {
 func (r *Reader) explain(err error) {
 	var syntax *jsontext.SyntacticError
 	var refusal *limit.Error
+	var bypassed int64
+	if r.source != nil {
+		bypassed = r.source.bypassed
+	}
 	switch {
 	case errors.As(err, &refusal):
 		r.err = refusal
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
-		r.err = fmt.Errorf("%w after %d bytes", ErrCutShort, r.decoder.InputOffset()+int64(len(r.decoder.UnreadBuffer())))
+		r.err = fmt.Errorf("%w after %d bytes", ErrCutShort, bypassed+r.decoder.InputOffset()+int64(len(r.decoder.UnreadBuffer())))
 	case errors.As(err, &syntax) && syntax.Err.Error() == "exceeded max depth":
 		r.err = errors.New("the JSON is nested deeper than the fixed limit of 10,000 levels")
 	case errors.As(err, &syntax):
-		r.err = fmt.Errorf("bad JSON at byte %d: %w", syntax.ByteOffset, syntax.Err)
+		r.err = fmt.Errorf("bad JSON at byte %d: %w", bypassed+syntax.ByteOffset, syntax.Err)
 	default:
 		r.err = err
 	}

@@ -2,7 +2,10 @@ package jsonread_test
 
 import (
 	"errors"
+	"fmt"
 	"math"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -89,4 +92,51 @@ func TestOnlyASingleValueIsLimited(t *testing.T) {
 	if refusal := new(limit.Error); !errors.As(r.Err(), &refusal) {
 		t.Fatalf("got %v", r.Err())
 	}
+}
+
+// drawLong repeats some items into an array that is longer than any buffer, and may then damage it.
+func drawLong(t *rapid.T, item string) string {
+	items := strings.Join(rapid.SliceOfN(rapid.StringMatching(item), 1, 6).Draw(t, "items"), ",")
+	text := "[" + strings.Repeat(items+",", 40_000/len(items)) + items + "]"
+	at := rapid.IntRange(1, len(text)).Draw(t, "at")
+	switch fault := rapid.SampledFrom([]string{"", "cut", " ", ",", "0", "-", ".", "]", "e"}).Draw(t, "fault"); fault {
+	case "cut":
+		return text[:len(text)-at]
+	default:
+		return text[:len(text)-at] + fault + text[len(text)-at:]
+	}
+}
+
+// sameEitherWay compares a reader that can go past the decoder with one that cannot.
+func sameEitherWay[T any](t *rapid.T, text string, read func(*jsonread.Reader) T) {
+	plain, fast := reader(text), jsonread.NewLimited(iotest.HalfReader(strings.NewReader(text)), limit.Default())
+	got, want := fmt.Sprint(read(fast)), fmt.Sprint(read(plain))
+	if got != want {
+		t.Fatalf("the items differ")
+	}
+	// The place in an error counts only the items that the decoder saw.
+	reason := func(r *jsonread.Reader) string {
+		return regexp.MustCompile(`^at "/\d+`).ReplaceAllString(fmt.Sprint(r.Err()), "")
+	}
+	kit.Equal(t, "error", reason(fast), reason(plain))
+}
+
+func TestNumbersInBulk(t *testing.T) {
+	kit.Check(t, func(t *rapid.T) {
+		sameEitherWay(t, drawLong(t, `\n?-?(0|[1-9][0-9]{0,10})|null`), func(r *jsonread.Reader) []int64 {
+			return jsonread.AppendNumbers(r, nil, 1000, func() int64 { return r.Scaled(3) })
+		})
+	})
+}
+
+func TestRowsInBulk(t *testing.T) {
+	const cell = `(null|true|false|-1|(0|[1-9][0-9]{0,9})(\.[0-9]{1,12})?)`
+	kit.Check(t, func(t *rapid.T) {
+		sameEitherWay(t, drawLong(t, `\[(`+cell+`(,`+cell+`){0,4})?\]`), func(r *jsonread.Reader) (rows [][]float64) {
+			for row := range r.Rows(4) {
+				rows = append(rows, slices.Clone(row))
+			}
+			return rows
+		})
+	})
 }
