@@ -52,11 +52,16 @@ func (c *choices) patterns(name, help string, add func(s view.State, pattern str
 	})
 }
 
-func (c *choices) addRows(cmd *cobra.Command) {
+// addSelection adds only the flags that pick entries.
+func (c *choices) addSelection(cmd *cobra.Command) {
 	c.flags = cmd.Flags()
 	c.text("where", "keep the entries that match `EXPR`, such as 'dir1=v2 cpu>2s'", func(s *view.State) *string { return &s.Where })
 	entries := c.flags.StringArray("entry", nil, "keep only the entry with this `KEY`; can be repeated")
 	c.on("entry", func(s *view.State) error { s.Entries = *entries; return nil })
+}
+
+func (c *choices) addRows(cmd *cobra.Command) {
+	c.addSelection(cmd)
 	c.text("sort", "order rows by `COLUMN`, or with a minus before it, falling", func(s *view.State) *string { return &s.Sort })
 	groups := c.flags.StringSlice("group-by", nil, "make one row for each value of these `COLUMNS`")
 	c.on("group-by", func(s *view.State) error { s.GroupBy = *groups; return nil })

@@ -19,6 +19,7 @@ func newRoot() *cobra.Command {
 		newExportCommand(),
 		newDiffCommand(),
 		newOutliersCommand(),
+		newHeapCommand(),
 	)
 	return root
 }

@@ -33,6 +33,9 @@ var Formats = []*Format{
 	{Name: "pprof", Title: "pprof", Extensions: []string{".pb.gz", ".pprof", ".prof", ".pgo"}, write: writePprof, anyMeasure: true, compares: true},
 	{Name: "folded", Title: "Folded stacks", Extensions: []string{".folded", ".collapsed", ".txt"}, write: writeFolded, compares: true},
 	{Name: "speedscope", Title: "speedscope", Extensions: []string{".speedscope.json"}, write: writeSpeedscope, compares: true},
+	{Name: "aboutmemory", Title: "Firefox about:memory", Extensions: []string{".json.gz"}, write: writeAboutMemory},
+	{Name: "heapsnapshot", Title: "V8 heap snapshot", Extensions: []string{".heapsnapshot"}, write: writeHeapSnapshot},
+	{Name: "gexf", Title: "GEXF object graph", Extensions: []string{".gexf"}, write: writeGEXF},
 	{Name: "png", Title: "PNG picture", Extensions: []string{".png"}, write: writePNG, compares: true},
 	{Name: "svg", Title: "SVG picture", Extensions: []string{".svg"}, write: writeSVG, compares: true},
 	{Name: "html", Title: "HTML page", Extensions: []string{".html", ".htm"}, write: writeHTML, compares: true},
@@ -73,6 +76,9 @@ type Options struct {
 	Dark  bool
 	// Inputs are files to be refused as output, beside the collection's own.
 	Inputs []string
+
+	// path is that of the one file being saved, and empty for a stream or with Each.
+	path string
 }
 
 // job is the writing of one file.

@@ -35,6 +35,7 @@ func Save(ctx context.Context, path string, c *model.Collection, state view.Stat
 		kind := archiveKind(path)
 		switch {
 		case !options.Each:
+			j.path = path
 			return inputs.write(path, j.run)
 		case kind != "":
 			return inputs.write(path, func(w io.Writer) error { return j.intoArchive(w, engine, kind) })

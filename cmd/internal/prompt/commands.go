@@ -1,0 +1,166 @@
+package prompt
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"flamebook/model/export"
+	"flamebook/model/grid"
+	"flamebook/model/heap"
+)
+
+// UsageError is a command that is wrong whatever the graph.
+type UsageError struct{ error }
+
+var errQuit = errors.New("quit")
+
+// command is one word of the prompt. Its argument is as help shows it: in brackets if it can be left out.
+type command struct {
+	name, argument, help string
+	run                  func(*Explorer, request) error
+}
+
+// request is what follows a command's name.
+type request struct {
+	argument string
+	// rows is how many to list, or 0 for all.
+	rows int
+}
+
+const usualRows = 20
+
+func commands() []command {
+	return []command{
+		{"summary", "", "totals, and sizes by type", (*Explorer).summary},
+		{"classes", "[PATTERN]", "classes by retained size", (*Explorer).classes},
+		{"find", "PATTERN", "objects whose class, name or string content matches", (*Explorer).find},
+		{"show", "OBJECT", "an object's sizes, distance and dominator", onObject((*Explorer).show)},
+		{"refs", "OBJECT", "what it refers to, the largest first", onObject((*Explorer).refs)},
+		{"retainers", "OBJECT", "what refers to it, the nearest to a root first", onObject((*Explorer).retainers)},
+		{"path", "OBJECT", "the shortest path to it from a root", onObject((*Explorer).path)},
+		{"dominators", "[OBJECT]", "what alone keeps it alive, and what it alone keeps alive", onObject((*Explorer).dominators)},
+		{"roots", "", "the roots, and what their groups hold", (*Explorer).roots},
+		{"help", "", "this list", (*Explorer).help},
+		{"quit", "", "leave", func(*Explorer, request) error { return errQuit }},
+	}
+}
+
+// Help lists the commands and their arguments.
+func Help() string {
+	var text strings.Builder
+	for _, c := range commands() {
+		fmt.Fprintf(&text, "  %-21s%s\n", c.name+" "+c.argument, c.help)
+	}
+	fmt.Fprintf(&text, `
+An OBJECT is an id such as @6047, or a class or name, which stands for its largest object.
+A PATTERN is text, /regex/ or /regex/i. Lists have %d rows; add -n N for more, or -n 0 for all.
+Sizes are in bytes.
+`, usualRows)
+	return text.String()
+}
+
+func (e *Explorer) help(request) error {
+	_, err := e.out.WriteString(Help())
+	return err
+}
+
+var rowsOption = regexp.MustCompile(`^-n\s*(\d{1,9})(?:\s+|$)|\s+-n\s*(\d{1,9})$`)
+
+func parse(line string) (command, request, error) {
+	name, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
+	r := request{strings.TrimSpace(rest), usualRows}
+	if match := rowsOption.FindStringSubmatch(r.argument); match != nil {
+		r.rows, _ = strconv.Atoi(match[1] + match[2]) // it has at most nine digits
+		r.argument = rowsOption.ReplaceAllString(r.argument, "")
+	}
+	if name == "exit" {
+		name = "quit"
+	}
+	var names []string
+	for _, c := range commands() {
+		switch names = append(names, c.name); {
+		case c.name != name:
+		case r.argument == "" && c.argument != "" && c.argument[0] != '[', r.argument != "" && c.argument == "" && name != "help":
+			return c, r, UsageError{fmt.Errorf("usage: %s", strings.TrimSpace(c.name+" "+c.argument))}
+		default:
+			return c, r, nil
+		}
+	}
+	return command{}, r, UsageError{fmt.Errorf("unknown command %q%s", name, grid.Suggestion(name, names))}
+}
+
+// Check returns what is wrong with a command before any graph is read.
+func Check(line string) error {
+	_, _, err := parse(line)
+	return err
+}
+
+func (e *Explorer) run(line string) error {
+	if strings.TrimSpace(line) == "" {
+		return nil
+	}
+	c, r, err := parse(line)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(c.run(e, r), e.out.Flush())
+}
+
+func onObject(run func(e *Explorer, o heap.Object, rows int)) func(*Explorer, request) error {
+	return func(e *Explorer, r request) error {
+		o, err := e.object(r.argument)
+		if err == nil {
+			run(e, o, r.rows)
+		}
+		return err
+	}
+}
+
+// pastedID also takes the id off a whole title, such as "Order @6047".
+var pastedID = regexp.MustCompile(`(?:^|@)(\d+)$`)
+
+// object returns the root for no name.
+func (e *Explorer) object(name string) (heap.Object, error) {
+	g := e.graph
+	if name == "" {
+		return g.Root(), nil
+	}
+	if match := pastedID.FindStringSubmatch(name); match != nil {
+		id, err := strconv.ParseUint(match[1], 10, 64)
+		if o, found := g.WithID(id); found && err == nil {
+			return o, nil
+		}
+		return 0, fmt.Errorf("no object has the id @%s", match[1])
+	}
+	for _, nameOf := range []func(heap.Object) string{g.Class, g.Name} {
+		if largest, _ := g.Largest(g.Where(func(o heap.Object) bool { return nameOf(o) == name }), 1); len(largest) > 0 {
+			return largest[0], nil
+		}
+	}
+	return 0, fmt.Errorf("no class or object is named %q; find looks for part of a name", name)
+}
+
+// complete returns the whole lines that a line can become: commands, then classes.
+func (e *Explorer) complete(line string) (lines []string) {
+	const most = 100
+	name, rest, hasArgument := strings.Cut(strings.TrimLeft(line, " "), " ")
+	for _, c := range commands() {
+		switch {
+		case !hasArgument && strings.HasPrefix(c.name, name):
+			lines = append(lines, c.name+" ")
+		case hasArgument && c.name == name && c.argument != "":
+			for _, class := range e.graph.Classes() {
+				if strings.HasPrefix(class.Name, rest) && class.Name == export.OneLine(class.Name) && len(lines) < most {
+					lines = append(lines, name+" "+class.Name)
+				}
+			}
+		}
+	}
+	slices.Sort(lines)
+	return lines
+}

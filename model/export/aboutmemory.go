@@ -1,0 +1,154 @@
+package export
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/klauspost/compress/gzip"
+
+	"flamebook/model"
+	"flamebook/model/grid"
+	"flamebook/model/memreport"
+	"flamebook/model/view"
+)
+
+// writeAboutMemory writes every tree of an entry that came from a memory report, and the
+// chosen measure of any other.
+func writeAboutMemory(w io.Writer, j *job) error {
+	// Firefox goes by a file's name alone.
+	if j.path != "" && !strings.HasSuffix(j.path, ".gz") {
+		return j.writeReports(w)
+	}
+	packer := gzip.NewWriter(w)
+	return cmp.Or(j.writeReports(packer), packer.Close())
+}
+
+func (j *job) writeReports(w io.Writer) error {
+	out, separator := bufio.NewWriter(w), "\n"
+	fmt.Fprint(out, `{"version": 1, "hasMozMallocUsableSize": true, "reports": [`)
+	for _, p := range j.processes() {
+		reports, err := j.gatherReports(p)
+		if err != nil {
+			return err
+		}
+		for _, report := range reports {
+			report.Process = p.name
+			line, _ := json.Marshal(report) // it holds only strings and whole numbers
+			if _, err := fmt.Fprintf(out, "%s%s", separator, asciiOnly(line)); err != nil {
+				return err
+			}
+			separator = ",\n"
+		}
+	}
+	fmt.Fprint(out, "\n]}\n")
+	return out.Flush()
+}
+
+// asciiOnly escapes the rest of Unicode in JSON, which Firefox garbles in a gzipped file.
+func asciiOnly(text []byte) []byte {
+	escaped := make([]byte, 0, len(text))
+	for _, r := range string(text) {
+		if r < utf8.RuneSelf {
+			escaped = append(escaped, byte(r))
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			escaped = fmt.Appendf(escaped, `\u%04x`, unit)
+		}
+	}
+	return escaped
+}
+
+// process is some entries that the page shows as one.
+type process struct {
+	name    string
+	entries []*model.Entry
+	// rows divides every amount, for a mean.
+	rows int64
+}
+
+// processes merges the subject into one, unless it is to be kept apart. The processes of
+// a memory report that are in one group always are.
+func (j *job) processes() []process {
+	rows := slices.DeleteFunc(slices.Clone(j.Subject()), func(row *grid.Row) bool { return !slices.ContainsFunc(row.Entries, j.hasReports) })
+	entries := grid.Entries(rows)
+	fromReports := !slices.ContainsFunc(entries, func(e *model.Entry) bool { return j.processName(e) == "" })
+	var all []process
+	switch mean := j.State.Mean && j.State.Mode == view.Merge; {
+	case j.Separate && len(rows) > 1 && rows[0].IsGroup():
+		for _, row := range rows {
+			all = append(all, process{row.Label, row.Entries, 1})
+		}
+	case j.Separate || len(entries) == 1 || len(rows) == 1 && fromReports:
+		for _, e := range entries {
+			all = append(all, process{cmp.Or(j.processName(e), e.Label), []*model.Entry{e}, 1})
+		}
+	case mean:
+		all = []process{{j.Heading(), entries, int64(len(j.Shown()))}}
+	default:
+		if all = []process{{j.Heading(), entries, 1}}; fromReports {
+			j.notef("the processes were added up; --separate keeps them apart")
+		}
+	}
+	return distinctlyNamed(all)
+}
+
+func (j *job) hasReports(e *model.Entry) bool { return e.Has(j.Lens.Measure) || j.processName(e) != "" }
+
+// processName is empty for an entry that did not come from a memory report.
+func (j *job) processName(e *model.Entry) (name string) {
+	for _, measure := range e.Measures() {
+		lens, foreign := j.Lens.With(measure), false
+		per, _ := lens.Per([]*model.Entry{e}) // checked when the entry was built
+		lens.Each(e, per, func(_ model.StackID, labels model.LabelsID, value int64) {
+			if foreign = foreign || labels == 0; !foreign && name == "" && value == 0 {
+				report, _ := memreport.FromLabels(lens.Collection.Labels(labels))
+				name = report.Process
+			}
+		})
+		if foreign || name != "" {
+			break
+		}
+	}
+	return name
+}
+
+// distinctlyNamed keeps the page from adding up processes of one name.
+func distinctlyNamed(all []process) []process {
+	sharing, taken := map[string]int{}, map[string]int{}
+	for _, p := range all {
+		sharing[p.name]++
+	}
+	for i := range all {
+		p := &all[i]
+		if label := p.entries[0].Label; sharing[p.name] > 1 && label != p.name {
+			p.name += " [" + label + "]"
+		}
+		p.name = freeName(taken, p.name)
+	}
+	return all
+}
+
+// objectMembers break the page if they name a process or a tree.
+var objectMembers = strings.Fields(`constructor hasOwnProperty isPrototypeOf propertyIsEnumerable toLocaleString
+	toString valueOf __proto__ __defineGetter__ __defineSetter__ __lookupGetter__ __lookupSetter__`)
+
+func freeName(taken map[string]int, wanted string) string {
+	if slices.Contains(objectMembers, wanted) {
+		wanted += "_"
+	}
+	name := wanted
+	for taken[name] > 0 {
+		taken[wanted]++
+		name = fmt.Sprintf("%s ~%d", wanted, taken[wanted])
+	}
+	taken[name] = 1
+	return name
+}

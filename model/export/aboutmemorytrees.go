@@ -1,0 +1,214 @@
+package export
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"flamebook/model"
+	"flamebook/model/internal/intern"
+	"flamebook/model/memreport"
+)
+
+// reportTrees gathers the reports of one process. Paths are nodes of one prefix tree of
+// escaped names, so that names which became equal are merged before anything is written.
+type reportTrees struct {
+	*job
+	process
+	names intern.Strings
+	paths intern.Tree
+	roots map[reportRoot]uint32
+	taken map[string]int
+
+	sums   map[reportKey]model.Amount
+	frames []model.FrameID
+	err    error
+}
+
+// reportRoot tells trees apart by units too, since the page allows only one in each.
+type reportRoot struct {
+	name  string
+	units memreport.Units
+}
+
+// reportKey is a report without its amount. The node is its whole path, or 0 if it stands alone.
+type reportKey struct {
+	node uint32
+	memreport.Report
+}
+
+// gatherReports returns those of a process in order of path.
+func (j *job) gatherReports(p process) ([]memreport.Report, error) {
+	t := &reportTrees{job: j, process: p, roots: map[reportRoot]uint32{}, taken: map[string]int{}, sums: map[reportKey]model.Amount{}}
+	for _, e := range p.entries {
+		measures, original := []model.MeasureID{j.Lens.Measure}, j.processName(e) != ""
+		if original {
+			measures = e.Measures()
+		}
+		for _, measure := range measures {
+			t.addMeasure(e, j.Lens.With(measure), original && len(p.entries) == 1)
+		}
+	}
+	t.balanceHeap()
+	reports := t.settle()
+	return reports, cmp.Or(t.err, j.ctx.Err())
+}
+
+// addMeasure keeps the run-specific ids in names only if asked, which a merge must not.
+func (t *reportTrees) addMeasure(e *model.Entry, lens model.Lens, unmasked bool) {
+	c := lens.Collection
+	per, _ := lens.Per([]*model.Entry{e}) // checked when the entry was built
+	foreign := foreignReport(c.Measures[lens.Measure])
+	lens.Each(e, per, func(stack model.StackID, labels model.LabelsID, value int64) {
+		report, role := memreport.FromLabels(c.Labels(labels))
+		if role == memreport.Foreign {
+			report = foreign
+		}
+		switch {
+		case role == memreport.Aside:
+			t.addAside(report)
+		case t.Filter.Keeps(stack) && (value != 0 || role == memreport.Leaf):
+			node := t.root(report.Path, report.Units)
+			t.frames = t.job.frames(stack, t.frames)
+			for _, frame := range t.frames {
+				symbol := c.Symbol(c.Frame(frame).Symbol)
+				if unmasked {
+					symbol.Name = cmp.Or(symbol.SystemName, symbol.Name)
+				}
+				if name := c.Text(symbol.Name); name != model.NoStack || len(t.frames) > 1 {
+					node = t.child(node, memreport.Escape(name))
+				}
+			}
+			t.add(node, report, model.Amount{Units: value, Per: per})
+		}
+	})
+}
+
+// foreignReport puts bytes where the page expects them. It has no unit for time.
+func foreignReport(measure model.Measure) memreport.Report {
+	if measure.Unit == model.Bytes {
+		return memreport.Report{Path: memreport.Explicit, Kind: memreport.Heap, Description: measure.Name}
+	}
+	name := memreport.Escape(fmt.Sprintf("%s (%s)", measure.Name, measure.Unit))
+	return memreport.Report{Path: name, Kind: memreport.Other, Units: memreport.Count, Description: measure.Name}
+}
+
+func (t *reportTrees) addAside(report memreport.Report) {
+	tree, rest, inTree := strings.Cut(report.Path, "/")
+	var node uint32
+	switch {
+	case report.Path == "":
+		return
+	case report.Units == memreport.Percent && len(t.entries) > 1:
+		t.notef("percentages cannot be added up, and were left out")
+		return
+	case inTree:
+		node = t.root(tree, report.Units)
+		for name := range strings.SplitSeq(rest, "/") {
+			node = t.child(node, name)
+		}
+	}
+	t.add(node, report, model.Whole(report.Amount))
+}
+
+var unitNames = [...]string{model.Bytes, model.Count, "cumulative count", model.Percent}
+
+func (t *reportTrees) root(name string, units memreport.Units) uint32 {
+	key := reportRoot{name, units}
+	if t.roots[key] == 0 {
+		if t.taken[name] > 0 || name == memreport.Explicit && units != memreport.Bytes {
+			name += " (" + unitNames[units] + ")"
+		}
+		t.roots[key] = t.child(0, freeName(t.taken, name))
+	}
+	return t.roots[key]
+}
+
+func (t *reportTrees) child(parent uint32, name string) uint32 {
+	node, _ := t.paths.Child(parent, t.names.Add(name))
+	return node
+}
+
+func (t *reportTrees) add(node uint32, report memreport.Report, amount model.Amount) {
+	if report.Path == memreport.Explicit && report.Units == memreport.Bytes && report.Kind != memreport.Heap {
+		report.Kind = memreport.NonHeap // the page takes no other there
+	}
+	report.Process, report.Amount = "", 0
+	sum, err := t.sums[reportKey{node, report}].Plus(amount)
+	t.sums[reportKey{node, report}], t.err = sum, cmp.Or(t.err, err)
+}
+
+// balanceHeap keeps the page from adding anything to explicit, and from warning that it cannot.
+func (t *reportTrees) balanceHeap() {
+	explicit := t.roots[reportRoot{memreport.Explicit, memreport.Bytes}]
+	if explicit == 0 {
+		return
+	}
+	var onHeap []model.Amount
+	for key, amount := range t.sums {
+		if key.node == 0 && key.Path == memreport.HeapAllocated {
+			if node, added := t.paths.Child(explicit, t.names.Add(memreport.Unclassified)); added {
+				t.add(node, memreport.Report{Path: memreport.Explicit, Kind: memreport.Heap}, model.Whole(0))
+			}
+			return
+		}
+		if key.node != 0 && key.Path == memreport.Explicit && key.Units == memreport.Bytes && key.Kind == memreport.Heap {
+			onHeap = append(onHeap, amount)
+		}
+	}
+	for _, amount := range append(onHeap, model.Whole(0)) {
+		t.add(0, memreport.Report{Path: memreport.HeapAllocated, Kind: memreport.Other, Description: "All that explicit has on the heap."}, amount)
+	}
+}
+
+// whole returns an amount as it is written, and refuses a fraction.
+func (t *reportTrees) whole(amount model.Amount) int64 {
+	const exactInPage = 1 << 53
+	n, exact := amount.Int()
+	if !exact || n%t.rows != 0 {
+		t.err = cmp.Or(t.err, errors.New("about:memory holds only whole numbers, and this has fractions; folded stacks can hold them"))
+	}
+	if n /= t.rows; n < 0 {
+		t.notef("some amounts are negative, which Firefox marks with [?!]")
+	} else if n > exactInPage {
+		t.notef("some amounts are above 2^53, which Firefox rounds")
+	}
+	return n
+}
+
+// settle moves the own amount of each inner node to a leaf, since the page would refuse or lose it.
+func (t *reportTrees) settle() []memreport.Report {
+	inner := make([]bool, len(t.paths.Nodes()))
+	for _, node := range t.paths.Nodes() {
+		inner[node.Parent] = true
+	}
+	var reports []memreport.Report
+	for key, amount := range t.sums {
+		report, node := key.Report, key.node
+		for node != 0 && (int(node) < len(inner) && inner[node] || t.paths.Nodes()[node].Parent == 0) {
+			node = t.child(node, memreport.Self)
+		}
+		if report.Amount = t.whole(amount); node != 0 {
+			report.Path = t.pathOf(node)
+		} else if slices.Contains(objectMembers, report.Path) {
+			report.Path += "_"
+		}
+		reports = append(reports, report)
+	}
+	slices.SortFunc(reports, func(a, b memreport.Report) int {
+		return cmp.Or(strings.Compare(a.Path, b.Path), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Units, b.Units),
+			strings.Compare(a.Description, b.Description), cmp.Compare(a.Amount, b.Amount))
+	})
+	return reports
+}
+
+func (t *reportTrees) pathOf(node uint32) string {
+	var names []string
+	for nodes, list := t.paths.Nodes(), t.names.List(); node != 0; node = nodes[node].Parent {
+		names = append(names, list.At(nodes[node].Key))
+	}
+	slices.Reverse(names)
+	return strings.Join(names, "/")
+}
