@@ -11,14 +11,21 @@ import (
 // mostTotals is how many measures get a column unasked. A memory report has dozens.
 const mostTotals = 6
 
+// mostFigures is the same for the sizes and counts among an entry's facts.
+const mostFigures = 5
+
 // Shown returns the columns to put before people: those they chose, and by default those
 // that tell rows apart and do not repeat the label.
 func (t *Table) Shown(state view.State) []*Column {
 	sorted, _ := view.SortColumn(state.Sort)
 	var shown []*Column
-	totals := 0
+	totals, figures := 0, 0
 	for _, column := range t.Columns {
 		show := column.Name == sorted || column.Asked || t.tellsApart(column, state)
+		if column.Role == Fact && column.Unit != "" && model.StandardRank(column.Name) < 0 && !column.Asked && column.Name != sorted {
+			figures++
+			show = show && figures <= mostFigures
+		}
 		if column.Role == Total {
 			totals++
 			show = column.Name == sorted || column.Measure == state.Measure || totals <= mostTotals && t.anyIn(column)

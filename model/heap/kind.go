@@ -36,6 +36,8 @@ const (
 // IsString reports whether the names of such objects are a program's data.
 func (k Kind) IsString() bool { return k == String || k == JoinedString || k == SlicedString }
 
+func (k Kind) isEngines() bool { return k == Store || k == Hidden }
+
 // Type is a kind with its source's own word for it.
 type Type struct {
 	Name string

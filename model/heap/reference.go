@@ -5,7 +5,6 @@ import (
 	"iter"
 	"slices"
 	"sort"
-	"strconv"
 )
 
 // Reference is one object's hold on another.
@@ -16,14 +15,6 @@ type Reference struct {
 	Name     string
 	Index    uint32
 	Numbered bool
-}
-
-// Label returns the name, or the index in brackets.
-func (r Reference) Label() string {
-	if r.Numbered {
-		return "[" + strconv.FormatUint(uint64(r.Index), 10) + "]"
-	}
-	return r.Name
 }
 
 func (g *Graph) reference(from Object, r uint32) Reference {

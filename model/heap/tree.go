@@ -35,7 +35,8 @@ type tree struct {
 }
 
 // mergeTree merges the dominator tree by class. An object of its dominator's class joins
-// that branch, so a linked list is one box.
+// that branch, so a linked list is one box. An engine's store that has given its size to
+// its owner does not stand between the two, so a map's items hang from the map.
 func (g *Graph) mergeTree() tree {
 	t := &g.table
 	var ids intern.Tree
@@ -49,19 +50,21 @@ func (g *Graph) mergeTree() tree {
 		}
 		return id
 	}
+	above, sized := make([]uint32, g.Len()), g.retained[t.Root] > 0 // by object: the branch that its children hang from
 	for _, o := range g.order {
-		dominator, class := g.dominators[o], t.Classes[o]
-		at := merged.branchOf[dominator]
+		parent, class := above[g.dominators[o]], t.Classes[o]
+		at := parent
 		switch {
-		case dominator == t.Root:
-			at = child(0, class)
-		case class == t.Classes[dominator]:
-		case depths[at] < DeepestBranch:
-			at = child(at, class)
-		case depths[at] == DeepestBranch:
-			at = child(child(at, uint32(len(names)-1)), class)
+		case parent != 0 && class == ids.Nodes()[parent].Key:
+		case depths[parent] < DeepestBranch:
+			at = child(parent, class)
+		case depths[parent] == DeepestBranch:
+			at = child(child(parent, uint32(len(names)-1)), class)
 		default:
-			at = child(uint32(merged.branches[at].Parent), class)
+			at = child(ids.Nodes()[parent].Parent, class)
+		}
+		if above[o] = at; o == t.Root || sized && t.Sizes[o] == 0 && g.Type(o).Kind.isEngines() {
+			above[o] = parent
 		}
 		merged.branchOf[o] = at
 		if merged.branches[at].Size += t.Sizes[o]; !g.Added(o) {

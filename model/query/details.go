@@ -47,16 +47,18 @@ func (a *Answer) details(strip *Strip, paths []view.PathMapping) []Detail {
 		return a.entryDetails()
 	}
 	key := detailsKey{tree, strip, fmt.Sprintf("%v%q%q%q", a.State.Selected, a.State.Object, a.State.Current, paths)}
-	return a.engine.screen.details.get(key, func() []Detail {
+	// Reading a dropped object graph again can be cancelled, and that must not be kept.
+	details, _ := a.engine.screen.details.try(key, func() ([]Detail, error) {
 		function := a.chosen()
 		if function == 0 {
-			return slices.Concat(a.oddityDetails(), a.entryDetails())
+			return slices.Concat(a.oddityDetails(), a.entryDetails()), nil
 		}
 		return slices.Concat(
 			a.oddityDetails(), a.functionDetails(tree, function), a.objectDetails(), strip.details(),
 			a.relatives("Callers", tree, tree.CallersOf(function)), a.relatives("Callees", tree, tree.CalleesOf(function)),
-			a.lineDetails(function, paths))
+			a.lineDetails(function, paths)), a.ctx.Err()
 	})
+	return details
 }
 
 func (a *Answer) entryDetails() []Detail {

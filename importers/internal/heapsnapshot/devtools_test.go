@@ -78,8 +78,8 @@ func randomSnapshot(seed uint64) []byte {
 			refer(from, min(random.IntN(9), 5), 8+random.IntN(names-8), (from+1+random.IntN(1+random.IntN(count)))%count)
 		}
 	}
-	for range 6 {
-		refer(root, 1+random.IntN(4), 9, 1+random.IntN(count-2))
+	for i := range 6 { // DevTools walks a repeated root twice, which V8 gives it no cause to
+		refer(root, 1+random.IntN(4), 9, 1+i+6*random.IntN(count/7))
 	}
 	for range 100 {
 		key, value, table := 1+random.IntN(count-2), random.IntN(count), 1+random.IntN(count-2)

@@ -117,7 +117,7 @@ func TestJavaReferences(t *testing.T) {
 		var got []string
 		for o := range g.Where(func(o heap.Object) bool { return !g.Added(o) }) {
 			for r := range g.References(o) {
-				got = append(got, fmt.Sprintf("%s.%s %d", g.Class(o), r.Label(), g.ID(r.To)))
+				got = append(got, fmt.Sprintf("%s.%s %d", g.Class(o), r.Name, g.ID(r.To)))
 			}
 		}
 		kit.Equal(t, "references", got, []string{"Shop.first 102", "Shop.second 103", "Shop.last 105", "Cart.items 104", "Cart.items 104"})
