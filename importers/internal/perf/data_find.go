@@ -81,8 +81,24 @@ func (f *finder) binary(key moduleKey) *symbols.Table {
 			return f.functions(code)
 		}
 	}
+	if key.path == vdsoName {
+		return f.runningVDSO(key.buildID)
+	}
 	if otherBuild != "" {
 		f.doubts = append(f.doubts, otherBuild+" was not used: it is not the recorded build "+key.buildID)
+	}
+	return nil
+}
+
+// runningVDSO is for a recording that has no copy of its own, as one to a pipe does not.
+func (f *finder) runningVDSO(buildID string) *symbols.Table {
+	code, err := symbols.OpenVDSO()
+	if err != nil {
+		return nil
+	}
+	defer code.Close()
+	if sameBuild(buildID, code.BuildID()) || buildID == "" && f.kernelRunsHere() {
+		return code.Functions(code)
 	}
 	return nil
 }

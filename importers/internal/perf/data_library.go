@@ -3,6 +3,7 @@ package perf
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"strings"
 
 	"flamebook/importers/internal/shared/member"
@@ -11,7 +12,8 @@ import (
 	"flamebook/model"
 )
 
-const kernelName = "[kernel.kallsyms]"
+// The modules that no file holds. A 32-bit process has a vDSO of its own.
+const kernelName, vdsoName, vdso32Name = "[kernel.kallsyms]", "[vdso]", "[vdso32]"
 
 // library names the addresses of a recording. It looks for a module's symbols only once a
 // sample lies in it.
@@ -60,13 +62,16 @@ func newLibrary(m *member.Member, b *model.Builder, file *dataFile) *library {
 }
 
 // userModule returns nil for memory that no file backs, where only a JIT compiler puts code.
-func (l *library) userModule(path, buildID string) *module {
+func (l *library) userModule(path, buildID string, start uint64) *module {
 	for _, prefix := range []string{"//anon", "/dev/zero", "/anon_hugepage", "/memfd:", "/SYSV", "[heap]", "[stack", "[anon"} {
 		if strings.HasPrefix(path, prefix) {
 			return nil
 		}
 	}
 	key := moduleKey{path, cmp.Or(buildID, l.file.buildIDs[path], l.file.buildIDs[path+deletedSuffix])}
+	if path == vdsoName && start <= math.MaxUint32 {
+		key.path, key.buildID = vdso32Name, cmp.Or(l.file.buildIDs[vdso32Name], key.buildID)
+	}
 	if l.modules[key] == nil {
 		l.modules[key] = &module{moduleKey: key, load: func() lookup { return l.binary(key).Lookup }}
 	}
@@ -126,6 +131,9 @@ func (l *library) name(in *module, at site) []model.FrameID {
 		offset--
 	}
 	frame, name := model.Frame{Address: at.offset, Module: b.Module(in.path, in.buildID)}, in.lookup(offset)
+	if name == "" {
+		name = in.lookup(at.offset) // without frame pointers, a chain can hold a function's own address
+	}
 	switch {
 	case name == "":
 		l.unnamed[in.kind].Add(in.path, 1)

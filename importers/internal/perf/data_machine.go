@@ -64,7 +64,7 @@ func (m *machine) mapFile(r record) {
 		added.offset, added.module = 0, m.library.kernelModule(path, buildID, start, offset)
 		m.kernel.add(added)
 	default:
-		added.module = m.library.userModule(path, buildID)
+		added.module = m.library.userModule(path, buildID, start)
 		m.process(pid).add(added)
 	}
 }

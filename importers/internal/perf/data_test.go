@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -102,6 +103,23 @@ func TestDWARFThroughPerf(t *testing.T) {
 	// The main thread has no samples, and still names its process.
 	sampledtest.Mentions(t, kit.Dump(t, c), "label shop · pool worker 1 19542")
 	kit.Equal(t, "partial", c.Entries[0].Partial, false)
+}
+
+func TestPerfThatSaysLittle(t *testing.T) {
+	const sample = "node 7/7 0.000000020: 1 cycles: \n\t            1020 main (/missing/node)\n\n"
+	p := madeUp()
+	p.bytes[pipeHeaderSize+recordHeaderSize+25] |= userStackField >> 8
+	for script, warning := range map[string]string{
+		"printf '" + sample + "'":      "perf printed only 1 of the 4 samples",
+		"echo 'not yours' >&2; exit 1": "only perf can unwind this recording, and perf gave no samples: not yours",
+	} {
+		folder := t.TempDir()
+		kit.Must(t, os.WriteFile(filepath.Join(folder, "perf"), []byte("#!"+kit.Program(t, "/bin/sh")+"\n"+script), 0o755))
+		t.Setenv("PATH", folder)
+		c := open(t, p.bytes, "")
+		sampledtest.Mentions(t, sampledtest.Warnings(c), warning)
+		kit.Equal(t, "partial", c.Entries[0].Partial, true)
+	}
 }
 
 func TestMissingAndWrongBinaries(t *testing.T) {

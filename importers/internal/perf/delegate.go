@@ -1,8 +1,10 @@
 package perf
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -14,7 +16,11 @@ import (
 	"flamebook/model"
 )
 
-const scriptAdvice = "perf script -F +pid --ns, run on the recorded machine"
+// scriptFields also names some that are printed anyway: once any is named, perf leaves
+// these out for tracepoints.
+const scriptFields = "+pid,+period,+ip,+sym,+dso"
+
+const scriptAdvice = "perf script -F " + scriptFields + " --ns, run on the recorded machine"
 
 // perfFailure is why perf gave no samples. The builder then has no entries yet.
 type perfFailure struct{ reason string }
@@ -32,7 +38,7 @@ func readThroughPerf(m *member.Member, b *model.Builder, in source, file *dataFi
 		return perfFailure{"no copy could be made for it: " + err.Error()}
 	}
 	defer remove()
-	arguments := []string{"script", "-i", path, "-F", "+pid", "--ns", "--show-task-events", "--show-lost-events"}
+	arguments := []string{"script", "-i", path, "-F", scriptFields, "--ns", "--show-task-events", "--show-lost-events"}
 	if m.SymFS != "" {
 		arguments = append(arguments, "--symfs", m.SymFS)
 	}
@@ -66,11 +72,26 @@ func readThroughPerf(m *member.Member, b *model.Builder, in source, file *dataFi
 	if s.recording.Samples() == 0 && b.Err() == nil {
 		return perfFailure{"perf gave no samples: " + said.or("it did not say why")}
 	}
-	if err := m.Salvage(b, errors.Join(file.damage, err), true); err != nil {
+	if err := m.Salvage(b, cmp.Or(file.damage, err, file.checkCount(m, s.recording.Samples())), true); err != nil {
 		return err
 	}
 	s.finish("their callers can be missing too; " + binaryAdvice)
 	return nil
+}
+
+// checkCount finds what perf passes over in silence, such as the cut end of a pipe's recording.
+func (f *dataFile) checkCount(m *member.Member, printed int) error {
+	recorded := 0
+	err := f.eachRecord(m, func(r record) error {
+		if r.kind == sampleRecord {
+			recorded++
+		}
+		return nil
+	})
+	if err == nil && printed < recorded {
+		return fmt.Errorf("perf printed only %d of the %d samples", printed, recorded)
+	}
+	return err
 }
 
 // onDisk returns a path that perf can read, and how to clean up after it.

@@ -102,7 +102,7 @@ func (s *script) isHeader(line []byte) bool {
 
 // line reports whether it understood the line.
 func (s *script) line(line []byte) bool {
-	if s.open && len(line) > 0 {
+	if s.open && len(line) > 0 && s.layout.anchor != byAddress {
 		if known := s.places.after(s.chain, line); known != nil {
 			s.chain = append(s.chain, known)
 			return true
@@ -131,7 +131,12 @@ func (s *script) line(line []byte) bool {
 func (s *script) frame(line []byte) bool {
 	frame := s.places.find(line)
 	if frame == nil {
-		return false
+		// Fields such as the instruction or the registers take the place of the blank line.
+		ends := len(s.chain) > 0 && line[0] == ' ' && s.chain[0].text[0] == '\t'
+		if ends {
+			s.close()
+		}
+		return ends
 	}
 	if !s.open && s.layout.anchor == noHeader {
 		s.begin(&header{pid: sampled.Unknown, tid: sampled.Unknown, time: sampled.Unknown, period: sampled.Unknown})
@@ -227,6 +232,9 @@ func (s *script) comment(line []byte) {
 	key, value, _ := bytes.Cut(line[1:], []byte(" : "))
 	if column, known := factColumns[string(bytes.TrimSpace(key))]; known {
 		s.recording.Fact(column, string(bytes.TrimSpace(value)))
+	} else if name, named := bytes.CutPrefix(value, []byte("name = ")); named && string(key) == " event" {
+		name, _, _ = bytes.Cut(name, []byte(", "))
+		s.recording.Event(string(name), true) // so that events rank as the user gave them
 	}
 }
 

@@ -35,7 +35,7 @@ func (l layout) parse(line []byte, h *header) bool {
 		h.trailer = lastAddress(line)
 		h.left, found = line[:len(line)-len(h.trailer)], h.trailer != nil
 	case byIndent:
-		h.left, found = line, !isComment(line) && !isSource(line)
+		h.left, found = line, !isSource(line)
 	}
 	if !found {
 		return false
@@ -47,8 +47,8 @@ func (l layout) parse(line []byte, h *header) bool {
 		}
 	}
 	h.readLeft(left, l.noIDs)
-	// Only a header with an id may begin like a comment.
-	return !isComment(line) || l.anchor == byTime && h.tid != sampled.Unknown && len(h.comm) <= longestComm
+	// A thread's name may begin like a comment.
+	return !isComment(line) || len(h.comm) <= longestComm && (l.anchor == byTime || len(line) > 1 && !isSpace(line[1]))
 }
 
 const longestComm = 15
@@ -79,7 +79,7 @@ func (h *header) aroundEvent(line []byte) bool {
 		if isEvent(token) && (!isEventAt(after) || isSideband(token)) {
 			h.left, h.event, h.trailer = line[:len(line)-len(rest)], eventName(token), after
 			// A frame's symbol can end in a colon too, but only an address stands before it.
-			return addressAt(h.left) < 0
+			return addressAt(h.left) < 0 || addressAt(after) >= 0
 		}
 		rest = after
 	}
@@ -109,12 +109,22 @@ func (h *header) readLeft(left []byte, noIDs bool) {
 }
 
 // frameText returns the frame at the end of the line. The arguments of a tracepoint, or the
-// address of the data, can stand before it.
+// address of the data, can stand before it, and the instruction or registers after it.
 func (h *header) frameText() []byte {
-	if text := lastAddress(h.trailer); text != nil || !bytes.HasSuffix(h.trailer, []byte(")")) {
+	trailer := bytes.TrimRight(h.trailer, " ")
+	if at := max(bytes.LastIndex(trailer, []byte(" (/")), bytes.LastIndex(trailer, []byte(" (["))); at >= 0 && trailer[len(trailer)-1] != ')' {
+		if end := bytes.LastIndex(trailer, []byte(") ")); end > at {
+			trailer = trailer[:end+1]
+		}
+	}
+	text, hasModule := lastAddress(trailer), bytes.HasSuffix(trailer, []byte(")"))
+	switch {
+	case text == nil && hasModule:
+		return trailer
+	case hasModule || len(text) == len(trailer):
 		return text
 	}
-	return h.trailer
+	return nil
 }
 
 // lastAddress returns a line from its last padded address on, or nil.

@@ -37,9 +37,12 @@ func layoutOf(lines [][]byte) layout {
 	for _, line := range lines {
 		if line[0] == '\t' {
 			tabbed = true
-		} else if !isComment(line) || timeAt(line) >= 0 {
+		} else if !isComment(line) || timeAt(line) >= 0 || len(line) > 1 && !isSpace(line[1]) {
 			candidates = append(candidates, line)
 		}
+	}
+	if len(candidates) == 0 && !tabbed {
+		return layout{anchor: byTime} // a long --header hides the samples
 	}
 	for _, a := range []anchor{byTime, byEvent, byAddress, byIndent} {
 		if a == byAddress && tabbed {
@@ -61,7 +64,7 @@ func fitLayout(a anchor, lines [][]byte) (l layout, fits bool) {
 			continue
 		}
 		fits = true
-		l.noIDs = l.noIDs || h.tid == sampled.Unknown && !isSideband(h.event)
+		l.noIDs = l.noIDs || h.tid == sampled.Unknown && len(h.comm) > 0 && !isSideband(h.event) && (h.precise || a != byTime)
 		l.periods = l.periods && endsInPeriod(h.left)
 	}
 	return l, fits
@@ -98,7 +101,7 @@ func sniffScript(m *member.Member) bool {
 			break
 		}
 	}
-	return false
+	return noise == 0 && len(lines) > 1 && string(lines[0]) == "# ========" && bytes.HasPrefix(lines[1], []byte("# captured on"))
 }
 
 func (h *header) telling(l layout, following [][]byte) bool {
@@ -126,8 +129,9 @@ func looksBare(l layout, lines [][]byte) bool {
 	for _, line := range lines {
 		var h header
 		if l.anchor == byAddress && l.parse(line, &h) {
-			line = h.frameText()
-			if frame, ok := parseFrame(line); ok && len(frame.module) > 0 {
+			// Tools that list symbols pad with zeros, and print no module.
+			frame, ok := parseFrame(h.frameText())
+			if ok && (len(frame.module) > 0 || line[0] == ' ' && len(frame.symbol) > 0 && trimLeft(h.trailer)[0] != '0') {
 				frames += 2
 			}
 		} else if _, ok := parseFrame(line); ok && line[0] == '\t' && addressAt(line) >= 0 {

@@ -82,6 +82,13 @@ func TestLayouts(t *testing.T) {
 		"a hybrid processor":      {"io     9   620.020371:        250 cpu_core/cycles:P/: " + chain, "#9", "io", "cpu_core/cycles/", "main;leaf", 250},
 		"a tracepoint":            {"io     9 [000]   620.020371: sched:sched_switch: prev_comm=io ==> next_pid=0" + chain, "#9", "io", "sched:sched_switch", "main;leaf", 1},
 		"a tracepoint alone":      {"io     9 [000]   620.020371: raw_syscalls:sys_enter: NR 0 (3, 7ffd, 1)\n", "#9", "io", "samples", model.NoStack, 1},
+		"a tracepoint's pointer":  {"io     9 [000]   620.020371: kmem:kfree: at ffff888012345678 by io\n", "#9", "io", "samples", model.NoStack, 1},
+		"a name like a comment":   {"#io     9 " + chain, "#9", "#io", "samples", "main;leaf", 1},
+		"an instruction":          {"io     9   620.020371: cycles: " + chain[:len(chain)-1] + " insn: 48 89 e5\n", "#9", "io", "samples", "main;leaf", 1},
+		"one line, registers":     {"io     9   620.020371: cycles: " + flat[:len(flat)-1] + " ABI:2    AX:0x1 \n", "#9", "io", "samples", "leaf", 1},
+		"one line, no header":     {flat, "", "", "samples", "leaf", 1},
+		"one line, no time":       {"              dd        250 cycles: " + flat, "#dd", "dd", "cycles", "leaf", 250},
+		"one line, no module":     {"              io     9      55b5f8aa2252 leaf\n", "#9", "io", "samples", "leaf", 1},
 		"one line, a hex name":    {"              dd     9   620.020371:        250 cycles: " + flat, "#9", "dd", "cycles", "leaf", 250},
 		"one line, only a thread": {"              dd     9 " + flat, "#9", "dd", "samples", "leaf", 1},
 		"one line, a data address": {
@@ -101,6 +108,14 @@ func TestLayouts(t *testing.T) {
 			kit.Equal(t, "partial", e.Partial, false)
 		})
 	}
+}
+
+func TestHeaderRanksTheEvents(t *testing.T) {
+	// It is longer than the part that decides the layout.
+	header := "# ========\n# captured on : today\n# event : name = cycles, , id = { 8 }\n" + strings.Repeat("# CPU 0: Core ID 0\n", layoutLines)
+	c := formattest.Bytes(t, Script, "input", []byte(header+"io 9 1.000001: 16 page-faults:\nio 9 1.000002: 5 cycles:\nio 9 1.000003: 5 cycles:\n"))
+	kit.Equal(t, "default", c.Measures[c.Entries[0].Default].Name, "cycles")
+	kit.Equal(t, "samples", kit.Total(kit.Lens(t, c, "samples"), c.Entries...), 2)
 }
 
 func TestTextCutAnywhereInALine(t *testing.T) {

@@ -1,18 +1,28 @@
 package symbols
 
 import (
+	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
 )
 
 // Demangle returns a C++ or Rust name with its parameters, and any other name as it is.
+// It drops a library version, which one function can have several of.
 func Demangle(name string) string { return readable(name) }
 
 // DemangleShort is Demangle without parameters and return type, as perf writes names.
 func DemangleShort(name string) string { return readable(name, demangle.NoParams) }
 
+var version = regexp.MustCompile(`^\w+(@@?[A-Z][A-Z_]*_[A-Z\d][\w.]*)$`)
+
 func readable(name string, options ...demangle.Option) (result string) {
+	if strings.IndexByte(name, '@') > 0 {
+		if match := version.FindStringSubmatch(name); match != nil {
+			name = strings.TrimSuffix(name, match[1])
+		}
+	}
 	// The demangler recurses on its input, and a short name can expand enormously.
 	const longestInput, longestOutputBits = 16 << 10, 16
 	if !strings.HasPrefix(name, "_Z") && !strings.HasPrefix(name, "_R") || len(name) > longestInput {
@@ -23,10 +33,33 @@ func readable(name string, options ...demangle.Option) (result string) {
 			result = name
 		}
 	}()
-	mangled, _, _ := strings.Cut(name, "@") // a version or @plt may follow
-	result, err := demangle.ToString(mangled, append(options, demangle.MaxLength(longestOutputBits))...)
+	mangled, _, _ := strings.Cut(name, "@") // as in _Z1fv@plt
+	result, err := demangle.ToString(guardUnderscores(mangled), append(options, demangle.MaxLength(longestOutputBits))...)
 	if err != nil {
 		return name
 	}
 	return result + name[len(mangled):]
+}
+
+var oldRust = regexp.MustCompile(`^_ZN.*17h[0-9a-f]{16}E($|\.)`)
+
+// guardUnderscores doubles the first underscore of each part of a Rust name in the older
+// scheme. The demangler drops one, which Rust adds only before a $.
+func guardUnderscores(mangled string) string {
+	if !oldRust.MatchString(mangled) {
+		return mangled
+	}
+	guarded, rest := []byte("_ZN"), mangled[len("_ZN"):]
+	for {
+		after := strings.TrimLeft(rest, "0123456789")
+		length, err := strconv.Atoi(rest[:len(rest)-len(after)])
+		if err != nil || length > len(after) {
+			return string(guarded) + rest
+		}
+		part := after[:length]
+		if strings.HasPrefix(part, "_") && !strings.HasPrefix(part, "_$") {
+			part = "_" + part
+		}
+		guarded, rest = append(strconv.AppendInt(guarded, int64(len(part)), 10), part...), after[length:]
+	}
 }

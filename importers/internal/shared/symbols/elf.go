@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -12,7 +13,7 @@ import (
 
 // Binary is an open executable, library or separate debug file.
 type Binary struct {
-	file *os.File
+	file io.Closer
 	elf  *elf.File
 }
 
@@ -38,7 +39,29 @@ func OpenBinary(path string) (*Binary, error) {
 	if err != nil {
 		return nil, err
 	}
-	parsed, err := elf.NewFile(file)
+	return newBinary(file, file)
+}
+
+// OpenVDSO opens the library that the running kernel maps into every process, and that no file holds.
+func OpenVDSO() (*Binary, error) {
+	maps, err := os.ReadFile("/proc/self/maps")
+	if err != nil {
+		return nil, err
+	}
+	before, _, found := strings.Cut(string(maps), "[vdso]\n")
+	var start, end int64
+	if _, err := fmt.Sscanf(before[strings.LastIndexByte(before, '\n')+1:], "%x-%x", &start, &end); !found || err != nil {
+		return nil, errors.New("the kernel maps no vDSO")
+	}
+	memory, err := os.Open("/proc/self/mem")
+	if err != nil {
+		return nil, err
+	}
+	return newBinary(io.NewSectionReader(memory, start, end-start), memory)
+}
+
+func newBinary(content io.ReaderAt, file io.Closer) (*Binary, error) {
+	parsed, err := elf.NewFile(content)
 	if err != nil {
 		file.Close()
 		return nil, err
