@@ -55,6 +55,7 @@ type Loader struct {
 	unfinished map[string]bool // paths whose last opening was cancelled
 	read, size atomic.Int64
 	reported   time.Time
+	opened     []string // the paths of the opening that has its turn
 }
 
 // NewLoader returns a loader of an empty collection that uses every core.
@@ -84,7 +85,7 @@ func (l *Loader) open(ctx context.Context, names []string, list func() items) *m
 	defer l.turn.Unlock()
 	l.read.Store(0)
 	l.size.Store(0)
-	l.reported = time.Now()
+	l.reported, l.opened = time.Now(), names
 	l.load(ctx, list())
 	for _, name := range names {
 		if delete(l.unfinished, name); ctx.Err() != nil {

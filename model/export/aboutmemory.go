@@ -16,6 +16,7 @@ import (
 	"flamebook/model"
 	"flamebook/model/grid"
 	"flamebook/model/memreport"
+	"flamebook/model/query"
 	"flamebook/model/view"
 )
 
@@ -91,9 +92,11 @@ func (j *job) processes() []process {
 			all = append(all, process{cmp.Or(j.processName(e), e.Label), []*model.Entry{e}, 1})
 		}
 	case mean:
-		all = []process{{j.Heading(), entries, int64(len(j.Shown()))}}
+		all = []process{{"mean of " + query.Counted(len(rows), "row", "rows"), entries, int64(len(rows))}}
+	case len(rows) == 1:
+		all = []process{{rows[0].Label, entries, 1}}
 	default:
-		if all = []process{{j.Heading(), entries, 1}}; fromReports {
+		if all = []process{{"sum of " + query.Counted(len(entries), "entry", "entries"), entries, 1}}; fromReports {
 			j.notef("the processes were added up; --separate keeps them apart")
 		}
 	}

@@ -40,10 +40,12 @@ func hasAppSuffix(name string) bool { return strings.EqualFold(path.Ext(name), a
 // passOver is silent about a package that some snapshot uses.
 func passOver(m *member.Member, _ *model.Builder) error {
 	names, _ := m.Folder.Names() // without them, the advice below holds too
-	if m.FBA != "" || hasAppSuffix(m.Path) && slices.ContainsFunc(names, func(name string) bool { return holdsSnapshot(m.Folder, name) }) {
+	beside := slices.ContainsFunc(names, func(name string) bool { return holdsSnapshot(m.Folder, name) })
+	withOthers := len(m.Opened) > 1 && len(appsAmong(m.Opened)) == 1
+	if m.FBA != "" || hasAppSuffix(m.Path) && (beside || withOthers) {
 		return member.ErrCompanion
 	}
-	return errors.New("a Fitbit app, which only names the functions of a heap snapshot: open it beside one as NAME.fba, or give it with --fba")
+	return errors.New("a Fitbit app, which only names the functions of a heap snapshot: open NAME.fba together with one, or give it with --fba")
 }
 
 // holdsSnapshot trusts the usual name too, since a sibling may be compressed.
@@ -71,14 +73,23 @@ func (a *app) original(script string, line, column int) (source string, original
 	return "", 0, false
 }
 
-// findApp reads the package that the user gave, or else the one beside the snapshot.
-// Only a fault in the first costs the snapshot.
+// findApp reads the package that the user named, else the one beside the snapshot, else
+// the one that was opened with it. Only a fault in the first costs the snapshot.
 func findApp(m *member.Member, b *model.Builder) (*app, error) {
+	names, _ := m.Folder.Names() // a folder that cannot be listed has no package to offer
+	beside, opened := appsAmong(names), appsAmong(m.Opened)
 	name, open := m.FBA, func(name string) (io.ReadCloser, error) { return os.Open(name) }
-	if name == "" {
-		if name, open = appBeside(m, b), m.Folder.Open; name == "" {
-			return &app{}, nil
-		}
+	switch own := appFor(m.Path, beside); {
+	case name != "":
+	case own != "":
+		name, open = own, m.Folder.Open
+	case len(opened) == 1:
+		name = opened[0]
+	case len(beside)+len(opened) > 0:
+		b.Warnf("functions keep their bundled names: choose among %s with --fba", strings.Join(append(beside, opened...), ", "))
+		fallthrough
+	default:
+		return &app{}, nil
 	}
 	found, err := readApp(open, name, m.Options)
 	var unusable noMapsError
@@ -92,16 +103,16 @@ func findApp(m *member.Member, b *model.Builder) (*app, error) {
 	return nil, fmt.Errorf("--fba %s: %w", name, err)
 }
 
-func appBeside(m *member.Member, b *model.Builder) string {
-	names, _ := m.Folder.Names() // a folder that cannot be listed has no package to offer
-	names = slices.DeleteFunc(names, func(name string) bool { return !hasAppSuffix(name) || strings.HasPrefix(name, "._") })
-	for _, name := range names {
-		if len(names) == 1 || strings.HasPrefix(model.BaseName(m.Path), strings.TrimSuffix(name, path.Ext(name))+".") {
+func appsAmong(names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !hasAppSuffix(name) || strings.HasPrefix(name, "._") })
+}
+
+// appFor returns the only package, or the one that is named like the snapshot.
+func appFor(snapshot string, apps []string) string {
+	for _, name := range apps {
+		if len(apps) == 1 || strings.HasPrefix(model.BaseName(snapshot), strings.TrimSuffix(name, path.Ext(name))+".") {
 			return name
 		}
-	}
-	if len(names) > 1 {
-		b.Warnf("functions keep their bundled names: choose among %s with --fba", strings.Join(names, ", "))
 	}
 	return ""
 }

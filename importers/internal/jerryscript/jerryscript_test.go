@@ -125,6 +125,14 @@ func TestChoosingTheApp(t *testing.T) {
 	}
 }
 
+func TestAnAppFromAnotherFolder(t *testing.T) {
+	m := formattest.Member("x.bin", kit.ReadFile(t, kit.Fixture(fixture)))
+	m.Opened = []string{"x.bin", kit.Fixture(fixtureApp)}
+	c, err := formattest.Read(Format, m)
+	kit.Must(t, err)
+	kit.Equal(t, "mapped", kit.Stacks(t, kit.Lens(t, c, "size"), c.Entries...)["(GC roots);global;onLap - app/laps.js:21"], 320)
+}
+
 func TestAnAppIsPassedOverOnlyBesideASnapshot(t *testing.T) {
 	m := formattest.Member("stopwatch.fba", kit.ReadFile(t, kit.Fixture(fixtureApp)))
 	if _, err := formattest.Read(App, m); err == nil || !strings.Contains(err.Error(), "--fba") {

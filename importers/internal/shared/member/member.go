@@ -62,6 +62,8 @@ type Member struct {
 
 	Reopen Opener
 	Folder Folder
+	// Opened is the paths that the user gave at the same time, as they were given.
+	Opened []string
 
 	textHead []byte
 	outline  jsonread.Outline

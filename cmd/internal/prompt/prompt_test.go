@@ -1,0 +1,87 @@
+package prompt
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"flamebook/importers"
+	"flamebook/model/heap"
+	"flamebook/testdata/kit"
+)
+
+func explore(t *testing.T, path string) (*Explorer, *strings.Builder) {
+	t.Helper()
+	g, err := importers.NewLoader(importers.DefaultOptions()).Open(t.Context(), path).Entries[0].Heap.Graph(t.Context())
+	kit.Must(t, err)
+	var out strings.Builder
+	return New(g, &out), &out
+}
+
+var fixture = kit.Fixture("heapsnapshot/bakery.heapsnapshot")
+
+func TestSession(t *testing.T) {
+	e, out := explore(t, fixture)
+	for line := range strings.Lines(`summary
+classes -n 4
+classes /^Detached/
+find rye
+show 23
+refs Loaf
+retainers Recipe
+path Recipe
+path -n 1 Loaf @17
+path Stale
+dominators @15
+dominators
+roots
+`) {
+		out.WriteString("\n> " + line)
+		kit.Must(t, e.run(line))
+	}
+	kit.Golden(t, "heapsnapshot/session.golden", out.String())
+}
+
+func TestMistakes(t *testing.T) {
+	e, out := explore(t, fixture)
+	for line, want := range map[string]struct {
+		reason string
+		usage  bool
+	}{
+		"pth Loaf":  {`unknown command "pth"; did you mean`, true},
+		"path":      {"usage: path OBJECT", true},
+		"roots all": {"usage: roots", true},
+		"find /(/":  {"missing closing )", true},
+		"show @2":   {"no object has the id @2", false},
+		"show Loa":  {`no class or object is named "Loa"`, false},
+	} {
+		err := e.Script(t.Context(), strings.NewReader(line+"\nsummary\n"))
+		if _, usage := errors.AsType[UsageError](err); err == nil || !strings.Contains(err.Error(), want.reason) || usage != want.usage {
+			t.Errorf("%q gave %v", line, err)
+		}
+	}
+	kit.Must(t, e.Script(t.Context(), strings.NewReader("\nexit\nsummary\n")))
+	kit.Equal(t, "what was answered", out.String(), "")
+}
+
+func TestCompletion(t *testing.T) {
+	e, _ := explore(t, fixture)
+	kit.Equal(t, "commands", e.complete("re"), []string{"refs ", "retainers "})
+	kit.Equal(t, "classes", e.complete("path Detached <"), []string{"path Detached <div>", "path Detached <span>"})
+	kit.Equal(t, "no argument", e.complete("roots L"), nil)
+}
+
+func TestNamesCannotSteerATerminal(t *testing.T) {
+	const name = "a\x1b[2J\n\u202eb"
+	var b heap.Builder
+	holder, text := b.Add(heap.Facts{ID: 2, Class: name, Size: 1}), b.Add(heap.Facts{ID: 4, Type: heap.Type{Name: name, Kind: heap.String}, Name: name})
+	b.Refer(holder, text, heap.Kind(name).Type(), name)
+	b.Root(holder, name)
+	g, err := b.Graph(t.Context())
+	kit.Must(t, err)
+	var out strings.Builder
+	kit.Must(t, New(g, &out).Script(t.Context(), strings.NewReader("summary\nclasses\nfind a\nshow 2\nshow 4\nrefs 2\nretainers 4\npath 4\ndominators 4\nroots")))
+	if strings.ContainsAny(out.String(), "\x1b\u202e") || strings.Contains(out.String(), "2J\n") {
+		t.Errorf("a name came through as it is:\n%q", out.String())
+	}
+}
