@@ -21,3 +21,8 @@ const DemoName = "demo"
 //
 //go:embed demo.tar.gz
 var Demo []byte
+
+// Icon is a PNG file.
+//
+//go:embed icon.png
+var Icon []byte

@@ -20,6 +20,11 @@ import (
 // StdinPath stands for standard input.
 const StdinPath = "-"
 
+// IsLocal reports whether a path names something on disk, and not standard input or a URL.
+func IsLocal(path string) bool {
+	return path != StdinPath && !strings.HasPrefix(path, "http://") && !strings.HasPrefix(path, "https://")
+}
+
 // opened is one path that the user gave.
 type opened struct {
 	given    string

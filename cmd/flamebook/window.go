@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -44,7 +43,7 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 diff --fail-above found a regres
 func checkPaths(cmd *cobra.Command, paths []string) error {
 	exists := func(path string) bool {
 		_, err := os.Stat(path)
-		return !errors.Is(err, fs.ErrNotExist) || path == importers.StdinPath || strings.Contains(path, "://")
+		return !errors.Is(err, fs.ErrNotExist) || !importers.IsLocal(path)
 	}
 	if len(paths) == 0 || exists(paths[0]) {
 		return nil

@@ -86,11 +86,11 @@ func FileName(label string, format *Format) string {
 	return namer{extension: format.Extensions[0], taken: map[string]bool{}}.next(strings.ReplaceAll(label, "/", "-"))
 }
 
-// ArchiveExtensions are those that make Each write an archive.
-var ArchiveExtensions = []string{".zip", ".tar.gz", ".tgz", ".tar.zst", ".tar"}
+// IsArchive reports whether a path's extension makes Each write an archive.
+func IsArchive(path string) bool { return archiveKind(path) != "" }
 
 func archiveKind(path string) string {
-	for _, extension := range ArchiveExtensions {
+	for _, extension := range []string{".zip", ".tar.gz", ".tgz", ".tar.zst", ".tar"} {
 		if strings.HasSuffix(strings.ToLower(path), extension) {
 			return extension
 		}

@@ -20,6 +20,8 @@ type Format struct {
 	Name, Title string
 	// Extensions has the usual one first.
 	Extensions []string
+	// Separable is set if the format heeds Options.Separate.
+	Separable bool
 
 	write func(io.Writer, *job) error
 	// anyMeasure is set if the format holds every measure, so that a row need not have the chosen one.

@@ -117,6 +117,22 @@ func (t *Table) Divide(expression string) (matching, rest []*Row, err error) {
 	return matching, rest, nil
 }
 
+// Terms returns the filter terms that a cell suggests, equality first. Filters test entries,
+// so a group's sums suggest none.
+func (t *Table) Terms(row *Row, column *Column) (terms []string) {
+	value, operators := column.value(row), []string{"=", "!="}
+	switch {
+	case column.Role == Score, t.Grouped && (column.Role != Fact || value.Kind() == model.Empty):
+		return nil
+	case value.Kind() == model.Time, value.Unit() != "":
+		operators = append(operators, ">=", "<=")
+	}
+	for _, operator := range operators {
+		terms = append(terms, Term(column.Name, operator, value))
+	}
+	return terms
+}
+
 // Facts returns the columns that entries can be grouped or divided by, because they differ in them.
 func (t *Table) Facts() []*Column {
 	return slices.DeleteFunc(slices.Clone(t.sheet.columns), func(c *Column) bool { return c.Role != Fact || c.Uniform })

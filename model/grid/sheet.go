@@ -123,19 +123,30 @@ func (s *Sheet) addFacts(names []string) {
 	}
 }
 
-func (s *Sheet) addExtracted(expression string) error {
-	if expression == "" {
-		return nil
-	}
+// CheckExtract reports what is wrong with an expression for making columns from paths.
+func CheckExtract(expression string) error {
 	pattern, err := regexp.Compile(expression)
 	if err != nil {
 		return fmt.Errorf("extract: %w", err)
 	}
+	if cmp.Or(pattern.SubexpNames()...) == "" {
+		return errors.New(`extract: the expression needs a named group, such as (?P<host>host\d+)`)
+	}
+	return nil
+}
+
+func (s *Sheet) addExtracted(expression string) error {
+	if expression == "" {
+		return nil
+	}
+	if err := CheckExtract(expression); err != nil {
+		return err
+	}
+	pattern := regexp.MustCompile(expression)
 	matches := make([][]string, len(s.rows))
 	for i, row := range s.rows {
 		matches[i] = pattern.FindStringSubmatch(row.Entries[0].Value(model.PathColumn).String())
 	}
-	before := len(s.columns)
 	for group, name := range pattern.SubexpNames() {
 		if name == "" {
 			continue
@@ -149,9 +160,6 @@ func (s *Sheet) addExtracted(expression string) error {
 			}
 			return model.TextValue(matches[r.index][group])
 		}})
-	}
-	if len(s.columns) == before {
-		return errors.New(`extract: the expression needs a named group, such as (?P<host>host\d+)`)
 	}
 	return nil
 }

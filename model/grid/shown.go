@@ -37,6 +37,24 @@ func (t *Table) Shown(state view.State) []*Column {
 	return shown
 }
 
+// WithColumn returns the state in which a column is shown or hidden. Hiding takes away one
+// that the user added, and any order by it.
+func WithColumn(state view.State, column *Column, visible bool) view.State {
+	if sorted, _ := view.SortColumn(state.Sort); sorted == column.Name && !visible {
+		state.Sort = ""
+	}
+	switch {
+	case column.Role == Pinned && !visible:
+		return state.TogglePin(column.Pin)
+	case column.Role == Score:
+		state.Unusual = visible
+		return state
+	}
+	choice := state.Column(column.Name)
+	choice.Shown, choice.Hidden = visible, !visible
+	return state.SetColumn(choice)
+}
+
 func (t *Table) tellsApart(column *Column, state view.State) bool {
 	switch {
 	case column.Role == Tally:

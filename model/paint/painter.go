@@ -93,7 +93,7 @@ func (p *Painter) drawBox(pen Pen, s *Scene, box *Box, area Rect) {
 			pen.Text(room, "–", Ink{Color: palette.Accent, Bold: true})
 			room.X, room.Width = room.X+2*padding, room.Width-2*padding
 		}
-		pen.Text(room, p.fitForms(found.forms, room.Width), ink)
+		pen.Text(room, p.fitForms(found.forms, room.Width, false), ink)
 	}
 	switch {
 	case box == s.Selected:

@@ -95,8 +95,8 @@ func (s *Surface) Width(text string, bold bool) (width float64) {
 
 const ellipsis = "…"
 
-// fitting returns the length of the longest beginning of a text that fits a width.
-func (s *Surface) fitting(text string, width float64, bold bool) int {
+// Fitting returns the length of the longest beginning of a text that fits a width.
+func (s *Surface) Fitting(text string, width float64, bold bool) int {
 	const slack = 1e-6
 	face := s.typeface(bold)
 	room := width*s.scale + slack
@@ -110,10 +110,10 @@ func (s *Surface) fitting(text string, width float64, bold bool) int {
 
 // Fit cuts the end off a text that is too wide.
 func (s *Surface) Fit(text string, width float64, bold bool) string {
-	if s.fitting(text, width, bold) == len(text) {
+	if s.Fitting(text, width, bold) == len(text) {
 		return text
 	}
-	if end := s.fitting(text, width-s.Width(ellipsis, bold), bold); end > 0 {
+	if end := s.Fitting(text, width-s.Width(ellipsis, bold), bold); end > 0 {
 		return text[:end] + ellipsis
 	}
 	return ""
@@ -121,7 +121,7 @@ func (s *Surface) Fit(text string, width float64, bold bool) string {
 
 // FitEnd cuts the beginning off a text that is too wide, which suits paths.
 func (s *Surface) FitEnd(text string, width float64, bold bool) string {
-	if s.fitting(text, width, bold) == len(text) {
+	if s.Fitting(text, width, bold) == len(text) {
 		return text
 	}
 	start, room := len(text), width-s.Width(ellipsis, bold)
@@ -136,20 +136,20 @@ func (s *Surface) FitEnd(text string, width float64, bold bool) string {
 }
 
 // FitName shortens a function's name so that the most telling part is left.
-func (s *Surface) FitName(name string, width float64) string {
-	if s.fitting(name, width, false) == len(name) {
+func (s *Surface) FitName(name string, width float64, bold bool) string {
+	if s.Fitting(name, width, bold) == len(name) {
 		return name
 	}
-	return s.fitForms(shortenings(name), width)
+	return s.fitForms(shortenings(name), width, bold)
 }
 
-func (s *Surface) fitForms(forms []string, width float64) string {
+func (s *Surface) fitForms(forms []string, width float64, bold bool) string {
 	for _, form := range forms[:len(forms)-1] {
-		if s.fitting(form, width, false) == len(form) {
+		if s.Fitting(form, width, bold) == len(form) {
 			return form
 		}
 	}
-	return s.Fit(forms[len(forms)-1], width, false)
+	return s.Fit(forms[len(forms)-1], width, bold)
 }
 
 // Text draws text, and clips it to the area.

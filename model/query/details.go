@@ -26,7 +26,9 @@ type Detail struct {
 }
 
 func heading(text string) Detail { return Detail{Text: Cell{Text: text, Tone: Strong}, Heading: true} }
-func remark(text string) Detail  { return Detail{Text: Cell{Text: text, Tone: Faint}, Heading: true} }
+func remark(text string) Detail {
+	return Detail{Text: Cell{Text: text, Tone: Faint}, Heading: true, Code: true}
+}
 
 func fact(figure, text string) Detail {
 	return Detail{Figure: Cell{Text: figure}, Text: Cell{Text: text}, Code: true}

@@ -98,6 +98,11 @@ func Choose(state view.State, function view.Function) view.State {
 	return state
 }
 
+// WithoutUnusual takes the column of outlier scores away, and its order with it.
+func WithoutUnusual(state view.State) view.State {
+	return grid.WithColumn(state, &grid.Column{Name: grid.UnusualColumn, Role: grid.Score}, false)
+}
+
 // Baselines returns filter expressions that suggest themselves as a baseline, those that
 // part the working set in two first.
 func (s *Screen) Baselines() []string {

@@ -36,6 +36,8 @@ type Screen struct {
 	Current int
 	// Measures are those that some row of the working set has, and the chosen one.
 	Measures []string
+	// Labels are those that entries can be split by.
+	Labels []string
 	// Scene is nil if there is no flamegraph to show.
 	Scene    *paint.Scene
 	Strip    *Strip
@@ -53,6 +55,7 @@ type screenParts struct {
 	spanBelow, spanAbove memo[madeFrom[filteredRowsKey], float64]
 	grid                 memo[madeFrom[*grid.Table], *Grid]
 	measures             memo[rowsKey, []string]
+	labels               memo[*model.Collection, []string]
 	strip                memo[stripKey, *Strip]
 	activity             memo[rowsKey, model.Activity]
 	functions            memo[madeFrom[*flame.Tree], *Functions]
@@ -84,6 +87,7 @@ func (e *Engine) Show(ctx context.Context, request Request) (*Screen, error) {
 		return nil, ctx.Err()
 	}
 	s.State, s.Grid, s.Measures, s.Timeline = a.State, a.grid(), a.measures(), a.timeline()
+	s.Labels = e.screen.labels.get(request.Collection, request.Collection.LabelKeys)
 	if a.Current != nil {
 		s.Current = a.Table.Index(a.Current.Key)
 	}

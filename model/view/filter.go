@@ -42,6 +42,12 @@ var (
 	}
 )
 
+// BeginsFilter reports whether a text begins with the prefix of a frame filter.
+func BeginsFilter(text string) bool {
+	match := filterPrefix.FindStringIndex(text)
+	return match != nil && match[0] == 0
+}
+
 // TypeFilters adds filters typed as in "HF: runtime SS: /^main$/". Text before the first
 // prefix shows the stacks that match it.
 func (s State) TypeFilters(text string) State {

@@ -1,0 +1,24 @@
+//go:build cgo && !nogui
+
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"flamebook/model/view"
+	"flamebook/ui"
+)
+
+func openWindow(cmd *cobra.Command, q *question, paths []string) error {
+	if _, err := q.apply(view.State{}); err != nil {
+		return err
+	}
+	launch := ui.Launch{Paths: paths, Demo: q.demo, Options: q.options, Stdin: cmd.InOrStdin(), Strict: q.strict}
+	if q.given() {
+		launch.Adjust = func(state view.State) view.State {
+			state, _ = q.apply(state) // the flags were checked above, and the window repairs the rest
+			return state
+		}
+	}
+	return ui.Run(cmd.Context(), launch)
+}

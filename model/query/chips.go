@@ -1,0 +1,28 @@
+package query
+
+import (
+	"flamebook/model"
+	"flamebook/model/view"
+)
+
+// Chip is a choice that narrows or reshapes what is shown, and has no field of its own.
+type Chip struct {
+	Title  string
+	Remove func(view.State) view.State
+}
+
+// Chips lists such choices of a state.
+func Chips(state view.State) (chips []Chip) {
+	add := func(present bool, title string, remove func(*view.State)) {
+		if present {
+			chips = append(chips, Chip{title, func(s view.State) view.State { remove(&s); return s }})
+		}
+	}
+	add(len(state.Entries) > 0, "Only "+Counted(len(state.Entries), "entry", "entries"), func(s *view.State) { s.Entries = nil })
+	add(state.Split != "", "Split by "+state.Split, func(s *view.State) { s.Split = "" })
+	add(state.View == view.Sandwich, "Pivot: "+model.PatternTitle(state.Pivot), func(s *view.State) { *s = s.SetView(view.TopDown) })
+	for _, filter := range state.Filters {
+		add(true, filter.Kind.Title()+": "+model.PatternTitle(filter.Pattern), func(s *view.State) { *s = s.RemoveFilter(filter) })
+	}
+	return chips
+}

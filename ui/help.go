@@ -1,0 +1,64 @@
+package ui
+
+import (
+	"runtime"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/dialog"
+	"fyne.io/fyne/v2/layout"
+	"fyne.io/fyne/v2/widget"
+
+	"flamebook/assets"
+)
+
+// pairs lays out terms and their meanings, closer than a form does.
+func pairs(rows [][2]string) fyne.CanvasObject {
+	terms, meanings := container.New(layout.NewCustomPaddedVBoxLayout(-5)), container.New(layout.NewCustomPaddedVBoxLayout(-5))
+	for _, row := range rows {
+		terms.Add(&widget.Label{Text: row[0], TextStyle: fyne.TextStyle{Bold: true}, Alignment: fyne.TextAlignTrailing})
+		meanings.Add(widget.NewLabel(row[1]))
+	}
+	return container.NewHBox(terms, meanings)
+}
+
+func (w *window) showKeys() {
+	modifiers := map[fyne.KeyModifier]string{fyne.KeyModifierShortcutDefault: "Ctrl+", fyne.KeyModifierAlt: "Alt+"}
+	if runtime.GOOS == "darwin" {
+		modifiers[fyne.KeyModifierShortcutDefault] = "Cmd+"
+	}
+	var rows [][2]string
+	for _, menu := range w.actions {
+		for _, a := range menu.actions {
+			names := a.plainKeys()
+			if a.shortcut != nil {
+				names = append(names, modifiers[a.shortcut.Modifier]+string(a.shortcut.KeyName))
+			}
+			if len(names) > 0 {
+				rows = append(rows, [2]string{strings.Join(names, ", "), strings.TrimSuffix(a.title, "…")})
+			}
+		}
+	}
+	half := (len(rows) + 1) / 2
+	w.present(dialog.NewCustom("Keys", "Close", container.NewGridWithColumns(2, pairs(rows[:half]), pairs(rows[half:])), w), dialogWidth)
+}
+
+func (w *window) showFilterHelp() {
+	w.present(dialog.NewCustom("Filtering the grid", "Close", pairs([][2]string{
+		{"host-3", "any text column has this, in any case"},
+		{"dir1=v2 cpu>1.5s", "terms side by side must all hold"},
+		{"a or not (b c)", "or, not and parentheses combine them"},
+		{"file=cpu*", "= takes globs"},
+		{"dir2=host-1,host-2", "and lists; != is the opposite"},
+		{"inuse_space>=20MiB", "<, <=, > and >= take units and dates"},
+		{"thread~^work", "a regular expression; !~ is the opposite"},
+		{`cpu=""`, "an empty cell"},
+		{"`my column`=x", "backticks quote a column's name"},
+		{"has(gcDrain)", "entries with a frame that matches"},
+	}), w), dialogWidth)
+}
+
+func (w *window) showAbout() {
+	w.tell(programName+" "+assets.Version, "A viewer for collections of profiles, under the MIT licence")
+}

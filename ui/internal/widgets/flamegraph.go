@@ -1,0 +1,202 @@
+package widgets
+
+import (
+	"image/color"
+	"math"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/driver/desktop"
+
+	"flamebook/model/paint"
+	"flamebook/model/query"
+	"flamebook/model/view"
+)
+
+// Flamegraph shows a scene.
+type Flamegraph struct {
+	picture
+	OnSelect, OnZoom func(view.Path)
+	// OnMenu follows an OnSelect of the frame that the menu is for.
+	OnMenu func(at fyne.Position)
+	// OnScroll gets the state's new Scroll.
+	OnScroll  func(scroll int)
+	OnResized func()
+
+	scene   *paint.Scene
+	words   query.Words
+	tip     *Tip
+	outline *canvas.Rectangle
+	pointer *desktop.MouseEvent // nil while it is elsewhere
+
+	pressed   time.Time
+	pressedAt fyne.Position
+	onThumb   bool
+	wheel     float64
+	scrolled  int // rows that were asked for since this scene
+}
+
+// NewFlamegraph returns an empty flamegraph.
+func NewFlamegraph(tip *Tip) *Flamegraph {
+	f := &Flamegraph{tip: tip, outline: canvas.NewRectangle(color.Transparent)}
+	f.outline.StrokeWidth, f.outline.Hidden, f.above = 1, true, []fyne.CanvasObject{f.outline}
+	f.init(f, fyne.NewSize(240, 4*paint.RowHeight), f.paint)
+	return f
+}
+
+// Viewport returns the room for a scene.
+func (f *Flamegraph) Viewport() paint.Viewport {
+	return paint.Viewport{Width: max(100, f.width()-scrollbarWidth), Height: max(2*paint.RowHeight, f.height())}
+}
+
+// Set shows a screen's flamegraph, or what stands in its place.
+func (f *Flamegraph) Set(screen *query.Screen) {
+	f.scene, f.words, f.scrolled = screen.Scene, screen.Words, 0
+	f.redraw()
+	f.hover()
+}
+
+// Resize implements fyne.CanvasObject.
+func (f *Flamegraph) Resize(size fyne.Size) {
+	if size != f.Size() {
+		f.picture.Resize(size)
+		f.OnResized()
+	}
+}
+
+// Sentence gives a message a capital and a full stop.
+func Sentence(message string) string {
+	first, size := utf8.DecodeRuneInString(message)
+	if word, _, _ := strings.Cut(message, " "); !strings.ContainsAny(word, "./") {
+		first = unicode.ToUpper(first) // unless it begins with a file's name
+	}
+	if !strings.HasSuffix(message, "?") && !strings.HasSuffix(message, ".") {
+		message += "."
+	}
+	return string(first) + message[size:]
+}
+
+func (f *Flamegraph) paint(all paint.Rect) {
+	if f.scene == nil || f.words.Instead != "" {
+		if f.Fill(all, f.palette.Background); f.words.Instead != "" {
+			text := f.Fit(Sentence(f.words.Instead), all.Width-2*margin, false)
+			all.X = (all.Width - f.Width(text, false)) / 2
+			f.Text(all, text, paint.Ink{Color: f.palette.Faint})
+		}
+		return
+	}
+	// The scene is one size behind while the window is being resized.
+	f.Fill(paint.Rect{X: f.scene.Width, Width: all.Width - f.scene.Width, Height: all.Height}, f.palette.Background)
+	f.Fill(paint.Rect{Y: f.scene.Height, Width: all.Width, Height: all.Height - f.scene.Height}, f.palette.Background)
+	f.Draw(&f.Surface, f.scene, f.palette)
+	from, to, _ := f.scene.Extent()
+	f.drawThumb(paint.Rect{X: all.Width - scrollbarWidth, Width: scrollbarWidth, Height: all.Height}, from, to)
+}
+
+func (f *Flamegraph) boxAt(at fyne.Position) *paint.Box {
+	if f.scene == nil || f.words.Instead != "" || float64(at.X) >= f.scene.Width {
+		return nil
+	}
+	return f.scene.At(point(at))
+}
+
+func (f *Flamegraph) hover() {
+	var box *paint.Box
+	if f.pointer != nil {
+		box = f.boxAt(f.pointer.Position)
+	}
+	if box == nil {
+		if f.outline.Visible() {
+			f.outline.Hide()
+			f.tip.Hide()
+		}
+		return
+	}
+	area, _ := f.scene.Area(box)
+	f.outline.StrokeColor = Palette().Text
+	f.outline.Move(fyne.NewPos(float32(math.Round(area.X)), float32(area.Y)))
+	f.outline.Resize(fyne.NewSize(float32(math.Round(area.Width)), float32(area.Height)))
+	f.outline.Show()
+	d := f.scene.Describe(box)
+	lines := []query.Cell{{Text: d.Name, Tone: query.Strong}, {Text: d.Place, Tone: query.Faint}}
+	for _, figure := range d.Figures {
+		lines = append(lines, query.Cell{Text: figure})
+	}
+	f.tip.Say(f.pointer.AbsolutePosition, lines...)
+}
+
+// MouseIn implements desktop.Hoverable.
+func (f *Flamegraph) MouseIn(e *desktop.MouseEvent) { f.MouseMoved(e) }
+
+// MouseOut implements desktop.Hoverable.
+func (f *Flamegraph) MouseOut() { f.MouseMoved(nil) }
+
+// MouseMoved implements desktop.Hoverable.
+func (f *Flamegraph) MouseMoved(e *desktop.MouseEvent) {
+	f.pointer = e
+	f.hover()
+}
+
+// MouseDown tells a double click by itself, since Fyne would delay every single one.
+func (f *Flamegraph) MouseDown(e *desktop.MouseEvent) {
+	const doubleClick, wobble = 400 * time.Millisecond, 5
+	if e.Button != desktop.MouseButtonPrimary || f.scene == nil {
+		return
+	}
+	if f.onThumb = float64(e.Position.X) >= f.scene.Width; f.onThumb {
+		f.dragThumb(e.Position)
+		return
+	}
+	moved := e.Position.Subtract(f.pressedAt)
+	double := time.Since(f.pressed) < doubleClick && math.Hypot(point(moved)) < wobble
+	f.pressed, f.pressedAt = time.Now(), e.Position
+	switch box := f.boxAt(e.Position); {
+	case box == nil:
+		f.OnSelect(view.Path{})
+	case double:
+		f.pressed = time.Time{}
+		f.OnZoom(f.scene.Path(box))
+	default:
+		f.OnSelect(f.scene.Path(box))
+	}
+}
+
+// MouseUp implements desktop.Mouseable.
+func (f *Flamegraph) MouseUp(*desktop.MouseEvent) {}
+
+// TappedSecondary implements fyne.SecondaryTappable.
+func (f *Flamegraph) TappedSecondary(e *fyne.PointEvent) {
+	if box := f.boxAt(e.Position); box != nil && box.Function != 0 {
+		f.MouseOut()
+		f.OnSelect(f.scene.Path(box))
+		f.OnMenu(e.AbsolutePosition)
+	}
+}
+
+// Scrolled implements fyne.Scrollable.
+func (f *Flamegraph) Scrolled(e *fyne.ScrollEvent) {
+	if rows := wheelRows(&f.wheel, e.Scrolled.DY); rows != 0 && f.scene != nil && f.scene.Scrolled(f.scrolled+rows) != f.scene.Scrolled(f.scrolled) {
+		f.scrolled += rows
+		f.OnScroll(f.scene.Scrolled(f.scrolled))
+	}
+}
+
+// Dragged implements fyne.Draggable.
+func (f *Flamegraph) Dragged(e *fyne.DragEvent) {
+	if f.onThumb && f.scene != nil {
+		f.dragThumb(e.Position)
+	}
+}
+
+// DragEnd implements fyne.Draggable.
+func (f *Flamegraph) DragEnd() { f.onThumb = false }
+
+func (f *Flamegraph) dragThumb(at fyne.Position) {
+	from, to, rows := f.scene.Extent()
+	wanted := thumbPlace(float64(at.Y), from, to, f.height()) * (1 - (to - from))
+	f.OnScroll(f.scene.Scrolled(int(math.Round((wanted - from) * float64(rows)))))
+}

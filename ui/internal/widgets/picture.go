@@ -1,0 +1,80 @@
+// Package widgets draws parts of a screen, and reports what the user does with them.
+// Whatever changes with each step is painted into a raster: a Fyne text costs a texture
+// for every new string.
+package widgets
+
+import (
+	"image"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/widget"
+
+	"flamebook/model/paint"
+)
+
+// picture is the base of every painted widget. It paints only after redraw or a change of
+// size or theme, though Fyne asks on every refresh of a parent.
+type picture struct {
+	widget.BaseWidget
+	paint.Painter
+	// palette is that of the last painting.
+	palette *paint.Palette
+
+	raster *canvas.Raster
+	above  []fyne.CanvasObject
+	least  fyne.Size
+	draw   func(all paint.Rect)
+	fresh  bool
+}
+
+func (p *picture) init(self fyne.Widget, least fyne.Size, draw func(all paint.Rect)) {
+	p.least, p.draw, p.raster = least, draw, canvas.NewRaster(p.generate)
+	p.raster.ScaleMode = canvas.ImageScalePixels
+	p.ExtendBaseWidget(self)
+}
+
+func (p *picture) generate(width, height int) image.Image {
+	width, height = max(width, 1), max(height, 1)
+	if p.fresh && p.palette == Palette() && p.Image.Rect.Max == image.Pt(width, height) {
+		return p.Image
+	}
+	scale := 1.0
+	if c := fyne.CurrentApp().Driver().CanvasForObject(p.raster); c != nil {
+		pixels, _ := c.PixelCoordinateForPosition(fyne.NewPos(1000, 0))
+		scale = float64(pixels) / 1000
+	}
+	p.Reset(width, height, scale)
+	p.palette, p.fresh = Palette(), true
+	p.draw(paint.Rect{Width: float64(width) / scale, Height: float64(height) / scale})
+	return p.Image
+}
+
+func (p *picture) redraw() {
+	p.fresh = false
+	p.raster.Refresh()
+}
+
+func (p *picture) width() float64  { return float64(p.Size().Width) }
+func (p *picture) height() float64 { return float64(p.Size().Height) }
+
+// CreateRenderer implements fyne.Widget.
+func (p *picture) CreateRenderer() fyne.WidgetRenderer { return pictureRenderer{p} }
+
+type pictureRenderer struct{ *picture }
+
+func (r pictureRenderer) Layout(size fyne.Size) { r.raster.Resize(size) }
+func (r pictureRenderer) MinSize() fyne.Size    { return r.least }
+func (r pictureRenderer) Destroy()              {}
+
+func (r pictureRenderer) Refresh() {
+	if r.palette != Palette() {
+		r.raster.Refresh()
+	}
+}
+
+func (r pictureRenderer) Objects() []fyne.CanvasObject {
+	return append([]fyne.CanvasObject{r.raster}, r.above...)
+}
+
+func point(at fyne.Position) (x, y float64) { return float64(at.X), float64(at.Y) }

@@ -1,0 +1,167 @@
+package widgets
+
+import (
+	"math"
+	"slices"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/driver/desktop"
+
+	"flamebook/model/query"
+)
+
+const (
+	noRow      = -2
+	noColumn   = -2
+	tickColumn = -1
+)
+
+type tableMouse struct {
+	row    int // under the pointer
+	onEdge bool
+	wheel  float64
+	// drag is what the pressed button moves, or nil.
+	drag func(x, y float64)
+}
+
+func (t *Table) cellAt(at fyne.Position) (row, column int) {
+	x, y := point(at)
+	body, edges := t.body(), t.edges()
+	switch row = t.top + int((y-body.Y)/tableRow); {
+	case y < body.Y:
+		row = HeadingRow
+	case y >= body.Y+body.Height || row >= t.content.Rows:
+		row = noRow
+	}
+	if column = slices.IndexFunc(edges, func(edge float64) bool { return edge > x+t.left }) - 1; len(t.content.Headings) == 0 {
+		return noRow, noColumn
+	}
+	return row, column
+}
+
+// edgeAt returns the column whose right edge in the headings can be dragged from a point, or -1.
+func (t *Table) edgeAt(at fyne.Position) int {
+	const grip = 5
+	if x, y := point(at); y < t.body().Y && t.OnResize != nil {
+		return slices.IndexFunc(t.edges()[1:], func(edge float64) bool { return math.Abs(edge-t.left-x) <= grip })
+	}
+	return -1
+}
+
+// dragAt returns what a drag from a point moves, or nil.
+func (t *Table) dragAt(at fyne.Position) func(x, y float64) {
+	x, y := point(at)
+	body := t.body()
+	above, below := t.rowsInView()
+	before, after := t.columnsInView()
+	switch column := t.edgeAt(at); {
+	case column >= 0:
+		start := t.edges()[column] - t.left
+		return func(x, _ float64) { t.OnResize(column, math.Round(max(narrowest, x-start))) }
+	case y < body.Y || y >= body.Y+body.Height:
+	case x >= body.Width-scrollbarWidth && below-above < 1:
+		return func(_, y float64) {
+			t.scrollTo(int(math.Round(thumbPlace(y-body.Y, above, below, body.Height)*float64(t.content.Rows-t.Page()))), t.left)
+		}
+	case y >= body.Y+body.Height-scrollbarWidth && after-before < 1:
+		return func(x, _ float64) {
+			t.scrollTo(t.top, thumbPlace(x, before, after, body.Width)*(t.fullWidth()-body.Width))
+		}
+	}
+	return nil
+}
+
+// MouseDown implements desktop.Mouseable.
+func (t *Table) MouseDown(e *desktop.MouseEvent) {
+	if e.Button != desktop.MouseButtonPrimary {
+		return
+	}
+	t.tip.Hide()
+	switch row, column := t.cellAt(e.Position); {
+	case t.grab(e.Position), row == noRow:
+	case column == tickColumn && t.OnTick != nil:
+		t.OnTick(row)
+	case t.OnTap != nil && (row != HeadingRow || column >= 0):
+		t.OnTap(row, max(column, 0))
+	}
+}
+
+func (t *Table) grab(at fyne.Position) bool {
+	if t.mouse.drag = t.dragAt(at); t.mouse.drag != nil && t.edgeAt(at) < 0 {
+		t.mouse.drag(point(at))
+	}
+	return t.mouse.drag != nil
+}
+
+// MouseUp implements desktop.Mouseable.
+func (t *Table) MouseUp(*desktop.MouseEvent) {}
+
+// Dragged implements fyne.Draggable.
+func (t *Table) Dragged(e *fyne.DragEvent) {
+	if t.mouse.drag != nil {
+		t.mouse.drag(point(e.Position))
+	}
+}
+
+// DragEnd implements fyne.Draggable.
+func (t *Table) DragEnd() { t.mouse.drag = nil }
+
+// TappedSecondary implements fyne.SecondaryTappable.
+func (t *Table) TappedSecondary(e *fyne.PointEvent) {
+	if row, column := t.cellAt(e.Position); row != noRow && t.OnMenu != nil {
+		t.tip.Hide()
+		t.OnMenu(row, max(column, 0), e.AbsolutePosition)
+	}
+}
+
+// Scrolled implements fyne.Scrollable.
+func (t *Table) Scrolled(e *fyne.ScrollEvent) {
+	t.tip.Hide()
+	t.scrollTo(t.top+wheelRows(&t.mouse.wheel, e.Scrolled.DY), t.left-2*float64(e.Scrolled.DX))
+	t.hover(e.Position)
+}
+
+func (t *Table) hover(at fyne.Position) (row, column int) {
+	if row, column = t.cellAt(at); row != t.mouse.row {
+		t.mouse.row = row
+		t.redraw()
+	}
+	return row, column
+}
+
+// MouseIn implements desktop.Hoverable.
+func (t *Table) MouseIn(e *desktop.MouseEvent) { t.MouseMoved(e) }
+
+// MouseMoved shows the whole of a text that was shortened.
+func (t *Table) MouseMoved(e *desktop.MouseEvent) {
+	row, column := t.hover(e.Position)
+	if t.mouse.onEdge = t.edgeAt(e.Position) >= 0; row < 0 || column < 0 {
+		t.tip.Hide()
+		return
+	}
+	edges := t.edges()
+	room := edges[column+1] - edges[column]
+	if t.style(row).Spans {
+		column, room = len(edges)-2, t.width()-scrollbarWidth
+	}
+	if cell := t.content.Cell(row, column); t.Width(cell.Text, cell.Tone == query.Strong) > room-2*margin {
+		t.tip.Say(e.AbsolutePosition, query.Cell{Text: cell.Text})
+	} else {
+		t.tip.Hide()
+	}
+}
+
+// MouseOut implements desktop.Hoverable.
+func (t *Table) MouseOut() {
+	t.tip.Hide()
+	t.mouse.row = noRow
+	t.redraw()
+}
+
+// Cursor implements desktop.Cursorable.
+func (t *Table) Cursor() desktop.Cursor {
+	if t.mouse.onEdge {
+		return desktop.HResizeCursor
+	}
+	return desktop.DefaultCursor
+}
