@@ -2,6 +2,7 @@ package ui
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -123,7 +124,9 @@ func (p *gridPane) render(screen *query.Screen) {
 			return !g.TickedOff(g.Rows[row])
 		},
 	}
-	if state.Current == "" {
+	if state.Stepping() {
+		content.Follow = fmt.Sprint(screen.Current, state.Current)
+	} else if state.Current == "" {
 		content.Current = -1
 	}
 	if p.shown != nil && p.shown.Table != g.Table && !state.Stepping() && len(p.w.loads) == 0 && len(p.shown.Working) == len(g.Working) {

@@ -1,6 +1,8 @@
 package ui
 
 import (
+	"fmt"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/layout"
@@ -18,8 +20,8 @@ type panel struct {
 
 	functionsTab, detailsTab *widgets.Button
 	functions, details       *widgets.Table
-	// about is what the details were last about.
-	about string
+	// Each table begins at its top again once what it is about has changed.
+	listing, about string
 }
 
 func newPanel(w *window) *panel {
@@ -57,13 +59,17 @@ func (p *panel) render(screen *query.Screen) {
 	p.detailsTab.SetOpen(state.Panel == view.DetailsPanel)
 	showIf(p.content, map[fyne.CanvasObject]bool{p.functions: state.Panel != view.DetailsPanel, p.details: state.Panel == view.DetailsPanel})
 
-	functions := widgets.Content{Current: -1}
+	selected, _ := state.Selected.Last()
+	functions := widgets.Content{Current: -1, Follow: selected.Name + selected.Qualifier, Active: true}
 	if list := screen.Functions; list != nil {
-		functions = widgets.Content{Headings: list.Headings, Rows: list.Len(), Cell: list.Cell, Current: list.Index(screen.Scene.Chosen), Active: true}
+		functions.Headings, functions.Rows, functions.Cell, functions.Current = list.Headings, list.Len(), list.Cell, list.Index(screen.Scene.Chosen)
+	}
+	if listing := fmt.Sprint(state.Mode == view.Compare, state.Measure, state.Find); listing != p.listing {
+		p.listing = listing
+		p.functions.ScrollToTop()
 	}
 	p.functions.Set(functions)
 
-	selected, _ := state.Selected.Last()
 	if about := selected.Name + state.Object; about != p.about {
 		p.about = about
 		p.details.Set(widgets.Content{}) // which begins at the top, with new widths

@@ -7,6 +7,7 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/theme"
 
 	"flamebook/importers"
 	"flamebook/model/query"
@@ -110,11 +111,18 @@ func (w *window) render() {
 	w.refreshMenus()
 }
 
-// fitGrid gives the grid the room that its rows need, and the flamegraph most of it.
+// fitGrid gives the grid room for whole rows, and the flamegraph most of the window.
 func (w *window) fitGrid() {
-	const most = 0.29
-	need := w.grid.toolbar.MinSize().Height + widgets.Height(len(w.screen.Grid.Rows)) + 8
-	if offset := min(most, float64(need/max(1, w.split.Size().Height))); offset != w.split.Offset {
+	const most = 0.31
+	room := w.split.Size().Height - 2*theme.Padding() // the divider takes the rest
+	need := func(rows int) float32 {
+		return whole(w.grid.content.Objects[0].MinSize().Height) + widgets.Height(rows)
+	}
+	rows := 1
+	for rows < len(w.screen.Grid.Rows) && need(rows+1) <= most*room {
+		rows++
+	}
+	if offset := float64((need(rows) - 0.01) / max(1, room)); offset != w.split.Offset {
 		w.split.SetOffset(offset)
 	}
 }

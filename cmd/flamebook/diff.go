@@ -19,7 +19,7 @@ func newDiffCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diff PATH... --base EXPR",
 		Short: "Compare the entries that match an expression with the rest, and say which changes are real",
-		Example: `  flamebook diff --demo --base dir1=v1
+		Example: `  flamebook diff --demo --base dir2=v1
   flamebook diff before/ after/ --base source=before --fail-above 10`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			guards := cmd.Flags().Changed("fail-above")

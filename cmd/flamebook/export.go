@@ -21,8 +21,8 @@ func newExportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export PATH... -o FILE",
 		Short: "Write the merged working set, or each of its rows, as a profile or a picture",
-		Example: `  flamebook export --demo --where 'dir1=v2 file=cpu*' -o default.pgo
-  flamebook export --demo --base dir1=v1 -o change.html
+		Example: `  flamebook export --demo --where 'dir1=cpu dir2=v2' -o default.pgo
+  flamebook export --demo --base dir2=v1 -o change.html
   flamebook export perf.data --group-by process --each --to folded -o processes.zip`,
 		RunE: e.run,
 	}

@@ -13,7 +13,7 @@ func newListCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "list PATH...",
 		Short: "Print the grid: one row for each entry, with its totals",
-		Example: `  flamebook list --demo --where 'dir1=v2 cpu>2s' --sort -cpu
+		Example: `  flamebook list --demo --where 'dir2=v2 cpu>2s' --sort -cpu
   flamebook list fleet.tar.gz --group-by dir2 --pin-share gcDrain --format csv`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			answer, err := q.ask(cmd, args)

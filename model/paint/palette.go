@@ -32,12 +32,12 @@ var (
 	Light = &Palette{
 		Background: rgb(0xffffff), Panel: rgb(0xf4f5f7), Line: rgb(0xdcdfe4), Text: rgb(0x1b1f27), Faint: rgb(0x646c7a),
 		Accent: rgb(0x2563d9), Warning: rgb(0xb4480a), More: rgb(0xf58224), Less: rgb(0x58a2f0),
-		Plain: rgb(0xdfe2e7), Noise: rgb(0xe3e4e6), lightness: 0.855, chroma: 0.088,
+		Plain: rgb(0xdfe2e7), Noise: rgb(0xe3e4e6), lightness: 0.86, chroma: 0.075,
 	}
 	Dark = &Palette{
 		Background: rgb(0x16181d), Panel: rgb(0x1f2229), Line: rgb(0x333843), Text: rgb(0xeceef2), Faint: rgb(0x9aa2b1),
 		Accent: rgb(0x6ea4ff), Warning: rgb(0xffa861), More: rgb(0xc0560a), Less: rgb(0x2470c8),
-		Plain: rgb(0x383d48), Noise: rgb(0x363940), lightness: 0.475, chroma: 0.085,
+		Plain: rgb(0x383d48), Noise: rgb(0x363940), lightness: 0.47, chroma: 0.075,
 	}
 )
 
@@ -59,8 +59,10 @@ func (p *Palette) Change(change float64) color.RGBA {
 	return Mix(p.Noise, end, math.Pow(min(1, math.Abs(change)), 0.6))
 }
 
-// hues are in degrees, and far enough apart to be told from each other.
-var hues = [...]float64{20, 48, 72, 98, 128, 158, 190, 222, 285, 315, 348}
+// Hues are in degrees, and far enough apart to be told from each other.
+var hues = [...]float64{18, 45, 105, 132, 160, 195, 228, 282, 312, 345}
+
+const mainHue, systemHue = 76, 255
 
 // Frame returns a function's colour: a hue for its package or module, and a shade for itself.
 func (p *Palette) Frame(function model.Function) color.RGBA {
@@ -70,7 +72,9 @@ func (p *Palette) Frame(function model.Function) color.RGBA {
 	case function.Unsymbolized, function.Name == model.NoStack:
 		return p.Plain
 	case isSystem(home):
-		return oklch(shade, p.chroma/2.2, 255)
+		return oklch(shade, p.chroma/2.2, systemHue)
+	case home == "main":
+		return oklch(shade, 1.15*p.chroma, mainHue)
 	}
 	return oklch(shade, p.chroma, hues[hash(home)%uint32(len(hues))])
 }

@@ -53,8 +53,7 @@ func recordFleet(output string) error {
 	// The versions take turns, so that a machine which warms up does not favour one.
 	for host := 1; host <= hosts; host++ {
 		for version := 1; version <= 2; version++ {
-			into := filepath.Join(folder, fmt.Sprintf("v%d", version), fmt.Sprintf("host-%d", host))
-			run := exec.Command(os.Args[0], "-o", into, "-version", fmt.Sprint(version), "-host", fmt.Sprint(host))
+			run := exec.Command(os.Args[0], "-o", folder, "-version", fmt.Sprint(version), "-host", fmt.Sprint(host))
 			if run.Stderr = os.Stderr; run.Run() != nil {
 				return fmt.Errorf("host %d failed in version %d", host, version)
 			}
@@ -94,14 +93,17 @@ func recordHost(folder string, version, host int) error {
 	if err := pprof.StartCPUProfile(&cpu); err != nil {
 		return err
 	}
-	shop.serve(requests)
+	served := make(chan struct{})
+	go shop.serve(requests, served)
+	<-served
 	pprof.StopCPUProfile()
 	runtime.GC()
-	if err := cmp.Or(pprof.WriteHeapProfile(&heap), os.MkdirAll(folder, 0o755)); err != nil {
+	if err := pprof.WriteHeapProfile(&heap); err != nil {
 		return err
 	}
 	runtime.KeepAlive(shop)
-	return cmp.Or(writeProfile(filepath.Join(folder, "cpu.pb.gz"), &cpu), writeProfile(filepath.Join(folder, "heap.pb.gz"), &heap))
+	name := fmt.Sprintf("v%d/host-%d.pb.gz", version, host)
+	return cmp.Or(writeProfile(filepath.Join(folder, "cpu", name), &cpu), writeProfile(filepath.Join(folder, "heap", name), &heap))
 }
 
 // writeProfile leaves out where the program was on the recording machine.
@@ -112,7 +114,7 @@ func writeProfile(path string, recorded io.Reader) error {
 	}
 	p.Mapping[0].File = "shop"
 	var file bytes.Buffer
-	if err := p.Write(&file); err != nil {
+	if err := cmp.Or(p.Write(&file), os.MkdirAll(filepath.Dir(path), 0o755)); err != nil {
 		return err
 	}
 	return os.WriteFile(path, file.Bytes(), 0o644)

@@ -15,7 +15,7 @@ import (
 	"math/rand/v2"
 	"regexp"
 	"runtime/pprof"
-	"slices"
+	"sort"
 	"strings"
 )
 
@@ -59,11 +59,13 @@ func must(err error) {
 	}
 }
 
-func (s *shop) serve(requests int) {
+func (s *shop) serve(requests int, served chan<- struct{}) {
+	defer close(served)
 	routes := []string{"/search", "/product", "/checkout"}
 	for range requests {
 		route := routes[s.random.IntN(len(routes))]
-		pprof.Do(context.Background(), pprof.Labels("route", route), func(context.Context) { s.handle(route) })
+		pprof.SetGoroutineLabels(pprof.WithLabels(context.Background(), pprof.Labels("route", route)))
+		s.handle(route)
 	}
 }
 
@@ -113,10 +115,10 @@ func (s *shop) search(word string) []product {
 
 func (s *shop) rankResults(found []product) {
 	if s.version == 1 {
-		slices.SortFunc(found, func(a, b product) int { return cmp.Compare(a.Price, b.Price) })
+		sort.Slice(found, func(i, j int) bool { return found[i].Price < found[j].Price })
 		return
 	}
-	slices.SortFunc(found, func(a, b product) int { return strings.Compare(sortKey(a), sortKey(b)) })
+	sort.Slice(found, func(i, j int) bool { return sortKey(found[i]) < sortKey(found[j]) })
 }
 
 func sortKey(p product) string { return fmt.Sprintf("%08d %s", p.Price, strings.ToUpper(p.Name)) }

@@ -18,6 +18,8 @@ type Content struct {
 	// Current is the highlighted row, or -1. It is dimmed unless Active.
 	Current int
 	Active  bool
+	// Follow brings the current row into view whenever it differs from the last content's.
+	Follow string
 
 	// The rest are optional. Total adds a totals row, and Ticked a column of tick boxes,
 	// in which HeadingRow stands for all rows.
@@ -82,14 +84,13 @@ func NewPanel(tip *Tip) *Table {
 	return t
 }
 
-// Set shows new content. The view follows the current row if that has moved.
+// Set shows new content.
 func (t *Table) Set(content Content) {
-	moved := content.Current != t.content.Current || content.Active && !t.content.Active
 	if len(content.Headings) == 0 {
 		clear(t.fitted)
 	}
-	t.content = content
-	if moved && content.Current >= 0 {
+	follow := content.Follow != t.content.Follow
+	if t.content = content; follow && content.Current >= 0 {
 		t.top = max(min(t.top, content.Current), content.Current+1-t.Page())
 	}
 	t.fit()

@@ -50,6 +50,8 @@ func (t Theme) Color(name fyne.ThemeColorName, desktop fyne.ThemeVariant) color.
 		return paint.Mix(p.Faint, p.Panel, 0.35)
 	case theme.ColorNamePrimary, theme.ColorNameHyperlink:
 		return p.Accent
+	case theme.ColorNameShadow: // also the dividers between panes
+		return color.NRGBA{A: map[*paint.Palette]uint8{paint.Light: 0x20, paint.Dark: 0x70}[p]}
 	case theme.ColorNameWarning:
 		return p.Warning
 	}

@@ -1,0 +1,40 @@
+# Go's ./... passes over testdata, which holds the tests' helpers.
+PACKAGES := ./... $(sort $(dir $(wildcard ./testdata/*/*.go)))
+LINT_VERSION := v2.12.2
+LINT := build/tools/golangci-lint-$(LINT_VERSION)
+
+.PHONY: run build static test lint bench fuzz demo clean
+
+run: build
+	@if [ "$$(uname)" != Linux ] || [ -n "$$DISPLAY" ]; then exec build/flamebook --demo; fi; \
+	echo "There is no display (DISPLAY is not set), so here are the demo's grid and top functions."; \
+	echo; build/flamebook list --demo && echo && build/flamebook top --demo
+
+build:
+	@.ci/need build
+	go build -o build/flamebook ./cmd/flamebook
+
+static:
+	CGO_ENABLED=0 go build -trimpath -o build/flamebook-static ./cmd/flamebook
+
+test:
+	@.ci/need build test
+	@.ci/need browsers
+	go test -timeout 45m $(PACKAGES)
+
+lint: $(LINT)
+	@.ci/need build
+	@unformatted=$$(gofmt -l assets cmd importers model testdata ui); [ -z "$$unformatted" ] || { echo "gofmt: $$unformatted"; exit 1; }
+	go vet $(PACKAGES)
+	CGO_ENABLED=0 go vet ./cmd/...
+	$(LINT) run $(PACKAGES)
+
+$(LINT):
+	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+	mv $(@D)/golangci-lint $@
+
+demo:
+	go run -trimpath ./cmd/internal/demo -o assets/demo.tar.gz
+
+clean:
+	rm -rf build
