@@ -6,8 +6,8 @@ package gecko
 
 import (
 	"errors"
+	"slices"
 
-	"flamebook/importers/internal/shared/jsonread"
 	"flamebook/importers/internal/shared/member"
 	"flamebook/model"
 )
@@ -21,11 +21,16 @@ const (
 	newestProcessed = 70
 )
 
+// signs are places in the JSON that tell the format. There are many, because any one
+// table can fill the head, and looking further costs a scan of the whole file.
+var signs = [][]string{
+	{"meta.preprocessedProfileVersion"}, {"meta.interval", "threads"}, {"meta.interval", "meta.stackwalk"},
+	{"libs[].breakpadId"}, {"threads[].stackTable"}, {"threads[].frameTable"}, {"shared.stackTable"}, {"shared.stringArray"},
+	{"profile.meta.interval"}, {"profileJSON"},
+}
+
 func sniff(m *member.Member) bool {
-	return isSlabs(m.Head) || m.HasJSON("meta.preprocessedProfileVersion") || m.HasJSON("profileJSON") ||
-		m.HasJSON("meta.interval", "threads") || m.HasJSON("meta.interval", "meta.stackwalk") ||
-		m.HasJSON("threads[].stackTable") || m.HasJSON("threads[].frameTable") || m.HasJSON("shared.stackTable") ||
-		m.HasJSON("profile.meta.interval")
+	return isSlabs(m.Head) || slices.ContainsFunc(signs, func(places []string) bool { return m.HasJSON(places...) })
 }
 
 func read(m *member.Member, b *model.Builder) error {
@@ -54,12 +59,3 @@ func read(m *member.Member, b *model.Builder) error {
 }
 
 var errTooOld = errors.New("the profile is in the format of before 2016; load it in the Firefox Profiler and save it again")
-
-// null reads the value that stands for nothing, if that is next.
-func null(r *jsonread.Reader) bool {
-	if r.Peek() != jsonread.Null {
-		return false
-	}
-	r.Skip()
-	return true
-}

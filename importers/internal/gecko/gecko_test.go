@@ -190,3 +190,13 @@ func TestGeneratedProfile(t *testing.T) {
 	kit.Equal(t, "samples", kit.Total(kit.Lens(t, c, "samples"), c.Entries...), float64(samples))
 	formattest.Near(t, "size", float64(file.Len()), 305_000, 5_000)
 }
+
+func TestOtherUnits(t *testing.T) {
+	text := strings.NewReplacer(`"µs"`, `"variable CPU cycles"`, `"tracing-ms"`, `"bytes"`, "[1.5, 0.25]", "[100, 28]").
+		Replace(string(kit.ReadFile(t, kit.Fixture(processedFixture))))
+	c := formattest.Bytes(t, Format, "input", []byte(text))
+	for i, want := range []string{"cycles 830", "bytes 128"} {
+		e := c.Entries[i]
+		kit.Equal(t, "default", fmt.Sprint(c.Measures[e.Default].Name, " ", kit.Total(model.Lens{Collection: c, Measure: e.Default}, e)), want)
+	}
+}

@@ -56,7 +56,7 @@ func readTable(r *jsonread.Reader, wanted ...string) table {
 			byPosition, t.rows = readRows(r, positions(schema, wanted))
 		case key == "weightType":
 			t.weightType = r.String()
-		case slices.Contains(wanted, key) && !null(r):
+		case slices.Contains(wanted, key) && r.Peek() != jsonread.Null:
 			t.columns[key] = jsonread.AppendNumbers(r, make(column, 0, t.rows), 1, r.Cell)
 			t.rows = max(t.rows, len(t.columns[key]))
 		}

@@ -71,7 +71,7 @@ func readXML(m *member.Member, b *model.Builder) error {
 		return errors.New("the export has no table with samples and stacks; " + exportAdvice)
 	}
 	if d.hasAddressesOnly {
-		b.Warnf("this version of xctrace names only the innermost frame of a stack; export again with Xcode 14.3 or later")
+		b.Warnf("this version of xctrace names only the innermost frame of a stack; export again with a newer Xcode")
 	}
 	d.rows.record()
 	return nil

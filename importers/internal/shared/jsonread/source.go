@@ -35,8 +35,9 @@ func (s *source) fill() {
 		s.buffer = make([]byte, sourceBuffer)
 	}
 	have := copy(s.buffer, s.unread)
-	for n := 0; have < sourceBuffer/4 && s.err == nil; have += n {
-		n, s.err = s.input.Read(s.buffer[have:])
+	for have < sourceBuffer/4 && s.err == nil {
+		n, err := s.input.Read(s.buffer[have:])
+		have, s.err = have+n, err
 	}
 	s.unread = s.buffer[:have]
 }
