@@ -22,7 +22,7 @@ func TestHeapCommand(t *testing.T) {
 		{[]string{"-", "-c", "summary"}, string(kit.ReadFile(t, v8)), "objects      31", exitDone},
 		{[]string{v8, watch, "--where", "device=vulcan", "-c", "classes onLap"}, "", "onLap - app/laps.js:21", exitDone},
 		{[]string{v8, watch, "-c", "summary"}, "", "there are 2 heap snapshots", exitUsage},
-		{[]string{v8, "-c", "sumary"}, "", "unknown command", exitUsage},
+		{[]string{v8, "-c", "totals"}, "", "unknown command", exitUsage},
 		{[]string{"-"}, "", "give the commands with -c", exitUsage},
 		{[]string{v8, "-c", "show @2"}, "", "no object has the id @2", exitFailed},
 		{[]string{kit.Fixture("folded/mixed.folded"), "-c", "summary"}, "", "holds no heap snapshot", exitFailed},

@@ -58,8 +58,8 @@ const (
 	Paired
 )
 
-// MostItems is how many objects, references or texts a graph can have.
-const MostItems = math.MaxUint32 - 1
+// mostItems is how many objects, references or texts a graph can have.
+const mostItems = math.MaxUint32 - 1
 
 // Texts is strings end to end in one buffer, numbered from 0.
 type Texts struct {
@@ -94,7 +94,7 @@ func (t *Texts) At(number uint32) string {
 func (t *Table) Check() error {
 	count := len(t.IDs)
 	switch {
-	case count > MostItems || len(t.Targets) > MostItems || t.Texts.Len() > MostItems:
+	case count > mostItems || len(t.Targets) > mostItems || t.Texts.Len() > mostItems:
 		return errors.New("more than 4 billion objects, references or names")
 	case int(t.Root) >= count:
 		return errors.New("the root is not among the objects")

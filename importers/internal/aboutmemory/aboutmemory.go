@@ -37,7 +37,7 @@ func read(m *member.Member, b *model.Builder) error {
 	field := func(key string) {
 		switch key {
 		case "version":
-			if version := strings.Trim(string(r.json.Raw()), `"`); r.json.Err() == nil && version != "1" {
+			if version := strings.Trim(string(r.json.Raw()), `"`); r.json.Err() == nil && version != "1" && version != "1.0" {
 				known = false
 				r.json.Failf("only version 1 is known, not %.20s", version)
 			}

@@ -10,8 +10,8 @@ import (
 	"flamebook/model/heap"
 )
 
-// cacheBudget holds two graphs of two million objects, or a long series of small ones.
-const cacheBudget = 512 << 20
+// cacheBudget holds one graph of two million objects, or forty of a small Node program.
+const cacheBudget = 256 << 20
 
 var graphs = heap.NewCache(cacheBudget)
 
