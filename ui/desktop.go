@@ -16,6 +16,7 @@ import (
 
 	"flamebook/assets"
 	"flamebook/model/view"
+	"flamebook/ui/internal/quiet"
 )
 
 const appID = "app.flamebook.Flamebook"
@@ -25,6 +26,7 @@ func Run(ctx context.Context, launch Launch) error {
 	if runtime.GOOS != "windows" && runtime.GOOS != "darwin" && os.Getenv("DISPLAY") == "" {
 		return errors.New("there is no display to open a window on, since DISPLAY is not set; commands such as list and top need none")
 	}
+	quiet.End()
 	// A plain go build does not embed FyneApp.toml. Tests ask Fyne to report calls from the wrong goroutine.
 	app.SetMetadata(fyne.AppMetadata{
 		ID: appID, Name: programName, Version: assets.Version, Icon: icon,

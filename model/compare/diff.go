@@ -176,8 +176,10 @@ func welch(a, b spread) float64 {
 	if x+y == 0 {
 		return 0
 	}
-	freedom := (x + y) * (x + y) / (x*x/(a.rows-1) + y*y/(b.rows-1))
-	return 2 * distuv.StudentsT{Sigma: 1, Nu: freedom}.Survival(math.Abs(a.mean-b.mean)/math.Sqrt(x+y))
+	freedom := func(x, y float64) float64 { return (x + y) * (x + y) / (x*x/(a.rows-1) + y*y/(b.rows-1)) }
+	// A small side whose variance is low by luck must not borrow the large side's freedom.
+	nu := min(freedom(x, y), freedom(1/a.rows, 1/b.rows))
+	return 2 * distuv.StudentsT{Sigma: 1, Nu: nu}.Survival(math.Abs(a.mean-b.mean)/math.Sqrt(x+y))
 }
 
 // discoveries is the Benjamini-Hochberg procedure.
