@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strconv"
 
 	"flamebook/importers/internal/shared/member"
 	"flamebook/importers/internal/shared/sampled"
@@ -206,36 +205,6 @@ func (s *script) close() {
 		s.recording.Add(s.sample.thread, s.sample.event, s.sample.time, s.places.stack(s.chain), s.sample.period)
 	}
 	s.open, s.passing, s.chain = false, false, s.chain[:0]
-}
-
-var sidebandPrefix = []byte("PERF_RECORD_")
-
-func isSideband(event []byte) bool { return bytes.HasPrefix(event, sidebandPrefix) }
-
-// sideband takes the names of threads that have no samples, and counts lost samples.
-func (s *script) sideband(h *header) {
-	switch string(bytes.TrimPrefix(h.event, sidebandPrefix)) {
-	case "COMM":
-		if h.time != 0 { // what perf makes up at the start has no ids of its own
-			s.thread(h)
-		}
-	case "LOST":
-		count, _ := strconv.ParseUint(string(bytes.TrimPrefix(h.trailer, []byte(" lost "))), 10, 32)
-		s.lost += count
-	}
-}
-
-// factColumns gives the column for each line of perf script --header that makes one.
-var factColumns = map[string]string{"hostname": hostColumn, "cmdline": commandColumn, "perf version": versionColumn}
-
-func (s *script) comment(line []byte) {
-	key, value, _ := bytes.Cut(line[1:], []byte(" : "))
-	if column, known := factColumns[string(bytes.TrimSpace(key))]; known {
-		s.recording.Fact(column, string(bytes.TrimSpace(value)))
-	} else if name, named := bytes.CutPrefix(value, []byte("name = ")); named && string(key) == " event" {
-		name, _, _ = bytes.Cut(name, []byte(", "))
-		s.recording.Event(string(name), true) // so that events rank as the user gave them
-	}
 }
 
 func (s *script) finish(advice string) {

@@ -106,7 +106,8 @@ func sniffScript(m *member.Member) bool {
 
 func (h *header) telling(l layout, following [][]byte) bool {
 	hasEvent := len(h.event) > 0 && h.tid != sampled.Unknown
-	if _, hasFrame := parseFrame(h.frameText()); hasFrame && (isCommonEvent(h.event) || addressAt(h.trailer) >= 0) {
+	frame, hasFrame := parseFrame(h.frameText())
+	if hasFrame && (isCommonEvent(h.event) || addressAt(h.trailer) >= 0 && (h.precise || len(frame.module) > 0)) {
 		return true
 	}
 	var next header
@@ -117,8 +118,8 @@ func (h *header) telling(l layout, following [][]byte) bool {
 		}
 		return h.precise && h.tid != sampled.Unknown && (len(following) > 0 || hasEvent) || isCommonEvent(h.event)
 	}
-	frame, ok := parseFrame(following[0])
-	return ok && (len(frame.module) > 0 || following[0][0] == '\t' && addressAt(following[0]) >= 0)
+	frame, hasFrame = parseFrame(following[0])
+	return hasFrame && (len(frame.module) > 0 || following[0][0] == '\t' && addressAt(following[0]) >= 0)
 }
 
 // looksBare knows text with neither times nor events by its addresses, which perf pads.

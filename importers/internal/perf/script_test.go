@@ -3,6 +3,8 @@ package perf
 import (
 	"bufio"
 	"bytes"
+	"io"
+	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -152,6 +154,7 @@ func TestOtherTextIsNoRecording(t *testing.T) {
 		"[    1.234567] usb 1-1: new device (2)\n[    1.234568] usb 1-1: reset\n",
 		"worker 3 12.5: started\nworker 4 12.7: started\n",
 		"goroutine profile: total 2\n2 @ 0x43 0x44\n#\t0x43\tmain.f+0x1\t/a.go:3\n",
+		"clocks {\n  timestamp: 273574904041306\n}\n",
 		"all:\n\tcc -o a a.c\n\tdd if=a (b)\n",
 		"0000000000001040 T main\n0000000000001080 T leaf\n",
 		"         cat-2041  [001] ....  620.020371: sched_switch: prev_comm=cat\n         cat-2041  [001] ....  620.020372: sched_switch: prev_comm=cat\n",
@@ -193,21 +196,29 @@ func TestMemoryForEachSample(t *testing.T) {
 
 func BenchmarkScript(b *testing.B) {
 	text, _ := generated(b, 100<<20)
-	b.Run("scan", func(b *testing.B) {
-		b.SetBytes(int64(len(text)))
-		for b.Loop() {
-			for lines := bufio.NewScanner(bytes.NewReader(text)); lines.Scan(); {
+	path, head := kit.WriteFile(b, b.TempDir(), "perf.txt", text), bytes.Clone(text[:64<<10])
+	size := int64(len(text))
+	run := func(name string, read func(io.Reader)) {
+		b.Run(name, func(b *testing.B) {
+			b.SetBytes(size)
+			for b.Loop() {
+				file, err := os.Open(path)
+				kit.Must(b, err)
+				read(file)
+				file.Close()
 			}
+		})
+	}
+	run("scan", func(r io.Reader) {
+		lines := bufio.NewScanner(r)
+		lines.Buffer(make([]byte, 64<<10), 1<<20)
+		for lines.Scan() {
 		}
 	})
-	b.Run("open", func(b *testing.B) {
-		b.SetBytes(int64(len(text)))
-		for b.Loop() {
-			m := formattest.Member("input", text)
-			m.Head, m.Whole = text[:64<<10], false
-			c, err := formattest.Read(Script, m)
-			kit.Must(b, err)
-			b.ReportMetric(float64(c.Sizes().Stacks), "stacks")
-		}
+	run("open", func(r io.Reader) {
+		m := formattest.Member("input", head)
+		m.Reader, m.Whole = r, false
+		_, err := formattest.Read(Script, m)
+		kit.Must(b, err)
 	})
 }
