@@ -33,6 +33,16 @@ $(LINT):
 	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
 	mv $(@D)/golangci-lint $@
 
+# Go fuzzes one target at a time. What it finds lands under the package's testdata/fuzz.
+FUZZTIME ?= 1m
+fuzz:
+	@failed=; for package in $$(grep -rl --include='*_test.go' '^func Fuzz' . | sed 's,/[^/]*$$,,' | sort -u); do \
+		for target in $$(sed -n 's/^func \(Fuzz[[:alnum:]_]*\).*/\1/p' $$package/*_test.go); do \
+			echo "$$package $$target"; \
+			go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 5s $(FUZZFLAGS) $$package || failed="$$failed $$package:$$target"; \
+		done; \
+	done; [ -z "$$failed" ] || { echo "Failed:$$failed"; exit 1; }
+
 demo:
 	go run -trimpath ./cmd/internal/demo -o assets/demo.tar.gz
 
