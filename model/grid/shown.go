@@ -64,7 +64,19 @@ func (t *Table) tellsApart(column *Column, state view.State) bool {
 	case column.Name == model.PathColumn, column.Name == model.FileColumn, column.Name == model.SourceColumn:
 		return t.anyIn(column) && !t.inLabels(column)
 	}
-	return t.anyIn(column) && !t.isNamedFolder(column)
+	return t.anyIn(column) && !t.isNamedFolder(column) && !t.isSparse(column)
+}
+
+// isSparse knows a label that happens to be constant in a few rows.
+func (t *Table) isSparse(column *Column) bool {
+	looked, filled := 0, 0
+	t.glance(func(r *Row) bool {
+		if looked++; column.value(r).Kind() != model.Empty {
+			filled++
+		}
+		return true
+	})
+	return model.StandardRank(column.Name) < 0 && 3*filled < looked
 }
 
 // glanced is how many rows decide whether a column only repeats another.

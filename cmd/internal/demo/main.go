@@ -54,6 +54,7 @@ func recordFleet(output string) error {
 	for host := 1; host <= hosts; host++ {
 		for version := 1; version <= 2; version++ {
 			run := exec.Command(os.Args[0], "-o", folder, "-version", fmt.Sprint(version), "-host", fmt.Sprint(host))
+			run.Env = append(os.Environ(), "GODEBUG=asyncpreemptoff=1") // in a virtual machine, those signals would top the profile
 			if run.Stderr = os.Stderr; run.Run() != nil {
 				return fmt.Errorf("host %d failed in version %d", host, version)
 			}

@@ -1,0 +1,150 @@
+package export_test
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/pprof/profile"
+	"pgregory.net/rapid"
+
+	"flamebook/model"
+	"flamebook/model/export"
+	"flamebook/model/view"
+	"flamebook/testdata/kit"
+	"flamebook/testdata/load"
+)
+
+func written(t kit.Failer, format string, c *model.Collection, state view.State) []byte {
+	t.Helper()
+	var out bytes.Buffer
+	_, err := export.Write(context.Background(), &out, c, state, export.Options{Format: export.Named(format)})
+	kit.Must(t, err)
+	return out.Bytes()
+}
+
+func asPprof(t kit.Failer, c *model.Collection, state view.State) *profile.Profile {
+	t.Helper()
+	p, err := profile.ParseData(written(t, "pprof", c, state))
+	kit.Must(t, err)
+	return p
+}
+
+func TestAnEntrySurvivesExportAndImport(t *testing.T) {
+	kit.Check(t, func(t *rapid.T) {
+		file := kit.Encode(t, kit.DrawPprof(t))
+		source, err := profile.ParseData(file)
+		kit.Must(t, err)
+		c := load.Bytes(t, "p", file)
+		exported := asPprof(t, c, view.State{})
+		again := load.Bytes(t, "again", kit.Encode(t, exported))
+		for i, measure := range []string{"samples", "cpu"} {
+			kit.Equal(t, "samples with their lines and labels", kit.PprofSamples(exported, i), kit.PprofSamples(source, i))
+			kit.Equal(t, "stacks after import", kit.Stacks(t, kit.Lens(t, again, measure), again.Entries...), kit.PprofStacks(source, i))
+		}
+		mappings := func(p *profile.Profile) (all []string) {
+			for _, m := range p.Mapping {
+				all = append(all, fmt.Sprint(m.File, m.Start, m.Limit, m.Offset))
+			}
+			return all
+		}
+		kit.Equal(t, "mappings", mappings(exported), mappings(source))
+		kit.Equal(t, "period", fmt.Sprint(exported.Period, exported.PeriodType.Type), fmt.Sprint(source.Period, source.PeriodType.Type))
+	})
+}
+
+func TestAnExportedMergeEqualsProfileMerge(t *testing.T) {
+	folder := t.TempDir()
+	kit.Check(t, func(r *rapid.T) {
+		var paths []string
+		var profiles []*profile.Profile
+		for i := range 3 {
+			file := kit.Encode(r, kit.DrawPprof(r))
+			p, err := profile.ParseData(file)
+			kit.Must(r, err)
+			paths, profiles = append(paths, kit.WriteFile(t, folder, fmt.Sprint(i), file)), append(profiles, p)
+		}
+		want := map[string]float64{}
+		for _, p := range profiles {
+			for sample, value := range kit.PprofSamples(p, 1) {
+				if want[sample] += value; want[sample] == 0 {
+					delete(want, sample)
+				}
+			}
+		}
+		kit.Equal(r, "samples", kit.PprofSamples(asPprof(r, load.Paths(r, paths...), view.State{}), 1), want)
+	})
+}
+
+func goTool(t *testing.T, args ...string) string {
+	t.Helper()
+	out, err := exec.Command("go", append([]string{"tool"}, args...)...).CombinedOutput()
+	if err != nil {
+		t.Fatalf("go tool %s: %v\n%s", args[0], err, out)
+	}
+	return string(out)
+}
+
+func TestPGOSeesTheSameCallEdges(t *testing.T) {
+	var profiles []*profile.Profile
+	for _, file := range kit.Members(t, kit.Fixture("../assets/demo.tar.gz")) {
+		if strings.HasPrefix(file.Name, "cpu/") {
+			p, err := profile.ParseData(file.Data)
+			kit.Must(t, err)
+			profiles = append(profiles, p)
+		}
+	}
+	merged, err := profile.Merge(profiles)
+	kit.Must(t, err)
+	edges := func(file []byte) []string {
+		lines := strings.Split(goTool(t, "preprofile", "-i", kit.WriteFile(t, t.TempDir(), "default.pgo", file)), "\n")
+		var all []string
+		for edge := range slices.Chunk(lines[1:], 3) {
+			all = append(all, strings.Join(edge, " | "))
+		}
+		return slices.Sorted(slices.Values(all))
+	}
+	want := edges(kit.Encode(t, merged))
+	if len(want) < 200 {
+		t.Fatalf("only %d edges to compare", len(want))
+	}
+	kit.Equal(t, "edges", edges(written(t, "pprof", load.Demo(t), view.State{Rows: view.Rows{Where: "dir1=cpu"}})), want)
+}
+
+// changed has two old entries and three new ones. The means are a 15 and b 1, then a 30 and c 2.
+func changed(t *testing.T) (*model.Collection, view.State) {
+	return kit.Collect(t,
+		kit.Profile{Path: "old/1", Folded: "main;a 10\nmain;b 2"}, kit.Profile{Path: "old/2", Folded: "main;a 20"},
+		kit.Profile{Path: "new/1", Folded: "main;a 30\nmain;c 6"}, kit.Profile{Path: "new/2", Folded: "main;a 30"},
+		kit.Profile{Path: "new/3", Folded: "main;a 30"},
+	), view.State{}.CompareWith(view.Baseline{Where: "dir1=old"})
+}
+
+func TestPprofReadsAComparisonAsADiff(t *testing.T) {
+	c, state := changed(t)
+	path := kit.WriteFile(t, t.TempDir(), "diff.pb.gz", written(t, "pprof", c, state))
+	top := strings.Join(strings.Fields(goTool(t, "pprof", "-top", path)), " ")
+	// Both sides stand for six entries, and shares are of the base's 96.
+	for _, want := range []string{"of 96 total", "90 93.75% 93.75% 90 93.75% a", "12 12.50% 106.25% 12 12.50% c", "-6 6.25% 100% -6 6.25% b"} {
+		if !strings.Contains(top, want) {
+			t.Errorf("%q is missing from: %s", want, top)
+		}
+	}
+	kit.Equal(t, "folded", string(written(t, "folded", c, state)), "main;a 15 30\nmain;b 1 0\nmain;c 0 2\n")
+}
+
+func TestPprofRefusesFractions(t *testing.T) {
+	c := kit.Collect(t, kit.Profile{Path: "1", Folded: "a 0.5"}, kit.Profile{Path: "2", Folded: "a 2.5"})
+	kit.Equal(t, "a whole sum", kit.PprofStacks(asPprof(t, c, view.State{}), 0), map[string]float64{"a": 3})
+	for _, state := range []view.State{{Mode: view.Step}, {Mean: true}} {
+		_, err := export.Save(t.Context(), filepath.Join(t.TempDir(), "out"), c, state, export.Options{Format: export.Named("pprof")})
+		if err == nil || !strings.Contains(err.Error(), "whole numbers") {
+			t.Errorf("%+v gave %v", state, err)
+		}
+	}
+}

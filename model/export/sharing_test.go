@@ -1,0 +1,144 @@
+package export_test
+
+import (
+	"bytes"
+	"encoding/csv"
+	"encoding/json"
+	"encoding/xml"
+	"html"
+	"image/png"
+	"maps"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"flamebook/model"
+	"flamebook/model/export"
+	"flamebook/model/paint"
+	"flamebook/model/view"
+	"flamebook/testdata/kit"
+	"flamebook/testdata/load"
+)
+
+const (
+	endsScript = "</script><script>document.title='broken'</script>"
+	markup     = `a<b>&"c"`
+	formula    = "=1+1"
+	steers     = "red\x1b[31m\u009b"
+)
+
+func awkwardNames(t *testing.T) *model.Collection {
+	return kit.Collect(t,
+		kit.Profile{Path: "<i>one", Folded: "main;" + endsScript + " 60\nmain;" + markup + " 20\nmain;" + markup + ";" + markup + " 20"},
+		kit.Profile{Path: "@two", Folded: "main;" + formula + " 70\nmain;" + steers + " 30"})
+}
+
+func TestFoldedAndSpeedscopeReadBack(t *testing.T) {
+	c := load.Demo(t)
+	// Folded stacks cannot hold the semicolons in the type arguments beneath verifyPassword.
+	state, want := view.State{Measure: "alloc_space"}.TypeFilters("HS: verifyPassword"), kit.Stacks(t, kit.Lens(t, c, "alloc_space"), c.Entries...)
+	maps.DeleteFunc(want, func(stack string, _ float64) bool { return strings.Contains(stack, "verifyPassword") })
+	for format, measure := range map[string]string{"folded": "samples", "speedscope": "bytes"} {
+		again := load.Bytes(t, format, written(t, format, c, state))
+		kit.Equal(t, format, kit.Stacks(t, kit.Lens(t, again, measure), again.Entries...), want)
+	}
+}
+
+func TestFoldedKeepsANameInOneFrame(t *testing.T) {
+	collector, b := model.NewCollector(), model.NewBuilder(10, 10)
+	b.Entry("").Track(model.Measure{Name: "samples"}).Add(b.Push(b.Push(0, b.Named(b.Text("#a;b"))), b.Named(b.Text("c\nd"))), 3)
+	kit.Must(t, b.Finish())
+	collector.Commit(model.Member{Source: collector.AddSource(model.Source{}), Key: "p", Path: "p"}, b)
+	kit.Equal(t, "top down", string(written(t, "folded", collector.Snapshot(), view.State{})), "_#a:b;c d 3\n")
+	kit.Equal(t, "bottom up", string(written(t, "folded", collector.Snapshot(), view.State{}.SetView(view.BottomUp))), "c d;#a:b 3\n")
+}
+
+func TestNamesStayTextInTablesAndSVG(t *testing.T) {
+	c := awkwardNames(t)
+	for _, style := range []export.Style{export.Table, export.CSV, export.JSON} {
+		var out bytes.Buffer
+		kit.Must(t, export.Top(&out, load.Ask(t, c, view.State{}), style, 0))
+		if strings.ContainsAny(out.String(), "\x1b\u009b") {
+			t.Errorf("%s has control codes: %q", style, &out)
+		}
+	}
+	rows, err := csv.NewReader(bytes.NewReader(written(t, "functions-csv", c, view.State{}))).ReadAll()
+	kit.Must(t, err)
+	kit.Equal(t, "functions", rows[:4], [][]string{{"name", "qualifier", "self", "total"}, {"'" + formula, "", "70", "70"}, {endsScript, "", "60", "60"}, {markup, "", "40", "40"}})
+	rows, err = csv.NewReader(bytes.NewReader(written(t, "grid-csv", c, view.State{}))).ReadAll()
+	kit.Must(t, err)
+	kit.Equal(t, "a label", rows[2][0], "'@two")
+
+	var svg struct {
+		Labels []string `xml:"svg>text"`
+		Titles []string `xml:"g>rect>title"`
+	}
+	kit.Must(t, xml.Unmarshal(written(t, "svg", c, view.State{}), &svg))
+	if !slices.Contains(svg.Labels, markup) || !slices.Contains(svg.Titles, endsScript+"\ntotal 60 (30.0 % of all, 30.0 % of parent); self 60 (30.0 %)") {
+		t.Errorf("the picture says %q", svg)
+	}
+}
+
+func TestPNGHasEachBoxInItsPlace(t *testing.T) {
+	c := kit.Collect(t, kit.Profile{Path: "p", Folded: "one.f;three.h 25\none.f 50\ntwo.g 25"})
+	picture, err := png.Decode(bytes.NewReader(written(t, "png", c, view.State{})))
+	kit.Must(t, err)
+	size := picture.Bounds().Size()
+	at := func(percent, row int) string {
+		r, g, b, _ := picture.At(size.X*percent/100, size.Y*(2*row+1)/6).RGBA()
+		return string([]byte{byte(r), byte(g), byte(b)})
+	}
+	of := func(name string) string {
+		fill := paint.Light.Frame(model.Function{Name: name})
+		return string([]byte{fill.R, fill.G, fill.B})
+	}
+	kit.Equal(t, "colours", []string{at(74, 1), at(99, 1), at(24, 2), at(26, 2)}, []string{of("one.f"), of("two.g"), of("three.h"), "\xff\xff\xff"})
+}
+
+// inChromium opens a page, runs a script in it as a user's clicks and keys, and returns what
+// the page showed after each of the script's calls of look().
+func inChromium(t *testing.T, page []byte, script string) (looks []string) {
+	const harness = `<script>
+		const looks = [], boxes = () => [...document.querySelectorAll("#graph div")];
+		const look = () => looks.push([document.title, ...["place", "label", "found", "notice"].map(id => element(id).textContent),
+			...boxes().slice(1).map(b => b.title.split("\n")[0] + " " + Math.round(parseFloat(b.style.width)) + (b.className && " " + b.className))].join("|"));
+		const press = key => document.body.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
+		const click = name => boxes().find(b => b.textContent === name).click();
+		const type = text => { element("find").value = text; element("find").dispatchEvent(new Event("input")); };
+		SCRIPT
+		document.body.appendChild(document.createElement("output")).textContent = JSON.stringify(looks);</script>`
+	folder := t.TempDir()
+	path := kit.WriteFile(t, folder, "page.html", append(page, strings.Replace(harness, "SCRIPT", script, 1)...))
+	dom, err := exec.CommandContext(t.Context(), kit.Program(t, "chromium"), "--headless", "--no-sandbox", "--disable-gpu", "--disable-quic",
+		"--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync", "--user-data-dir="+folder+"/profile",
+		"--window-size=1400,600", "--dump-dom", "file://"+path).Output()
+	kit.Must(t, err)
+	result := regexp.MustCompile(`<output>(.*)</output>`).FindSubmatch(dom)
+	if result == nil {
+		t.Fatalf("the page's script did not finish:\n%s", dom)
+	}
+	kit.Must(t, json.Unmarshal([]byte(html.UnescapeString(string(result[1]))), &looks))
+	return looks
+}
+
+func TestThePageZoomsSearchesAndStepsInChromium(t *testing.T) {
+	looks := inChromium(t, written(t, "html", awkwardNames(t), view.State{}),
+		`look(); press("ArrowRight"); type("/B>/i"); look(); type(""); click('`+markup+`'); look(); press("ArrowRight"); look();`)
+	const title = "made-up · Flamebook|"
+	kit.Equal(t, "looks", looks, []string{
+		title + "all 2|sum of 2 entries|||main 100|" + formula + " 35|" + endsScript + " 30|" + markup + " 20|" + steers + " 15|" + markup + " 10",
+		title + "1 of 2|<i>one|40.0 %||main 100 dim|" + endsScript + " 60 dim|" + markup + " 40 match|" + markup + " 20 match",
+		title + "1 of 2|<i>one|||main 100 dim|" + markup + " 100|" + markup + " 50",
+		title + "2 of 2|@two||the zoomed frame is absent here|main 100 dim",
+	})
+}
+
+func TestAComparisonsPageShowsBothSides(t *testing.T) {
+	c, state := changed(t)
+	looks := inChromium(t, written(t, "html", c, state), `looks.push(...boxes().map(b => b.title || b.textContent));`)
+	kit.Equal(t, "boxes", looks, []string{
+		"samples base 16, new 32", "main\nbase 16, new 32: untested", "a\nbase 15, new 30: untested", "c\nbase 0, new 2: untested", "b\nbase 1, new 0: untested",
+	})
+}

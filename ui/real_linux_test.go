@@ -1,0 +1,154 @@
+//go:build cgo && !nogui
+
+package ui
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/pprof/profile"
+
+	"flamebook/model/view"
+	"flamebook/testdata/desktop"
+	"flamebook/testdata/fleet"
+	"flamebook/testdata/kit"
+)
+
+// onDesktop builds the program with the given flags, and starts a desktop to run it on.
+func onDesktop(t *testing.T, flags ...string) (d *desktop.Desktop, program, home string) {
+	if testing.Short() {
+		t.Skip("the real window takes a while")
+	}
+	for _, needed := range []string{"Xvfb", "openbox", "xdotool"} {
+		kit.Program(t, needed)
+	}
+	home = t.TempDir()
+	program = filepath.Join(home, "flamebook")
+	if out, err := exec.Command("go", append(append([]string{"build", "-o", program}, flags...), "flamebook/cmd/flamebook")...).CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	d = desktop.Start(t, home)
+	t.Cleanup(d.Stop)
+	return d, program, home
+}
+
+func exists(path string) func() bool {
+	return func() bool { _, err := os.Stat(path); return err == nil }
+}
+
+func TestDropStepFilterMergeAndExportInTheRealWindow(t *testing.T) {
+	d, program, home := onDesktop(t)
+	archive := kit.Fixture("../assets/demo.tar.gz")
+	w := d.Open(program)
+	w.Drop(archive)
+	w.Expect("demo.tar.gz · merged 32 of 32")
+	w.Keys("Right", "Right", "Right", "Left")
+	w.Expect("cpu/v1/host-2.pb.gz · 2 of 32")
+	w.Keys("ctrl+l")
+	w.Type("dir1=cpu file=host-2*")
+	w.Keys("Return", "End")
+	w.Expect("cpu/v2/host-2.pb.gz · 2 of 2")
+	w.Keys("m")
+	w.Expect("demo.tar.gz · merged 2 of 32")
+
+	output := filepath.Join(home, "merged.pb.gz")
+	w.Keys("ctrl+e")
+	w.Answer("^Save File$", output)
+	w.Until("the export is written", exists(output))
+	var parts []*profile.Profile
+	for _, file := range kit.Members(t, archive) {
+		if p, err := profile.ParseData(file.Data); strings.HasPrefix(file.Name, "cpu/") && strings.Contains(file.Name, "host-2") {
+			kit.Must(t, err)
+			parts = append(parts, p)
+		}
+	}
+	want, err := profile.Merge(parts)
+	kit.Must(t, err)
+	got, err := profile.ParseData(kit.ReadFile(t, output))
+	kit.Must(t, err)
+	kit.Equal(t, "samples", kit.PprofSamples(got, 1), kit.PprofSamples(want, 1))
+	w.Focus()
+	w.Quit()
+}
+
+func TestTheRealWindowRestoresItsView(t *testing.T) {
+	d, program, home := onDesktop(t)
+	folder := filepath.Join(home, "runs")
+	for _, name := range []string{"a", "b", "c", "other"} {
+		kit.WriteFile(t, folder, name+".folded", []byte("main;wide;leaf 9\nmain;narrow 1\n"))
+	}
+	w := d.Open(program, folder)
+	w.Expect("runs · merged 4 of 4")
+	time.Sleep(time.Second) // the title comes before the picture
+	w.Click(300, 313, 2)    // the second row of frames, under a grid of four rows
+	w.Keys("ctrl+l")
+	w.Type("not other")
+	w.Keys("Return")
+	w.Expect("runs · merged 3 of 4")
+	w.Keys("Right", "Right", "2")
+	w.Expect("b.folded · 2 of 3")
+	w.Keys("alt+Left")
+	w.Quit()
+
+	state, _, _ := view.Shelf(filepath.Join(home, "config", "flamebook")).Recall([]string{folder})
+	wide := view.Path{Functions: []view.Function{{Name: "main"}, {Name: "wide"}}}
+	kit.Equal(t, "the view", state, view.State{
+		Rows: view.Rows{Where: "not other"}, Measure: "samples", Mode: view.Step, Current: "runs/b.folded", Position: 1, Zoom: wide, Selected: wide,
+	})
+
+	w = d.Open(program, folder)
+	w.Expect("b.folded · 2 of 3")
+	saved := filepath.Join(home, "look")
+	w.Keys("ctrl+s")
+	w.Answer("^Save File$", saved)
+	w.Until("the view is saved", exists(saved+view.Extension))
+	restored, _, err := view.Load(saved + view.Extension)
+	kit.Must(t, err)
+	kit.Equal(t, "the restored view", restored, view.Saved{Sources: []string{folder}, State: state})
+	w.Focus()
+	w.Quit()
+}
+
+func TestTheRealWindowUnderTheRaceDetector(t *testing.T) {
+	d, program, home := onDesktop(t, "-race")
+	archive, demo := filepath.Join(home, "fleet.tar"), kit.Fixture("../assets/demo.tar.gz")
+	kit.Must(t, fleet.Write(archive, 600))
+	w := d.Open(program)
+	holding := func(during func()) {
+		w.Do("keydown", "Right")
+		during()
+		time.Sleep(time.Second)
+		w.Do("keyup", "Right")
+	}
+	hasRows := func() bool { return strings.Contains(w.Title(), " of ") }
+
+	holding(func() {
+		w.Drop(archive)
+		w.Until("rows appear", hasRows)
+		w.Drop(demo)
+		w.Click(1240, 706, 1) // Cancel, unless this machine is so fast that the load is over
+	})
+	holding(func() { w.Drop(archive, demo) })
+	w.Until("the rest is read", func() bool { return strings.HasSuffix(w.Title(), " of 632 · Flamebook") })
+
+	holding(func() { w.Keys("u", "c", "2", "ctrl+w") })
+	w.Expect("Flamebook")
+
+	w.Keys("ctrl+o", "ctrl+o")
+	w.Activate("^Open File$")
+	w.Focus()
+	w.Keys("ctrl+o")
+	time.Sleep(time.Second)
+	kit.Equal(t, "open dialogs", len(w.Windows("^Open File$")), 1)
+	w.Answer("^Open File$", demo)
+	w.Expect("demo.tar.gz · merged 32 of 32")
+	kit.Equal(t, "queued dialogs", len(w.Windows("^Open File$")), 0)
+
+	w.Focus()
+	holding(func() { w.Drop(archive) })
+	w.Quit()
+}
