@@ -75,11 +75,12 @@ func (a *archive) index() (*index, error) {
 	if _, onDisk := file.(*os.File); !onDisk {
 		_ = file.Close()
 	}
-	list := indexTar
+	var made *index
 	if a.isZip {
-		list = indexZip
+		made = indexZip(content, a.loader.options.Limits)
+	} else {
+		made = indexTar(content)
 	}
-	made := list(content)
 	if len(made.files) == 0 && fault != nil {
 		return nil, fault
 	}

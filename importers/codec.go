@@ -3,12 +3,13 @@ package importers
 import (
 	"bytes"
 	"compress/bzip2"
+	"errors"
 	"io"
 	"sync"
 
 	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
 	"github.com/ulikunitz/xz"
+	"github.com/ulikunitz/xz/lzma"
 )
 
 // codec is one kind of compression.
@@ -16,7 +17,13 @@ type codec struct {
 	name  string
 	sniff func(head []byte) bool
 	// open may return a function that frees the reader.
-	open func(r io.Reader, head []byte, limits Limits) (io.Reader, func(), error)
+	open func(packedReader, Limits) (io.Reader, func(), error)
+}
+
+// packedReader is buffered, so that a decoder takes no more of it than it uses.
+type packedReader interface {
+	io.Reader
+	io.ByteScanner
 }
 
 var codecs = []*codec{
@@ -49,27 +56,49 @@ func isBzip2(head []byte) bool {
 	return len(head) > 4 && magic("BZh")(head) && (magic("1AY&SY")(head[4:]) || magic("\x17rE8P\x90")(head[4:]))
 }
 
-var gzipReaders = sync.Pool{New: func() any { return new(gzip.Reader) }}
+var gzipReaders = sync.Pool{New: func() any { return new(gzipReader) }}
 
-func openGzip(r io.Reader, _ []byte, _ Limits) (io.Reader, func(), error) {
-	reader := gzipReaders.Get().(*gzip.Reader)
-	return reader, func() { gzipReaders.Put(reader) }, reader.Reset(r)
+func openGzip(input packedReader, _ Limits) (io.Reader, func(), error) {
+	r := gzipReaders.Get().(*gzipReader)
+	r.input = input
+	return r, func() { gzipReaders.Put(r) }, r.nextPart()
 }
 
-func openZstd(r io.Reader, _ []byte, limits Limits) (io.Reader, func(), error) {
-	window := uint64(max(limits.Buffer, zstd.MinWindowSize))
-	reader, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(window))
-	if err != nil {
-		return nil, nil, err
+// gzipReader reads joined gzip files, and allows the zeros with which bsdtar pads its output.
+type gzipReader struct {
+	part  gzip.Reader
+	input packedReader
+}
+
+func (r *gzipReader) nextPart() error {
+	defer r.part.Multistream(false)
+	return r.part.Reset(r.input)
+}
+
+func (r *gzipReader) Read(p []byte) (int, error) {
+	n, err := r.part.Read(p)
+	if !errors.Is(err, io.EOF) {
+		return n, err
 	}
-	return reader, reader.Close, nil
+	for next := byte(0); next == 0; {
+		if next, err = r.input.ReadByte(); err != nil {
+			return n, err
+		}
+	}
+	_ = r.input.UnreadByte() // it was just read
+	return n, unexpected(r.nextPart())
 }
 
-func openXz(r io.Reader, _ []byte, _ Limits) (io.Reader, func(), error) {
-	reader, err := xz.NewReader(r)
-	return reader, nil, err
+func openZstd(input packedReader, limits Limits) (io.Reader, func(), error) {
+	r := limits.Unzstd(input)
+	return r, func() { _ = r.Close() }, nil
 }
 
-func openBzip2(r io.Reader, _ []byte, _ Limits) (io.Reader, func(), error) {
-	return bzip2.NewReader(r), nil, nil
+func openXz(input packedReader, limits Limits) (io.Reader, func(), error) {
+	r, err := xz.ReaderConfig{DictCap: lzma.MinDictCap}.NewReader(newXzFraming(input, limits))
+	return r, nil, err
+}
+
+func openBzip2(input packedReader, _ Limits) (io.Reader, func(), error) {
+	return bzip2.NewReader(input), nil, nil
 }

@@ -6,45 +6,72 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 )
 
-// walk appends the files under a folder, following links. Above lists the folders that
-// the walk is inside, with their links resolved.
-func (l *Loader) walk(ctx context.Context, list []*item, at place, folder string, above []string) []*item {
-	folder, err := filepath.EvalSymlinks(folder)
-	if err == nil && slices.Contains(above, folder) {
-		err = errors.New("a link loop: it leads back to a folder above it")
+// walk lists the files under one opened folder, following links.
+type walk struct {
+	loader *Loader
+	ctx    context.Context
+	list   []*item
+	// inside has every folder that was entered, with its links resolved, and is true until
+	// it is left. Entering none twice keeps links from multiplying the work.
+	inside map[string]bool
+}
+
+func (l *Loader) folderItems(ctx context.Context, at place, folder string) []*item {
+	w := walk{loader: l, ctx: ctx, inside: map[string]bool{}}
+	w.enter(at, folder)
+	return w.list
+}
+
+var errLinkLoop = errors.New("a link loop: it leads back to a folder above it")
+
+func (w *walk) fault(at place, path string, err error) {
+	w.list = append(w.list, &item{place: at, identity: path, fault: err})
+}
+
+func (w *walk) enter(at place, path string) {
+	folder, err := filepath.EvalSymlinks(path)
+	switch above, entered := w.inside[folder]; {
+	case err != nil:
+		w.fault(at, path, err)
+		return
+	case above:
+		w.fault(at, path, errLinkLoop)
+		return
+	case entered:
+		return
 	}
-	var children []fs.DirEntry
-	if err == nil {
-		children, err = os.ReadDir(folder)
-	}
+	w.inside[folder] = true
+	children, err := os.ReadDir(folder)
 	if err != nil {
-		list = append(list, &item{place: at, fault: err})
+		w.fault(at, path, err)
 	}
 	for _, child := range children {
-		if ctx.Err() != nil || int64(len(list)) > l.options.Limits.Members {
+		if w.ctx.Err() != nil || int64(len(w.list)) > w.loader.options.Limits.Members {
 			break
 		}
-		if isLitter(child.Name()) {
-			continue
-		}
-		path := filepath.Join(folder, child.Name())
-		info, err := os.Stat(path)
-		if err == nil && child.Type()&fs.ModeSymlink != 0 {
-			path, err = filepath.EvalSymlinks(path)
-		}
-		switch inner := at.child(child.Name()); {
-		case err != nil:
-			list = append(list, &item{place: inner, identity: path, fault: err})
-		case info.IsDir():
-			list = l.walk(ctx, list, inner, path, append(above, folder))
-		case info.Mode().IsRegular():
-			list = append(list, l.diskItem(inner, path, info))
-		default:
-			list = append(list, &item{place: inner, identity: path, fault: errors.New("not a regular file")})
+		if !isLitter(child.Name()) {
+			w.add(at.child(child.Name()), filepath.Join(folder, child.Name()), child)
 		}
 	}
-	return list
+	w.inside[folder] = false
+}
+
+func (w *walk) add(at place, path string, child fs.DirEntry) {
+	info, err := os.Stat(path)
+	resolved := path
+	if err == nil && child.Type()&fs.ModeSymlink != 0 {
+		resolved, err = filepath.EvalSymlinks(path)
+	}
+	switch {
+	case err != nil:
+		w.fault(at, path, err)
+	case info.IsDir():
+		w.enter(at, path)
+	case info.Mode().IsRegular():
+		w.list = append(w.list, w.loader.diskItem(at, resolved, info))
+	default:
+		w.fault(at, path, errors.New("not a regular file"))
+	}
 }

@@ -46,6 +46,8 @@ type place struct {
 type source struct {
 	id      model.SourceID
 	members atomic.Int64
+	// refused is set once the user was told that it has too many.
+	refused atomic.Bool
 }
 
 func (p place) child(name string) place {
@@ -81,6 +83,14 @@ const archiveAllowance = 4
 func newBudget(floor, packedSize int64) *budget {
 	const ceiling = 1 << 52 // keeps the product from overflowing
 	return &budget{allowed: max(floor, limit.Ratio*min(packedSize, ceiling))}
+}
+
+// foresee refuses at once what states a size that would be refused in the end.
+func (b *budget) foresee(size int64) error {
+	if size > b.allowed {
+		return limit.TooExpanded(b.allowed)
+	}
+	return nil
 }
 
 func (b *budget) spend(n int) error {

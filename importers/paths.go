@@ -56,7 +56,7 @@ func (l *Loader) pathItems(ctx context.Context, paths []string) items {
 			list = append(list, l.sourceFile(o, l.addSource(names[i], o.absolute), parent))
 		case o.info != nil && o.info.IsDir():
 			root := place{source: l.addSource(names[i], o.absolute), key: filepath.Base(o.absolute)}
-			list = l.walk(ctx, list, root, o.absolute, nil)
+			list = append(list, l.folderItems(ctx, root, o.absolute)...)
 		default:
 			list = append(list, l.pipeItem(ctx, o))
 		}

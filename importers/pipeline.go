@@ -36,9 +36,7 @@ func (l *Loader) load(ctx context.Context, list items) {
 				it.release()
 				return
 			}
-			if !l.start(ctx, it, queue) {
-				return
-			}
+			l.start(ctx, it, queue)
 		}
 	}()
 	ticker := time.NewTicker(progressInterval)
@@ -55,22 +53,24 @@ func (l *Loader) load(ctx context.Context, list items) {
 	}
 }
 
-// start reports whether further items are wanted.
-func (l *Loader) start(ctx context.Context, it *item, queue chan<- *job) bool {
+func (l *Loader) start(ctx context.Context, it *item, queue chan<- *job) {
 	if _, seen := l.seen.Load(it.identity); seen {
 		it.release()
-		return true
+		return
 	}
 	j := &job{item: it, done: make(chan struct{}), err: it.fault}
-	tooMany := it.source != nil && it.source.members.Add(1) > l.options.Limits.Members
-	if tooMany {
+	if it.source != nil && it.source.members.Add(1) > l.options.Limits.Members {
+		if it.source.refused.Swap(true) {
+			it.release()
+			return
+		}
 		j.err = l.options.Limits.TooManyMembers()
 	}
 	queue <- j
 	if j.err != nil {
 		it.release()
 		close(j.done)
-		return !tooMany
+		return
 	}
 	l.workers <- struct{}{}
 	go func() {
@@ -78,7 +78,6 @@ func (l *Loader) start(ctx context.Context, it *item, queue chan<- *job) bool {
 		<-l.workers
 		close(j.done)
 	}()
-	return true
 }
 
 func (it *item) release() {
@@ -88,18 +87,20 @@ func (it *item) release() {
 }
 
 func (l *Loader) decode(ctx context.Context, j *job) (err error) {
-	s, err := l.unpack(ctx, j.item)
-	if err != nil {
-		return err
-	}
+	var s *stream
 	defer func() {
 		if fault := recover(); fault != nil {
-			err = fmt.Errorf("a fault in Flamebook stopped the reading; please report it: %v", fault)
+			if err = fmt.Errorf("a fault in Flamebook stopped the reading; please report it: %v", fault); s == nil {
+				j.release()
+			}
 		}
-		if j.archive == nil {
+		if j.archive == nil && s != nil {
 			s.close()
 		}
 	}()
+	if s, err = l.unpack(ctx, j.item); err != nil {
+		return err
+	}
 	m := l.member(ctx, j.item, s)
 	var format *member.Format
 	switch {
@@ -115,6 +116,7 @@ func (l *Loader) decode(ctx context.Context, j *job) (err error) {
 			return s.explain(err)
 		}
 	}
+	l.addLookAhead(j.item, s)
 	builder := l.builders.Get().(*model.Builder)
 	if err := format.Decode(m, builder); err != nil {
 		return s.explain(err)

@@ -13,6 +13,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"flamebook/importers/internal/shared/limit"
 	"flamebook/importers/internal/shared/member"
 )
 
@@ -30,6 +31,8 @@ type stream struct {
 	fault  error
 
 	layers  int64
+	stored  *meter   // counts the bytes as they are stored
+	own     *budget  // what its layers may unpack to
 	file    *os.File // set if the stream is a file on disk as it is
 	closers []func()
 }
@@ -67,9 +70,9 @@ func (s *stream) explain(err error) error {
 	return cmp.Or(s.fault, err)
 }
 
-// drain reads on to the end, where a compressed stream has its checksum.
+// drain reads on to the end, where a compressed stream or a zip's member has its checksum.
 func (s *stream) drain() error {
-	if s.layers > 0 && s.rest != nil {
+	if s.file == nil && s.rest != nil {
 		s.unread = nil
 		_, _ = io.Copy(io.Discard, s) // Read notes the fault
 	}
@@ -123,7 +126,7 @@ func (l *Loader) unpack(ctx context.Context, it *item) (*stream, error) {
 		s.file, _ = raw.(*os.File)
 		s.readHead(stored)
 	}
-	own := newBudget(l.options.Limits.Expanded, it.size)
+	s.stored, s.own = stored, newBudget(l.options.Limits.Expanded, it.size)
 	for codec := codecOf(s.head); codec != nil; codec = codecOf(s.head) {
 		if s.layers++; it.nesting+s.layers > l.options.Limits.Nesting {
 			s.close()
@@ -132,7 +135,7 @@ func (l *Loader) unpack(ctx context.Context, it *item) (*stream, error) {
 		packed := *s
 		s.file = nil
 		s.readHead(&meter{
-			Reader: s.inflate(codec, &packed, l.options.Limits), ctx: ctx, budgets: []*budget{own, it.shared},
+			Reader: s.inflate(codec, &packed, l.options.Limits), ctx: ctx, budgets: []*budget{s.own, it.shared},
 			describe: func(err error) error { return cmp.Or(packed.fault, describeDamage(err, codec.name, stored.count)) },
 		})
 	}
@@ -140,11 +143,11 @@ func (l *Loader) unpack(ctx context.Context, it *item) (*stream, error) {
 }
 
 func (s *stream) inflate(codec *codec, packed *stream, limits Limits) io.Reader {
-	var input io.Reader = bytes.NewReader(packed.head)
+	var input packedReader = bytes.NewReader(packed.head)
 	if !packed.whole() {
 		input = bufio.NewReaderSize(packed, 64<<10)
 	}
-	output, release, err := codec.open(input, packed.head, limits)
+	output, release, err := codec.open(input, limits)
 	if err != nil {
 		return failing{err}
 	}
@@ -167,12 +170,7 @@ func (l *Loader) reopener(it *item, first *stream) member.Opener {
 
 type failing struct{ err error }
 
-func (f failing) Read([]byte) (int, error) {
-	if errors.Is(f.err, io.EOF) {
-		return 0, io.ErrUnexpectedEOF
-	}
-	return 0, f.err
-}
+func (f failing) Read([]byte) (int, error) { return 0, unexpected(f.err) }
 
 // meter counts the bytes that pass, and stops them on cancellation or past a budget.
 type meter struct {
@@ -207,8 +205,11 @@ func (m *meter) Read(p []byte) (int, error) {
 }
 
 func describeDamage(err error, container string, offset int64) error {
-	if errors.Is(err, io.ErrUnexpectedEOF) {
+	switch {
+	case errors.Is(err, io.ErrUnexpectedEOF):
 		return fmt.Errorf("cut short after %d bytes", offset)
+	case errors.As(err, new(*limit.Error)):
+		return err
 	}
 	return fmt.Errorf("damaged %s data: %w", container, err)
 }

@@ -72,7 +72,7 @@ func (c contents) tarItems(yield func(*item) bool) {
 			continue
 		}
 		it := c.item(position, name, header.Size)
-		if !c.yieldFromTar(it, header, &meter{Reader: r, ctx: c.stream.ctx, describe: describe}, yield) {
+		if !c.yieldFromTar(it, header, &meter{Reader: r, ctx: c.stream.ctx, describe: describe}, yield) || it.source.refused.Load() {
 			return
 		}
 	}
@@ -89,6 +89,8 @@ func (c contents) yieldFromTar(it *item, header *tar.Header, content *meter, yie
 		it.fault = errLink
 	case header.Size <= largestBuffered:
 		it.atHand = readBuffered(content, int(header.Size))
+	case c.stream.layers > 0 && c.stream.own.foresee(header.Size) != nil:
+		it.fault = c.stream.own.foresee(header.Size)
 	default:
 		// A sparse file can be far larger than its archive.
 		content.budgets = []*budget{c.outer.shared}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"sync"
 
 	"github.com/klauspost/compress/zip"
@@ -16,12 +17,12 @@ import (
 func isZip(head []byte) bool { return magic("PK\x03\x04")(head) || magic("PK\x05\x06")(head) }
 
 // zipFiles lists what is no folder. As in a tar, an insecure name is no fault.
-func zipFiles(content *io.SectionReader) ([]*zip.File, error) {
+func zipFiles(content *io.SectionReader, limits Limits) ([]*zip.File, error) {
 	r, err := zip.NewReader(content, content.Size())
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
 		return nil, fmt.Errorf("a zip without its table of contents: damaged, or cut short after %d bytes", content.Size())
 	}
-	r.RegisterDecompressor(zstd.ZipMethodWinZip, zstd.ZipDecompressor())
+	r.RegisterDecompressor(zstd.ZipMethodWinZip, limits.Unzstd)
 	var files []*zip.File
 	for _, file := range r.File {
 		if !file.FileInfo().IsDir() {
@@ -48,7 +49,7 @@ func (c contents) zipItems(yield func(*item) bool) {
 		input = c.stream.file
 	}
 	content, fault := member.Seekable(input)
-	files, err := zipFiles(content)
+	files, err := zipFiles(content, c.archive.loader.options.Limits)
 	if err = cmp.Or(fault, err); err != nil {
 		yield(c.fault(err))
 		return
@@ -59,22 +60,22 @@ func (c contents) zipItems(yield func(*item) bool) {
 			continue
 		}
 		it := c.item(position, name, int64(min(file.CompressedSize64, uint64(content.Size()))))
-		it.atHand = c.lazily(file, it.size)
-		if !yield(it) {
+		own := newBudget(c.archive.loader.options.Limits.Expanded, it.size)
+		it.atHand, it.fault = c.lazily(file, it.size, own), own.foresee(int64(min(file.UncompressedSize64, math.MaxInt64)))
+		if !yield(it) || it.source.refused.Load() {
 			return
 		}
 	}
 }
 
 // lazily leaves the opening and inflating of a zip's member to the worker that reads it.
-func (c contents) lazily(file *zip.File, packedSize int64) io.ReadCloser {
-	loader := c.archive.loader
+func (c contents) lazily(file *zip.File, packedSize int64, own *budget) io.ReadCloser {
 	if c.outer.counted && c.stream.file != nil {
-		loader.read.Add(packedSize)
+		c.archive.loader.read.Add(packedSize)
 	}
 	z := &zipMember{open: sync.OnceValues(func() (io.ReadCloser, error) { return openInZip(file) })}
 	z.meter = meter{
-		ctx: c.stream.ctx, budgets: []*budget{newBudget(loader.options.Limits.Expanded, packedSize), c.outer.shared},
+		ctx: c.stream.ctx, budgets: []*budget{own, c.outer.shared},
 		describe: func(err error) error { return describeDamage(err, "zip", z.count) },
 	}
 	return z
@@ -101,9 +102,9 @@ func (z *zipMember) Close() error {
 	return z.opened.Close()
 }
 
-func indexZip(content *io.SectionReader) *index {
+func indexZip(content *io.SectionReader, limits Limits) *index {
 	x := &index{}
-	files, _ := zipFiles(content) // a damaged zip gave no member that could ask
+	files, _ := zipFiles(content, limits) // a damaged zip gave no member that could ask
 	for _, file := range files {
 		x.add(cleanName(file.Name), func() (io.ReadCloser, error) { return openInZip(file) })
 	}

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/klauspost/compress/zstd"
-
 	"flamebook/importers/internal/shared/limit"
 	"flamebook/importers/internal/shared/member"
 )
@@ -129,11 +127,7 @@ func (f *dataFile) eachRecord(m *member.Member, visit func(record) error) error 
 }
 
 func (f *dataFile) eachCompressed(p *payloads) error {
-	// With a concurrency of 1, the decoder reads on this goroutine and no further than it must.
-	decoder, err := zstd.NewReader(p, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(uint64(max(f.limits.Buffer, zstd.MinWindowSize))))
-	if err != nil {
-		return err
-	}
+	decoder := f.limits.Unzstd(p)
 	defer decoder.Close()
 	allowed, expanded := max(f.limits.Expanded, limit.Ratio*f.in.Size()), int64(0)
 	for inner := newRecords(unclosed{decoder}); ; {

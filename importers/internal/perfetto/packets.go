@@ -9,7 +9,6 @@ import (
 	"io"
 
 	"github.com/klauspost/compress/zlib"
-	"github.com/klauspost/compress/zstd"
 
 	"flamebook/importers/internal/shared/limit"
 )
@@ -102,11 +101,7 @@ func (c *container) inflate(field int, data []byte, visit func([]byte) error) er
 		}
 		return c.each(inflated, visit)
 	}
-	window := zstd.WithDecoderMaxWindow(uint64(max(c.limits.Buffer, zstd.MinWindowSize)))
-	inflated, err := zstd.NewReader(bytes.NewReader(data), zstd.WithDecoderConcurrency(1), window)
-	if err != nil {
-		return err
-	}
+	inflated := c.limits.Unzstd(bytes.NewReader(data))
 	defer inflated.Close()
 	return c.each(inflated, visit)
 }
