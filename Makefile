@@ -43,6 +43,11 @@ fuzz:
 		done; \
 	done; [ -z "$$failed" ] || { echo "Failed:$$failed"; exit 1; }
 
+# BENCH=queries runs only the parts that match.
+bench:
+	@.ci/need build test bench
+	go run ./cmd/internal/bench -run '$(BENCH)'
+
 demo:
 	go run -trimpath ./cmd/internal/demo -o assets/demo.tar.gz
 

@@ -29,7 +29,7 @@ func Sample(t testing.TB, name string) string {
 }
 
 // ReadFile returns a file's bytes.
-func ReadFile(t testing.TB, path string) []byte {
+func ReadFile(t Failer, path string) []byte {
 	t.Helper()
 	data, err := os.ReadFile(path)
 	Must(t, err)
@@ -37,7 +37,7 @@ func ReadFile(t testing.TB, path string) []byte {
 }
 
 // WriteFile writes a file and the folders above it, and returns its path.
-func WriteFile(t testing.TB, folder, name string, data []byte) string {
+func WriteFile(t Failer, folder, name string, data []byte) string {
 	t.Helper()
 	path := filepath.Join(folder, filepath.FromSlash(name))
 	Must(t, os.MkdirAll(filepath.Dir(path), 0o755))

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"io"
 	"strings"
-	"testing"
 
 	"github.com/klauspost/compress/zstd"
 )
@@ -19,7 +18,7 @@ type File struct {
 }
 
 // Members unpacks a .tar, .tar.gz or .tar.zst without Flamebook's loader.
-func Members(t testing.TB, path string) (files []File) {
+func Members(t Failer, path string) (files []File) {
 	t.Helper()
 	var r io.Reader = bytes.NewReader(ReadFile(t, path))
 	var err error

@@ -1,0 +1,114 @@
+// Bench measures Flamebook beside its peers and floors in one run, and prints the table
+// of docs/performance.md. It is run from the root of the checkout, on Linux.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"flamebook/model"
+)
+
+// bench holds what the parts share. Workloads are kept in its folder from run to run.
+type bench struct {
+	folder string
+	missed int
+}
+
+func main() {
+	log.SetFlags(0)
+	if len(os.Args) > 1 && os.Args[1] == launchFlag {
+		launch(os.Args[2:])
+		return
+	}
+	folder := flag.String("folder", "build/bench", "where workloads and programs are kept")
+	only := flag.String("run", "", "run only the parts that match: processes, window, queries, grid, recordings, heap, tally")
+	flag.Parse()
+	b := &bench{folder: must(filepath.Abs(*folder))}
+	check(os.MkdirAll(b.folder, 0o755))
+	b.build("flamebook", "./cmd/flamebook")
+	fmt.Println("| Work | Measured | Target | |\n|---|---|---|---|")
+	for _, part := range []struct {
+		name string
+		run  func()
+	}{
+		{"processes", b.processes}, {"window", b.window}, {"queries", b.queries}, {"grid", b.grid},
+		{"recordings", b.recordings}, {"heap", b.heap}, {"tally", b.tally},
+	} {
+		if regexp.MustCompile(*only).MatchString(part.name) {
+			part.run()
+		}
+	}
+	fmt.Printf("\n%d targets missed.\n", b.missed)
+}
+
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+// fatal lets the tests' helpers end the program.
+type fatal struct{}
+
+func (fatal) Helper()                           {}
+func (fatal) Fatalf(format string, args ...any) { log.Fatalf(format, args...) }
+
+func (b *bench) path(name string) string { return filepath.Join(b.folder, name) }
+
+func output(program string, args ...string) string {
+	command := exec.Command(program, args...)
+	command.Stderr = os.Stderr
+	return string(must(command.Output()))
+}
+
+func (b *bench) build(name, from string) string {
+	output("go", "build", "-o", b.path(name), from)
+	return b.path(name)
+}
+
+// workload returns a file or folder, which it makes if an earlier run has not.
+func (b *bench) workload(name string, write func(path string) error) string {
+	path := b.path(name)
+	if _, err := os.Stat(path); err != nil {
+		unfinished := b.path("unfinished-" + name)
+		check(os.RemoveAll(unfinished))
+		check(write(unfinished))
+		check(os.Rename(unfinished, path))
+	}
+	return path
+}
+
+// row prints one line of the table. One without a target is only for reference.
+func (b *bench) row(work, measured, target string, met bool) {
+	verdict := ""
+	if target != "" {
+		if verdict = "met"; !met {
+			verdict, b.missed = "**missed**", b.missed+1
+		}
+	}
+	fmt.Println("|", strings.Join([]string{work, measured, target, verdict}, " | "), "|")
+}
+
+func (b *bench) faster(work string, seconds, peerSeconds, wanted float64) {
+	ratio := peerSeconds / seconds
+	b.row(work, fmt.Sprintf("%s, %.1f× as fast", duration(seconds), ratio), fmt.Sprintf("%g× or more", wanted), ratio >= wanted)
+}
+
+func (b *bench) within(work, figure string, ratio, allowed float64) {
+	b.row(work, fmt.Sprintf("%s, %.3g×", figure, ratio), fmt.Sprintf("%g× or less", allowed), ratio <= allowed)
+}
+
+func duration(seconds float64) string { return model.HumanFloat(seconds*1e9, model.Nanoseconds) }
+func size(bytes float64) string       { return model.HumanFloat(bytes, model.Bytes) }
