@@ -6,6 +6,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+
+	"flamebook/importers/internal/shared/member"
+	"flamebook/model/store"
 )
 
 // walk lists the files under one opened folder, following links.
@@ -46,16 +50,23 @@ func (w *walk) enter(at place, path string) {
 	children, err := os.ReadDir(folder)
 	if err != nil {
 		w.fault(at, path, err)
+	} else if isIncomplete(folder, children) {
+		w.list = append(w.list, &item{place: at, identity: folder, folder: member.DiskFolder(folder), fault: errIncomplete})
+		children = nil
 	}
 	for _, child := range children {
 		if w.ctx.Err() != nil || int64(len(w.list)) > w.loader.options.Limits.Members {
 			break
 		}
-		if !isLitter(child.Name()) {
+		if !isLitter(child.Name()) && !store.IsUnfinished(child.Name()) {
 			w.add(at.child(child.Name()), filepath.Join(folder, child.Name()), child)
 		}
 	}
 	w.inside[folder] = false
+}
+
+func isIncomplete(folder string, children []fs.DirEntry) bool {
+	return store.IsStorageID(filepath.Base(folder)) && !slices.ContainsFunc(children, func(c fs.DirEntry) bool { return c.Name() == store.MetaName })
 }
 
 func (w *walk) add(at place, path string, child fs.DirEntry) {

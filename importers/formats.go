@@ -8,6 +8,7 @@ import (
 	"flamebook/importers/internal/awsy"
 	"flamebook/importers/internal/folded"
 	"flamebook/importers/internal/gecko"
+	"flamebook/importers/internal/gt"
 	"flamebook/importers/internal/heapsnapshot"
 	"flamebook/importers/internal/instruments"
 	"flamebook/importers/internal/jerryscript"
@@ -39,6 +40,11 @@ var formats = []*member.Format{
 	&v8.HeapProfile,
 	&v8.CPUProfile,
 	&gecko.Format,
+	&gt.Processes,
+	&gt.Collections,
+	&gt.Other,
+	&gt.SpaceTally,
+	&gt.Tally,
 	&perfetto.Format,
 	&pprof.Format,
 	&pprof.Legacy,

@@ -7,10 +7,12 @@ import (
 	"context"
 	"io"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"flamebook/importers/internal/shared/fetch"
 	"flamebook/importers/internal/shared/limit"
 	"flamebook/importers/internal/shared/member"
 	"flamebook/model"
@@ -48,14 +50,15 @@ type Loader struct {
 	// seen holds the identity of all that was read to its end, so that it is not read again.
 	seen sync.Map
 
-	turn       sync.Mutex // guards all below
-	collector  *model.Collector
-	sources    map[string]model.SourceID // by location
-	names      map[string]bool
-	unfinished map[string]bool // paths whose last opening was cancelled
-	read, size atomic.Int64
-	reported   time.Time
-	opened     []string // the paths of the opening that has its turn
+	turn          sync.Mutex // guards all below
+	collector     *model.Collector
+	sources       map[string]model.SourceID // by location
+	names         map[string]bool
+	unfinished    map[string]bool // paths whose last opening was cancelled
+	faultyReports map[member.Folder]model.Problem
+	read, size    atomic.Int64
+	reported      time.Time
+	opened        []string // the paths of the opening that has its turn
 }
 
 // NewLoader returns a loader of an empty collection that uses every core.
@@ -63,13 +66,13 @@ func NewLoader(options Options) *Loader {
 	l := &Loader{
 		options: options, formats: formats, workers: make(chan struct{}, runtime.GOMAXPROCS(0)),
 		collector: model.NewCollector(), sources: map[string]model.SourceID{}, names: map[string]bool{},
-		unfinished: map[string]bool{},
+		unfinished: map[string]bool{}, faultyReports: map[member.Folder]model.Problem{},
 	}
 	l.builders.New = func() any { return member.NewBuilder(options.Limits) }
 	return l
 }
 
-// Open adds files, folders and archives, and returns all that is open. What cannot be read
+// Open adds files, folders, archives and URLs, and returns all that is open. What cannot be read
 // is listed in the collection as skipped. Once ctx is done, it keeps the entries so far.
 func (l *Loader) Open(ctx context.Context, paths ...string) *model.Collection {
 	return l.open(ctx, paths, func() items { return l.pathItems(ctx, paths) })
@@ -85,7 +88,7 @@ func (l *Loader) open(ctx context.Context, names []string, list func() items) *m
 	defer l.turn.Unlock()
 	l.read.Store(0)
 	l.size.Store(0)
-	l.reported, l.opened = time.Now(), names
+	l.reported, l.opened = time.Now(), slices.DeleteFunc(slices.Clone(names), fetch.IsURL)
 	l.load(ctx, list())
 	for _, name := range names {
 		if delete(l.unfinished, name); ctx.Err() != nil {

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"flamebook/importers/internal/shared/fetch"
 	"flamebook/importers/internal/shared/member"
 	"flamebook/model"
 )
@@ -21,9 +22,7 @@ import (
 const StdinPath = "-"
 
 // IsLocal reports whether a path names something on disk, and not standard input or a URL.
-func IsLocal(path string) bool {
-	return path != StdinPath && !strings.HasPrefix(path, "http://") && !strings.HasPrefix(path, "https://")
-}
+func IsLocal(path string) bool { return path != StdinPath && !fetch.IsURL(path) }
 
 // opened is one path that the user gave.
 type opened struct {
@@ -39,17 +38,23 @@ func (l *Loader) pathItems(ctx context.Context, paths []string) items {
 	all := make([]opened, len(paths))
 	for i, given := range paths {
 		o := &all[i]
-		if o.given = given; given == StdinPath {
+		if o.given = given; !IsLocal(given) {
 			continue
 		}
 		if o.absolute, o.err = filepath.Abs(given); o.err == nil {
+			if l.standsForReport(o.absolute) {
+				o.absolute = filepath.Dir(o.absolute)
+			}
 			o.info, o.err = os.Stat(o.absolute)
 		}
 	}
 	parent, names := l.looseParent(ctx, all), sourceNames(all)
+	downloads := l.download(ctx, paths)
 	var list []*item
 	for i, o := range all {
 		switch {
+		case downloads[i] != nil:
+			list = append(list, l.downloadItem(downloads[i]))
 		case o.err != nil:
 			list = append(list, &item{place: place{key: o.given}, fault: o.err})
 		case o.isFile():
@@ -165,7 +170,7 @@ func (l *Loader) sourceFile(o opened, from *source, looseParent string) *item {
 func (l *Loader) diskItem(at place, resolved string, info fs.FileInfo) *item {
 	return &item{
 		place: at, within: at, size: info.Size(), counted: true,
-		identity: fmt.Sprintf("%s\x00%d\x00%d", resolved, info.Size(), info.ModTime().UnixNano()),
+		identity: fmt.Sprintf("%s\x00%d\x00%d", resolved, info.Size(), info.ModTime().UnixNano()) + metaVersion(resolved),
 		shared:   newBudget(archiveAllowance*l.options.Limits.Expanded, info.Size()),
 		open:     fileOpener(resolved), folder: member.DiskFolder(filepath.Dir(resolved)),
 	}

@@ -23,6 +23,8 @@ type job struct {
 	archive *stream
 
 	format string
+	// inReport is set for the files of a stored report that is whole.
+	inReport bool
 }
 
 // load decodes items on all cores and commits them in their own order, so that the
@@ -112,7 +114,7 @@ func (l *Loader) decode(ctx context.Context, j *job) (err error) {
 			return nil
 		}
 	default:
-		if format, err = identify(l.formats, m); err != nil {
+		if format, err = l.formatOf(j, m); err != nil {
 			return s.explain(err)
 		}
 	}
@@ -143,13 +145,16 @@ func (l *Loader) commit(ctx context.Context, j *job) {
 	switch {
 	case seen || ctx.Err() != nil:
 		return
+	case l.noteReport(j):
 	case j.archive != nil:
+		l.addForesight(ctx, j.item)
 		if l.load(ctx, l.archiveItems(j.item, j.archive)); ctx.Err() != nil {
 			return
 		}
 	case j.builder != nil:
 		l.collector.Commit(model.Member{Source: j.source.id, Key: j.key, Path: j.path, Format: j.format}, j.builder)
 		l.recycle(j)
+		j.shared.lookAhead()
 	case !errors.Is(j.err, member.ErrCompanion):
 		l.collector.Skip(j.key, reason(j.err))
 	}

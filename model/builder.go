@@ -168,6 +168,9 @@ func (b *Builder) Partialf(format string, args ...any) {
 // Entries counts the entries begun so far.
 func (b *Builder) Entries() int { return len(b.drafts) }
 
+// Drafts returns the entries begun so far. The caller must not change the list.
+func (b *Builder) Drafts() []*Draft { return b.drafts }
+
 // Finish sorts and packs the entries. It is the costly half of taking a member in, and
 // can run on the goroutine that decoded it.
 func (b *Builder) Finish() error {

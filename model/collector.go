@@ -14,7 +14,7 @@ type Collector struct {
 	tables   tables
 	growing  Collection
 	repeats  map[string]int // how often each key was asked for
-	copies   map[[2]string]bool
+	copies   map[string]bool
 	measures map[Measure]MeasureID
 	columns  map[string]bool
 }
@@ -24,7 +24,7 @@ func NewCollector() *Collector {
 	return &Collector{
 		tables:   newTables(),
 		repeats:  map[string]int{},
-		copies:   map[[2]string]bool{},
+		copies:   map[string]bool{},
 		measures: map[Measure]MeasureID{},
 		columns:  map[string]bool{},
 	}
@@ -64,13 +64,16 @@ func (c *Collector) Commit(member Member, b *Builder) {
 	member.Key, member.Path = validText(member.Key), validText(member.Path)
 	ids := c.tables.absorb(b)
 	for _, draft := range b.drafts {
-		if identity := [2]string{draft.Identity, draft.part}; draft.Identity != "" {
-			if c.copies[identity] {
-				continue
-			}
-			c.copies[identity] = true
+		identity := draft.Identity
+		if identity != "" && draft.part != "" {
+			identity += "#" + draft.part
 		}
+		if c.copies[identity] {
+			continue
+		}
+		c.copies[identity] = identity != ""
 		entry := c.entry(member, draft)
+		entry.Identity = identity
 		entry.Partial = draft.Partial || b.partial
 		ids.translate(entry)
 		c.extendSource(entry)
@@ -88,7 +91,7 @@ func (c *Collector) entry(member Member, draft *Draft) *Entry {
 	}
 	entry := &Entry{
 		Key: c.uniqueKey(key), Label: cmp.Or(validText(draft.Label), label),
-		Default: NoMeasure, Identity: draft.Identity, Origin: draft.Origin, Heap: draft.Heap,
+		Default: NoMeasure, Origin: draft.Origin, Heap: draft.Heap,
 		source: member.Source, cells: c.cells(member, draft), tracks: draft.tracks,
 	}
 	named := false

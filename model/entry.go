@@ -14,7 +14,8 @@ type Entry struct {
 	Partial bool
 	// Default is the measure that the source opens on, or NoMeasure if it has none.
 	Default MeasureID
-	// Identity is the same for copies of one report, and empty for most entries.
+	// Identity is the same for copies of one entry, and empty for most. It is the report's
+	// uid, then "#" and the part if there is one.
 	Identity string
 	Origin   Origin
 	// Heap leads to the objects of a heap snapshot, and is nil for any other entry.

@@ -20,6 +20,7 @@ func newRoot() *cobra.Command {
 		newDiffCommand(),
 		newOutliersCommand(),
 		newHeapCommand(),
+		newRecordCommand(),
 	)
 	return root
 }

@@ -39,6 +39,10 @@ type pprofSide struct {
 // writePprof keeps stacks top down whatever the view, since every reader takes them so.
 func writePprof(w io.Writer, j *job) error {
 	sides, comment := j.pprofSides()
+	return j.writeSides(w, sides, comment)
+}
+
+func (j *job) writeSides(w io.Writer, sides []pprofSide, comment string) error {
 	var entries []*model.Entry
 	for _, side := range sides {
 		entries = append(entries, side.entries...)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"flamebook/model"
+	"flamebook/model/store"
 	"flamebook/model/view"
 )
 
@@ -59,7 +60,7 @@ func (t *Table) tellsApart(column *Column, state view.State) bool {
 	switch {
 	case column.Role == Tally:
 		return true
-	case column.Uniform, column.Role == Identity, slices.Contains(state.GroupBy, column.Name):
+	case column.Uniform, column.Role == Identity, slices.Contains(state.GroupBy, column.Name), t.isBookkeeping(column):
 		return false
 	case column.Name == model.PathColumn, column.Name == model.FileColumn, column.Name == model.SourceColumn:
 		return t.anyIn(column) && !t.inLabels(column)
@@ -77,6 +78,24 @@ func (t *Table) isSparse(column *Column) bool {
 		return true
 	})
 	return model.StandardRank(column.Name) < 0 && 3*filled < looked
+}
+
+// isBookkeeping knows a store's ids, and the names of folders and files that only repeat them.
+func (t *Table) isBookkeeping(column *Column) bool {
+	id := t.Column(store.StorageIDColumn)
+	if id == nil {
+		return false
+	}
+	isPlace := column.Name == model.FileColumn || strings.HasPrefix(column.Name, model.DirColumnPrefix) && model.StandardRank(column.Name) >= 0
+	return column == id || column.Name == store.UIDColumn || isPlace && t.glance(func(r *Row) bool {
+		if len(r.Entries) == 0 {
+			return false
+		}
+		text, e := column.value(r).String(), r.Entries[0]
+		kind := e.Value(store.TypeColumn).String()
+		return text == "" || text == e.Value(store.StorageIDColumn).String() || text == kind || strings.HasPrefix(text, kind+".") ||
+			strings.HasPrefix(e.Value(store.StoredColumn).String(), text+"T")
+	})
 }
 
 // glanced is how many rows decide whether a column only repeats another.

@@ -1,0 +1,198 @@
+package gt
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"flamebook/importers/internal/shared/jsonread"
+	"flamebook/importers/internal/shared/member"
+	"flamebook/model"
+)
+
+// Collections is the garbage collections that Smalltalk code asked for, with who asked.
+var Collections = member.Format{Name: "gt-garbage-collections", Sniff: sniffCollections, Read: readCollections}
+
+func sniffCollections(m *member.Member) bool {
+	return m.HasJSON(typeKey, "overallParametersDiffReport") || typeOf(m) == "gtGarbageCollectsReport"
+}
+
+// mostCallers is how many frames of a collection a report keeps.
+const mostCallers = 30
+
+// The indexes of the virtual machine's parameters.
+const (
+	oldSpaceParameter = 1
+	fullGCsParameter  = 7
+	freeParameter     = 54
+)
+
+var collectionMeasures = []model.Measure{
+	{Name: "collections"}, {Name: "gc_time", Unit: model.Nanoseconds}, {Name: "freed_space", Unit: model.Bytes},
+}
+
+// vmState is the virtual machine at one moment.
+type vmState struct {
+	at                      time.Time
+	oldSpace, free, fullGCs figure
+}
+
+type collection struct {
+	before, after          vmState
+	largestFree, requested figure
+	frames                 []string
+	recorded               int // frames, the recorder's included
+}
+
+func readCollections(m *member.Member, b *model.Builder) error {
+	var from origin
+	var first, last vmState
+	r, rows := m.JSON(), newRows(b)
+	for key := range r.Object() {
+		switch from.read(r, key); key {
+		case "events":
+			readItems(r, func() {
+				if c := readCollection(r); r.Err() == nil {
+					c.record(b, rows.begin(fmt.Sprintf("GC %d", b.Entries()+1)))
+				}
+			})
+		case "overallParametersDiffReport":
+			first, last = readChange(r)
+		}
+	}
+	r.End()
+	unrecorded := last.fullGCs.minus(first.fullGCs).minus(figure{int64(b.Entries()), r.Err() == nil})
+	if b.Entries() == 0 && r.Err() == nil {
+		entry := rows.begin("(no recorded collections)")
+		entry.Default = "gc_time"
+		entry.Track(collectionMeasures...)
+	}
+	for _, entry := range b.Drafts() {
+		entry.Set("unrecorded_gcs", unrecorded.in(model.Count))
+		from.describe(entry)
+	}
+	return m.Salvage(b, r.Err(), b.Entries() > 0)
+}
+
+func readCollection(r *jsonread.Reader) (c collection) {
+	for key := range r.Object() {
+		switch {
+		case key == "parametersDiffReport":
+			c.before, c.after = readChange(r)
+		case key == "largestFreeChunkSize":
+			c.largestFree = readFigure(r)
+		case key == "eventSource" && r.Peek() == jsonread.Object:
+			for key := range r.Object() {
+				if key == "requestedSize" {
+					c.requested = readFigure(r)
+				}
+			}
+		case key == "callerStackTraceRecords":
+			readItems(r, func() { c.readCaller(r) })
+		}
+	}
+	return c
+}
+
+// readCaller leaves out the innermost frames, which are the recorder's own.
+func (c *collection) readCaller(r *jsonread.Reader) {
+	var receiver, definer, selector string
+	for key := range r.Object() {
+		switch key {
+		case "selector":
+			selector = readText(r)
+		case "receiverClassRecord":
+			receiver = readClass(r)
+		case "methodClassRecord":
+			definer = readClass(r)
+		}
+	}
+	if c.recorded++; len(c.frames) > 0 || !strings.HasPrefix(definer, "GtGarbageCollect") {
+		c.frames = append(c.frames, methodName(cmp.Or(receiver, definer), definer, selector))
+	}
+}
+
+func methodName(receiver, definer, selector string) string {
+	if definer == "" || definer == receiver {
+		return receiver + ">>" + selector
+	}
+	return receiver + "(" + definer + ")>>" + selector
+}
+
+func readClass(r *jsonread.Reader) (name string) {
+	side := ""
+	for key := range r.Object() {
+		if key == "targetClassName" {
+			name = readText(r)
+		} else if key == "isMeta" && readFlag(r) {
+			side = " class"
+		}
+	}
+	return name + side
+}
+
+func readChange(r *jsonread.Reader) (before, after vmState) {
+	for key := range r.Object() {
+		switch key {
+		case "sourceReport":
+			before = readState(r)
+		case "targetReport":
+			after = readState(r)
+		}
+	}
+	return before, after
+}
+
+func readState(r *jsonread.Reader) (s vmState) {
+	for key := range r.Object() {
+		switch key {
+		case "timestamp":
+			s.at = readTime(r)
+		case "vmParameters":
+			readItems(r, func() { s.readParameter(r) })
+		}
+	}
+	return s
+}
+
+func (s *vmState) readParameter(r *jsonread.Reader) {
+	var index, value figure
+	for key := range r.Object() {
+		switch key {
+		case "index":
+			index = readFigure(r)
+		case "parameterValue":
+			value = readFigure(r)
+		}
+	}
+	switch index.value {
+	case oldSpaceParameter:
+		s.oldSpace = value
+	case freeParameter:
+		s.free = value
+	case fullGCsParameter:
+		s.fullGCs = value
+	}
+}
+
+// record gives the entry only the measures that the report has the figures for.
+func (c collection) record(b *model.Builder, entry *model.Draft) {
+	truncated := c.recorded >= mostCallers
+	stack := stackOf(b, c.frames, truncated)
+	took := figure{int64(c.after.at.Sub(c.before.at)), !c.before.at.IsZero() && !c.after.at.IsZero() && !c.after.at.Before(c.before.at)}
+	freed := c.before.oldSpace.minus(c.before.free).minus(c.after.oldSpace.minus(c.after.free))
+	for i, f := range []figure{known(1), took, {max(0, freed.value), freed.known}} {
+		if f.known {
+			entry.Track(collectionMeasures[i]).Add(stack, f.value)
+		} else {
+			b.Warnf("a collection lacks the figures for %s", collectionMeasures[i].Name)
+		}
+	}
+	entry.Default = "gc_time"
+	entry.Set(model.TimeColumn, model.TimeValue(c.before.at))
+	entry.Set("net_freed", freed.in(model.Bytes))
+	entry.Set("largest_free_chunk", c.largestFree.in(model.Bytes))
+	entry.Set("requested_size", c.requested.in(model.Bytes))
+	entry.Set("truncated", flag(truncated))
+}

@@ -1,0 +1,238 @@
+// Package live makes a collection grow: it records profiles from running programs, and
+// watches folders for new ones.
+package live
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/google/pprof/profile"
+	"github.com/klauspost/compress/gzip"
+
+	"flamebook/importers/internal/shared/fetch"
+	"flamebook/model"
+	"flamebook/model/store"
+)
+
+// Plan says what to record.
+type Plan struct {
+	// Targets are URLs, each with NAME= in front if the user names it.
+	Targets []string
+	// Profiles are among those that Profiles lists. Without any, a target gives the one in its URL, or cpu.
+	Profiles []string
+	// Seconds is what a profile covers, unless it is a snapshot.
+	Seconds int
+	// Every is the time from one round's start to the next, or 0 for Seconds. Count is how
+	// many rounds there are; 0 is one, or with Every, no end.
+	Every  time.Duration
+	Count  int
+	Stores []string
+	// Timeout is how long a target may be silent beyond Seconds.
+	Timeout time.Duration
+	// MaxReply bounds a profile in bytes, packed and unpacked.
+	MaxReply int64
+}
+
+// DefaultPlan returns what holds unless the user changes it.
+func DefaultPlan() Plan { return Plan{Seconds: 30, Timeout: fetch.Patience, MaxReply: 256 << 20} }
+
+// Recording is a plan that was found to make sense.
+type Recording struct {
+	plan   Plan
+	series []series
+}
+
+// Result is the end of one attempt. It has both a report and an error if a store failed.
+type Result struct {
+	Report *store.Report
+	// Stores are the absolute paths of those that hold the report.
+	Stores []string
+	Err    error
+}
+
+// Prepare checks a plan, and touches neither the network nor the disk.
+func Prepare(plan Plan) (*Recording, error) {
+	const longest = 24 * 60 * 60
+	for _, name := range plan.Profiles {
+		if !slices.Contains(Profiles(), name) {
+			return nil, fmt.Errorf("there is no profile %q; there are %s", name, strings.Join(Profiles(), ", "))
+		}
+	}
+	switch {
+	case len(plan.Targets) == 0:
+		return nil, errors.New("give the URL of a program that serves /debug/pprof, such as localhost:6060")
+	case plan.Seconds < 1 || plan.Seconds > longest:
+		return nil, fmt.Errorf("seconds must be from 1 to %d", longest)
+	case plan.Every < 0 || plan.Count < 0:
+		return nil, errors.New("every and count cannot be negative")
+	case plan.Timeout <= 0 || plan.Timeout > longest*time.Second:
+		return nil, errors.New("the timeout must be above 0 and at most a day")
+	}
+	r := &Recording{plan: plan}
+	for i, target := range plan.Targets {
+		all, err := parseTarget(target, plan.Profiles, plan.Seconds)
+		if err != nil {
+			return nil, fmt.Errorf("URL %d: %w", i+1, err)
+		}
+		for _, s := range all {
+			if covered := time.Duration(plan.Seconds) * time.Second; !s.kind.snapshot && plan.Every > 0 && plan.Every < covered {
+				return nil, fmt.Errorf("%s profiles of %v would overlap if taken every %v; lower the seconds", s.kind.name, covered, plan.Every)
+			}
+			if !slices.ContainsFunc(r.series, func(other series) bool { return other.address.Same(s.address) }) {
+				r.series = append(r.series, s)
+			}
+		}
+	}
+	r.plan.Stores = nil
+	for _, folder := range plan.Stores {
+		absolute, err := filepath.Abs(folder)
+		if err != nil || folder == "" {
+			return nil, cmp.Or(err, errors.New("a store's name is empty"))
+		}
+		if !slices.Contains(r.plan.Stores, absolute) {
+			r.plan.Stores = append(r.plan.Stores, absolute)
+		}
+	}
+	if plan.Count == 0 && plan.Every == 0 {
+		r.plan.Count = 1
+	}
+	return r, nil
+}
+
+// Progress says how far the recording is once so many results have come.
+func (r *Recording) Progress(ended int) string {
+	if r.plan.Count == 0 {
+		return fmt.Sprintf("Recording: %d so far", ended)
+	}
+	return fmt.Sprintf("Recording: %d of %d", ended, len(r.series)*r.plan.Count)
+}
+
+// Run records until the plan or ctx is done, and calls ended for one result at a time. It
+// fails only if a store cannot be made, and then before it asks any program.
+func (r *Recording) Run(ctx context.Context, ended func(Result)) error {
+	for _, folder := range r.plan.Stores {
+		if err := os.MkdirAll(folder, 0o777); err != nil {
+			return fmt.Errorf("cannot make the store: %w", err)
+		}
+	}
+	var all sync.WaitGroup
+	var turn sync.Mutex
+	start := time.Now()
+	for _, s := range r.series {
+		all.Go(func() {
+			r.repeat(ctx, s, start, func(result Result) {
+				if result.Err != nil {
+					result.Err = fmt.Errorf("%s %s: %w", s.target, s.kind.name, result.Err)
+				}
+				turn.Lock()
+				defer turn.Unlock()
+				ended(result)
+			})
+		})
+	}
+	all.Wait()
+	return nil
+}
+
+// repeat keeps its own time, so that a slow target holds up no other. Requests never overlap.
+func (r *Recording) repeat(ctx context.Context, s series, due time.Time, ended func(Result)) {
+	every := cmp.Or(r.plan.Every, time.Duration(r.plan.Seconds)*time.Second)
+	for round := 0; r.plan.Count == 0 || round < r.plan.Count; round, due = round+1, due.Add(every) {
+		if !sleep(ctx, time.Until(due)) {
+			return
+		}
+		result := r.take(ctx, s)
+		if result.Report == nil && ctx.Err() != nil {
+			return
+		}
+		ended(result)
+		// Rounds are not made up in a rush after a timeout.
+		for late := time.Since(due) - 2*every; late > 0; late, due = late-every, due.Add(every) {
+			if result.Report == nil && round+1 < r.plan.Count {
+				round++
+				ended(Result{Err: errors.New("a round was missed while the one before it waited")})
+			}
+		}
+	}
+}
+
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+	return ctx.Err() == nil
+}
+
+func (r *Recording) take(ctx context.Context, s series) Result {
+	began := time.Now().UTC()
+	var data []byte
+	err := s.address.Get(ctx, r.plan.Timeout, func(body io.Reader) (err error) {
+		data, err = r.readAll(body)
+		return err
+	})
+	if err == nil {
+		data, err = r.packed(data)
+	}
+	if err != nil {
+		return Result{Err: err}
+	}
+	report := store.NewReport(s.kind.name, data)
+	report.Label = strings.Join([]string{s.target, s.kind.name, began.Format(time.TimeOnly)}, " · ")
+	report.Cells = []model.Cell{{Column: "target", Value: model.TextValue(s.target)}, {Column: model.TimeColumn, Value: model.TimeValue(began)}}
+	if s.named {
+		report.Machine = strings.ToLower(s.target)
+	}
+	result := Result{Report: report}
+	for _, folder := range r.plan.Stores {
+		if err := report.Save(folder); err != nil {
+			result.Err = errors.Join(result.Err, fmt.Errorf("not stored in %s: %w", folder, err))
+		} else {
+			result.Stores = append(result.Stores, folder)
+		}
+	}
+	return result
+}
+
+func (r *Recording) readAll(input io.Reader) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(input, r.plan.MaxReply+1))
+	if int64(len(data)) > r.plan.MaxReply {
+		return nil, fmt.Errorf("the reply is larger than %s; raise the limit with record --max-reply", model.Whole(r.plan.MaxReply).Human(model.Bytes))
+	}
+	return data, err
+}
+
+// packed returns a reply gzipped, if it is a whole profile. A login page must not pass for one.
+func (r *Recording) packed(reply []byte) ([]byte, error) {
+	plain := reply
+	unpacker, notGzip := gzip.NewReader(bytes.NewReader(reply))
+	if notGzip == nil {
+		var err error
+		if plain, err = r.readAll(unpacker); errors.Is(err, io.ErrUnexpectedEOF) {
+			return nil, fmt.Errorf("the reply was cut short after %d bytes", len(reply))
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	if p, err := profile.ParseUncompressed(plain); err != nil || p.CheckValid() != nil || len(p.SampleType) == 0 {
+		return nil, errors.New("the reply is not a pprof profile")
+	}
+	if notGzip == nil {
+		return reply, nil
+	}
+	var out bytes.Buffer
+	packer := gzip.NewWriter(&out)
+	_, err := packer.Write(plain)
+	err = errors.Join(err, packer.Close())
+	return out.Bytes(), err
+}

@@ -1,0 +1,54 @@
+package importers
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"sync"
+
+	"flamebook/importers/internal/shared/fetch"
+	"flamebook/importers/internal/shared/member"
+)
+
+// download is the reply from one URL, under a name without its credentials.
+type download struct {
+	name    string
+	content *io.SectionReader
+	err     error
+}
+
+// download asks all the URLs among the paths at once, since a profile can take half a
+// minute. The result is by position.
+func (l *Loader) download(ctx context.Context, paths []string) map[int]*download {
+	downloads := map[int]*download{}
+	var all sync.WaitGroup
+	defer all.Wait()
+	for i, given := range paths {
+		if !fetch.IsURL(given) {
+			continue
+		}
+		address, err := fetch.Parse(given)
+		d := &download{name: address.String(), err: err}
+		if downloads[i] = d; err != nil {
+			d.name = fmt.Sprintf("the URL in place %d", i+1)
+			continue
+		}
+		all.Go(func() {
+			d.err = address.Get(ctx, fetch.Patience, func(body io.Reader) (err error) {
+				if d.content, err = member.Spool(io.LimitReader(body, l.options.Limits.Buffer+1)); d.content.Size() > l.options.Limits.Buffer {
+					return l.options.Limits.TooLarge("the reply")
+				}
+				return err
+			})
+		})
+	}
+	return downloads
+}
+
+// downloadItem has an identity of its own, since a running program answers differently each time.
+func (l *Loader) downloadItem(d *download) *item {
+	if d.err != nil {
+		return &item{place: place{key: d.name}, fault: d.err}
+	}
+	return l.memoryItem(d.name, fmt.Sprintf("url\x00%d", len(l.collector.Snapshot().Sources)), d.content)
+}
