@@ -27,12 +27,15 @@ type Builder struct {
 
 	texts     intern.Strings
 	labelSets intern.Strings
-	modules   intern.Set[Module]
-	symbols   intern.Set[Symbol]
-	frames    intern.Set[Frame]
+	modules   intern.Set[textPair] // file and build id
+	symbols   intern.Set[symbolKey]
+	frames    intern.Set[frameKey]
 	stacks    intern.Tree
 	depths    []uint32  // by stack
 	named     []FrameID // by text
+
+	// unchecked is how many more values may be stored without looking for them.
+	unchecked int
 
 	drafts   []*Draft
 	warnings []string
@@ -54,9 +57,14 @@ func (b *Builder) Reset() {
 	b.symbols.Reset()
 	b.frames.Reset()
 	b.stacks.Reset()
-	b.depths, b.named = b.depths[:1], b.named[:0]
+	b.depths, b.named, b.unchecked = b.depths[:1], b.named[:0], 0
 	b.drafts, b.warnings, b.partial, b.err = nil, nil, false, nil
 }
+
+// Distinct declares that the source has interned its own texts, symbols and frames, and that
+// the importer hands each in once and never compares their ids. The first many are then
+// stored without a search, which is left to the Collector.
+func (b *Builder) Distinct() { b.unchecked = 1 << 17 }
 
 // Err returns the first failure. A loop whose work can outgrow its input should check it.
 func (b *Builder) Err() error { return b.err }
@@ -68,6 +76,10 @@ func (b *Builder) Text(text string) TextID {
 	if !utf8.ValidString(text) {
 		text = validText(text)
 	}
+	if b.unchecked > 0 && text != "" {
+		b.unchecked--
+		return TextID(b.texts.Put(text))
+	}
 	return TextID(b.texts.Add(text))
 }
 
@@ -76,7 +88,7 @@ func (b *Builder) Bytes(text []byte) TextID { return b.Text(intern.View(text)) }
 
 // Module interns an executable or library. Without a file or build id it is 0.
 func (b *Builder) Module(file, buildID string) ModuleID {
-	id, _ := b.modules.Add(Module{b.Text(file), b.Text(buildID)})
+	id, _ := b.modules.Add(textPair{b.Text(file), b.Text(buildID)})
 	return ModuleID(id)
 }
 
@@ -85,7 +97,11 @@ func (b *Builder) Symbol(symbol Symbol) SymbolID {
 	if symbol.Name = cmp.Or(symbol.Name, symbol.SystemName); symbol.Name == 0 {
 		symbol.Name = b.Text("unknown")
 	}
-	id, _ := b.symbols.Add(symbol)
+	if b.unchecked > 0 {
+		b.unchecked--
+		return SymbolID(b.symbols.Put(symbolKey(symbol)))
+	}
+	id, _ := b.symbols.Add(symbolKey(symbol))
 	return SymbolID(id)
 }
 
@@ -93,7 +109,7 @@ func (b *Builder) Symbol(symbol Symbol) SymbolID {
 // module and address.
 func (b *Builder) Frame(frame Frame) FrameID {
 	if frame.Symbol == 0 {
-		file := b.modules.Values()[frame.Module].File
+		file := b.modules.Values()[frame.Module][0]
 		name := "0x" + strconv.FormatUint(frame.Address, 16)
 		if module := BaseName(b.texts.List().At(uint32(file))); module != "" {
 			name, file = module+"+"+name, b.Text(module)
@@ -101,7 +117,11 @@ func (b *Builder) Frame(frame Frame) FrameID {
 		frame.Symbol = b.Symbol(Symbol{Name: b.Text(name), Qualifier: file})
 		frame.Flags |= Unsymbolized
 	}
-	id, _ := b.frames.Add(frame)
+	if b.unchecked > 0 {
+		b.unchecked--
+		return FrameID(b.frames.Put(frameKey(frame)))
+	}
+	id, _ := b.frames.Add(frameKey(frame))
 	return FrameID(id)
 }
 
@@ -124,7 +144,7 @@ func (b *Builder) Push(parent StackID, frame FrameID) StackID {
 	id, added := b.stacks.Child(uint32(parent), uint32(frame))
 	if added {
 		depth := b.depths[parent] + 1
-		b.depths = append(b.depths, depth)
+		b.depths = intern.Append(b.depths, depth)
 		if int(depth) > b.maxDepth {
 			b.fail(ErrTooDeep)
 		} else if int(id) > b.maxStacks {
@@ -136,6 +156,9 @@ func (b *Builder) Push(parent StackID, frame FrameID) StackID {
 
 // Labels interns a set of labels, which it sorts by key. No labels are 0.
 func (b *Builder) Labels(labels ...Label) LabelsID {
+	if len(labels) == 0 {
+		return 0
+	}
 	slices.SortStableFunc(labels, func(x, y Label) int { return strings.Compare(x.Key, y.Key) })
 	b.scratch = encodeLabels(b.scratch[:0], labels)
 	return LabelsID(b.labelSets.Add(intern.View(b.scratch)))

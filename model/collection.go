@@ -49,8 +49,8 @@ type Collection struct {
 	texts      intern.StringList
 	labelSets  intern.StringList
 	modules    []Module
-	symbols    []Symbol
-	frames     []Frame
+	symbols    []symbolKey
+	frames     []frameKey
 	stacks     []intern.Node
 	paths      []intern.Node
 	functionOf []FunctionID // by frame
@@ -73,10 +73,10 @@ func (c *Collection) Labels(id LabelsID) []Label { return decodeLabels(c.labelSe
 func (c *Collection) Module(id ModuleID) Module { return c.modules[id] }
 
 // Symbol returns a function as its build defined it.
-func (c *Collection) Symbol(id SymbolID) Symbol { return c.symbols[id] }
+func (c *Collection) Symbol(id SymbolID) Symbol { return Symbol(c.symbols[id]) }
 
 // Frame returns a place in a function.
-func (c *Collection) Frame(id FrameID) Frame { return c.frames[id] }
+func (c *Collection) Frame(id FrameID) Frame { return Frame(c.frames[id]) }
 
 // Stack returns a stack's innermost frame, and the stack of its callers.
 func (c *Collection) Stack(id StackID) (callers StackID, frame FrameID) {

@@ -28,7 +28,8 @@ func (l Lens) Unit() string {
 
 func (l Lens) span(e *Entry) span { return l.Window.on(&l.Collection.Sources[e.source]) }
 
-// Total returns an entry's total, and whether it has the measure at all.
+// Total returns an entry's total, and whether it has the measure at all. Only without it
+// is the total the zero Amount.
 func (l Lens) Total(e *Entry) (total Amount, has bool) {
 	for t, s := range e.seriesOf(l.Measure) {
 		total, _ = total.Plus(Amount{t.total(s, l.span(e)), s.per}) // checked when the entry was built
@@ -76,55 +77,71 @@ func (l Lens) Sum(entries []*Entry) (*Sum, error) {
 	if err != nil {
 		return nil, err
 	}
-	room := l.distinctAtMost(entries)
-	m := merger{Sum{make([]StackID, 0, room), make([]int64, 0, room), per}, intern.TakeSlots(len(l.Collection.stacks))}
-	for _, e := range entries {
-		for t, s := range e.seriesOf(l.Measure) {
-			m.addSeries(t, s, l.span(e))
-		}
-	}
-	for _, stack := range m.Stacks {
-		m.slots[stack] = 0
-	}
-	intern.ReturnSlots(m.slots)
-	return &Sum{m.Stacks, m.Values, per}, nil
-}
-
-// distinctAtMost guesses at the number of distinct stacks. Most stacks in the
-// collection are only prefixes of others.
-func (l Lens) distinctAtMost(entries []*Entry) int {
 	samples := 0
 	for _, e := range entries {
 		for t := range e.seriesOf(l.Measure) {
-			samples += len(t.stacks)
+			first, end := t.within(l.span(e))
+			samples += end - first
 		}
 	}
-	return min(samples, len(l.Collection.stacks)/4+1)
-}
-
-type merger struct {
-	Sum
-	slots []uint32 // by stack: its position in the sum, plus one
-}
-
-func (m *merger) add(stack StackID, value int64) {
-	if slot := m.slots[stack]; slot != 0 {
-		m.Values[slot-1] += value
-		return
+	const sparse = 8
+	if samples*sparse < len(l.Collection.stacks) {
+		return l.sumFew(entries, per, samples), nil
 	}
-	m.Stacks, m.Values = append(m.Stacks, stack), append(m.Values, value)
-	m.slots[stack] = uint32(len(m.Stacks))
+	return l.sumMany(entries, per), nil
 }
 
-func (m *merger) addSeries(t *track, s *series, in span) {
-	factor := m.Per / s.per
+func (l Lens) sumFew(entries []*Entry, per int64, samples int) *Sum {
+	sum := &Sum{make([]StackID, 0, samples), make([]int64, 0, samples), per}
+	slots := intern.TakeSlots(len(l.Collection.stacks)) // by stack: its position in the sum, plus one
+	for _, e := range entries {
+		l.Each(e, per, func(stack StackID, _ LabelsID, value int64) {
+			if slots[stack] == 0 {
+				sum.Stacks, sum.Values = append(sum.Stacks, stack), append(sum.Values, 0)
+				slots[stack] = uint32(len(sum.Stacks))
+			}
+			sum.Values[slots[stack]-1] += value
+		})
+	}
+	for _, stack := range sum.Stacks {
+		slots[stack] = 0
+	}
+	intern.ReturnSlots(slots)
+	return sum
+}
+
+// sumMany leaves the stacks in the order of the collection's tables, which makes a tree of
+// them several times as quick to gather.
+func (l Lens) sumMany(entries []*Entry, per int64) *Sum {
+	totals := make([]int64, len(l.Collection.stacks))
+	for _, e := range entries {
+		for t, s := range e.seriesOf(l.Measure) {
+			t.addTo(totals, s, l.span(e), per/s.per)
+		}
+	}
+	distinct := 0
+	for _, total := range totals {
+		if total != 0 {
+			distinct++
+		}
+	}
+	sum := &Sum{make([]StackID, 0, distinct), make([]int64, 0, distinct), per}
+	for stack, total := range totals {
+		if total != 0 {
+			sum.Stacks, sum.Values = append(sum.Stacks, StackID(stack)), append(sum.Values, total)
+		}
+	}
+	return sum
+}
+
+func (t *track) addTo(totals []int64, s *series, in span, factor int64) {
 	if !t.plain(s, in) {
-		t.each(s, in, func(stack StackID, _ LabelsID, value int64) { m.add(stack, value*factor) })
+		t.each(s, in, func(stack StackID, _ LabelsID, value int64) { totals[stack] += value * factor })
 		return
 	}
 	first, end := t.within(in)
 	for i, stack := range t.stacks[first:end] {
-		m.add(stack, s.at(first+i)*factor)
+		totals[stack] += s.at(first+i) * factor
 	}
 }
 

@@ -6,10 +6,10 @@ import "flamebook/model/internal/intern"
 type tables struct {
 	texts      intern.Strings
 	labelSets  intern.Strings
-	moduleKeys intern.Set[Module]
-	symbols    intern.Set[Symbol]
-	frames     intern.Set[Frame]
-	functions  intern.Set[[2]TextID]
+	moduleKeys intern.Set[textPair]
+	symbols    intern.Set[symbolKey]
+	frames     intern.Set[frameKey]
+	functions  intern.Set[textPair]
 	stacks     intern.Tree
 	paths      intern.Tree
 
@@ -46,12 +46,10 @@ func (t *tables) absorb(b *Builder) *translation {
 		ids.labels = append(ids.labels, LabelsID(t.labelSets.Add(list.At(uint32(i)))))
 	}
 	for _, m := range b.modules.Values() {
-		ids.modules = append(ids.modules, t.module(Module{ids.texts[m.File], ids.texts[m.BuildID]}))
+		ids.modules = append(ids.modules, t.module(Module{ids.texts[m[0]], ids.texts[m[1]]}))
 	}
 	for _, s := range b.symbols.Values() {
-		s.Name, s.SystemName = ids.texts[s.Name], ids.texts[s.SystemName]
-		s.File, s.Qualifier = ids.texts[s.File], ids.texts[s.Qualifier]
-		id, _ := t.symbols.Add(s)
+		id, _ := t.symbols.Add(symbolKey{s.StartLine, ids.texts[s.Name], ids.texts[s.SystemName], ids.texts[s.File], ids.texts[s.Qualifier]})
 		ids.symbols = append(ids.symbols, SymbolID(id))
 	}
 	for _, f := range b.frames.Values() {
@@ -59,16 +57,16 @@ func (t *tables) absorb(b *Builder) *translation {
 		ids.frames = append(ids.frames, t.frame(f))
 	}
 	for _, node := range b.stacks.Nodes()[1:] {
-		ids.stacks = append(ids.stacks, t.stack(ids.stacks[node.Parent], ids.frames[node.Key]))
+		ids.stacks = intern.Append(ids.stacks, t.stack(ids.stacks[node.Parent], ids.frames[node.Key]))
 	}
 	return ids
 }
 
 // module tells modules apart by build id where there is one, since paths differ between hosts.
 func (t *tables) module(m Module) ModuleID {
-	key := m
+	key := textPair{m.File, 0}
 	if m.BuildID != 0 {
-		key.File = 0
+		key = textPair{0, m.BuildID}
 	}
 	id, added := t.moduleKeys.Add(key)
 	if added {
@@ -77,11 +75,11 @@ func (t *tables) module(m Module) ModuleID {
 	return ModuleID(id)
 }
 
-func (t *tables) frame(f Frame) FrameID {
+func (t *tables) frame(f frameKey) FrameID {
 	id, added := t.frames.Add(f)
 	if added {
 		symbol := t.symbols.Values()[f.Symbol]
-		function, isNew := t.functions.Add([2]TextID{symbol.Name, symbol.Qualifier})
+		function, isNew := t.functions.Add(textPair{symbol.Name, symbol.Qualifier})
 		if isNew {
 			t.firstFrame = append(t.firstFrame, FrameID(id))
 		}
@@ -94,7 +92,7 @@ func (t *tables) stack(callers StackID, frame FrameID) StackID {
 	id, added := t.stacks.Child(uint32(callers), uint32(frame))
 	if added {
 		path, _ := t.paths.Child(uint32(t.pathOf[callers]), uint32(t.functionOf[frame]))
-		t.pathOf = append(t.pathOf, PathID(path))
+		t.pathOf = intern.Append(t.pathOf, PathID(path))
 	}
 	return StackID(id)
 }

@@ -4,6 +4,7 @@ package flame
 
 import (
 	"slices"
+	"sync"
 
 	"flamebook/model"
 	"flamebook/model/view"
@@ -21,11 +22,14 @@ type Filter struct {
 	pivots model.FrameSet
 	roots  model.FrameSet // either of the two
 	kept   model.StackSet
+
+	firstDepths func() []uint32
 }
 
 // Compile works out a filter. It fails on a bad pattern.
 func Compile(c *model.Collection, choices view.Frames) (*Filter, error) {
 	f := &Filter{collection: c, collapse: choices.Collapse}
+	f.firstDepths = sync.OnceValue(func() []uint32 { return firstDepths(c) })
 	sets := map[view.FilterKind][]model.FrameSet{}
 	for _, filter := range choices.Filters {
 		pattern, err := model.ParsePattern(filter.Pattern)

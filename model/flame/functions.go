@@ -20,7 +20,32 @@ type Function struct {
 
 // Functions returns every function of the tree, in no order.
 func (t *Tree) Functions() []Function {
-	return t.outermost(nil, func(node *treeNode) model.FunctionID { return node.function })
+	if t.paths == nil {
+		return t.outermost(nil, func(node *treeNode) model.FunctionID { return node.function })
+	}
+	depths, functions := t.firstDepths(), t.collection.Sizes().Functions
+	found, slots := make([]Function, 0, min(len(t.nodes)/2, functions)), intern.TakeSlots(functions)
+	for id := 1; id < len(t.nodes); id++ {
+		node, depth := &t.nodes[id], depths[t.paths[id]]
+		if node.weight == 0 {
+			continue
+		}
+		if slots[node.function] == 0 {
+			found = append(found, Function{ID: node.function, Depth: math.MaxInt})
+			slots[node.function] = uint32(len(found))
+		}
+		found[slots[node.function]-1].add(t.figures(uint32(id)), int(depth), depth > 0)
+	}
+	return released(found, slots)
+}
+
+// released clears and returns the table of a list's positions.
+func released(found []Function, slots []uint32) []Function {
+	for i := range found {
+		slots[found[i].ID] = 0
+	}
+	intern.ReturnSlots(slots)
+	return found
 }
 
 // CallersOf returns the functions that call one, with what they spend in it.
@@ -109,11 +134,7 @@ func (t *Tree) outermost(weights []float64, keyOf func(*treeNode) model.Function
 			}
 		}
 	}
-	for i := range found {
-		slots[found[i].ID] = 0
-	}
-	intern.ReturnSlots(slots)
-	return found
+	return released(found, slots)
 }
 
 func (f *Function) add(node Figures, depth int, outermost bool) {

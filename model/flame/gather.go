@@ -32,6 +32,7 @@ type gatherer struct {
 	// Without cut or hidden frames, the collection's paths are already merged by function.
 	// Otherwise its stacks are walked, and merged is where they meet again.
 	byPath bool
+	paths  []model.PathID // by node
 	merged intern.Tree
 
 	slots   []uint32 // by path or stack: its node, plus one
@@ -47,6 +48,9 @@ func (f *Filter) gather(in Input, callers bool) *Tree {
 	sizes := f.collection.Sizes()
 	room := min(nodesForEachStack*len(in.Shown.Sum.Stacks), sizes.Paths) + 1
 	g.nodes, g.touched, g.slots = make([]treeNode, 1, room), make([]uint32, 0, room), intern.TakeSlots(sizes.Stacks)
+	if g.byPath {
+		g.paths = make([]model.PathID, 1, room)
+	}
 	t := &Tree{Scale: Scale{Per: in.Shown.per()}, collection: f.collection, factor: 1 / float64(in.Shown.per())}
 
 	g.add(in.Shown.Sum, callers, func(node uint32, value int64) { g.nodes[node].self += value })
@@ -63,7 +67,7 @@ func (f *Filter) gather(in Input, callers bool) *Tree {
 	}
 	intern.ReturnSlots(g.slots)
 
-	if t.nodes = g.nodes; t.base != nil {
+	if t.nodes, t.paths, t.firstDepths = g.nodes, g.paths, f.firstDepths; t.base != nil {
 		t.blend(in.Shares)
 	}
 	t.finish()
@@ -99,7 +103,7 @@ func (g *gatherer) pathNode(path model.PathID) (node uint32) {
 	}
 	for _, id := range slices.Backward(g.touched[known:]) {
 		_, function := g.collection.Path(model.PathID(id))
-		g.nodes = append(g.nodes, treeNode{parent: node, function: function})
+		g.nodes, g.paths = append(g.nodes, treeNode{parent: node, function: function}), append(g.paths, model.PathID(id))
 		node = uint32(len(g.nodes) - 1)
 		g.slots[id] = node + 1
 	}

@@ -68,6 +68,9 @@ type Tree struct {
 	base       []values   // nil outside a comparison
 	// A node's own weight is its absolute self values times these.
 	factor, baseFactor float64
+	// paths gives each node its path in the collection, unless a filter has reshaped the stacks.
+	paths       []model.PathID
+	firstDepths func() []uint32
 }
 
 type values struct{ self, total int64 }

@@ -61,7 +61,7 @@ func (t *Table) group() error {
 	for i, group := range t.Rows {
 		group.index = i
 	}
-	t.Columns = nil
+	t.Columns, t.indexes = nil, indexesOf(t.Rows)
 	for _, column := range t.sheet.columns {
 		if column.Role != Fact && column.Role != Identity && find(t.Columns, entriesColumn) == nil {
 			t.Columns = append(t.Columns, &Column{

@@ -49,6 +49,15 @@ type Sheet struct {
 	lens    model.Lens
 	rows    []*Row
 	columns []*Column
+	indexes map[string]int // by key
+}
+
+func indexesOf(rows []*Row) map[string]int {
+	indexes := make(map[string]int, len(rows))
+	for _, row := range rows {
+		indexes[row.Key] = row.index
+	}
+	return indexes
 }
 
 // NewSheet applies the extract, split and pins of the choices. The lens's measure matters
@@ -62,15 +71,13 @@ func NewSheet(lens model.Lens, choices view.Rows) (*Sheet, error) {
 		}
 		entries, facts = split(c, choices.Split)
 	}
+	entries = slices.SortedFunc(slices.Values(entries), func(a, b *model.Entry) int { return model.CompareNatural(a.Key, b.Key) })
 	rows := make([]Row, len(entries))
 	for i, e := range entries {
-		rows[i] = Row{Key: e.Key, Label: e.Label, Entries: entries[i : i+1 : i+1], Partial: e.Partial}
+		rows[i] = Row{Key: e.Key, Label: e.Label, Entries: entries[i : i+1 : i+1], Partial: e.Partial, index: i}
 		s.rows = append(s.rows, &rows[i])
 	}
-	slices.SortFunc(s.rows, func(a, b *Row) int { return model.CompareNatural(a.Key, b.Key) })
-	for i, row := range s.rows {
-		row.index = i
-	}
+	s.indexes = indexesOf(s.rows)
 	s.addFacts(facts)
 	if err := s.addExtracted(choices.Extract); err != nil {
 		return nil, &ChoiceError{ExtractChoice, err}
@@ -175,10 +182,13 @@ func (s *Sheet) addTotals() {
 		s.add(&Column{Name: dumpsColumn, Role: Tally, value: dumps})
 	}
 	for id, measure := range s.lens.Collection.Measures {
-		lens := s.lens.With(model.MeasureID(id))
+		// Filters and sorts read totals from one slice, and not by way of each entry.
+		lens, totals := s.lens.With(model.MeasureID(id)), make([]model.Amount, len(s.rows))
+		for i, row := range s.rows {
+			totals[i], _ = lens.Total(row.Entries[0])
+		}
 		column := &Column{Name: measure.Name, Role: Total, Measure: measure.Name, value: func(r *Row) model.Value {
-			total, has := lens.Total(r.Entries[0])
-			return numberIf(has, total, measure.Unit)
+			return numberIf(totals[r.index] != model.Amount{}, totals[r.index], measure.Unit)
 		}}
 		for s.taken(column.Name) {
 			column.Name = "total." + column.Name

@@ -47,12 +47,16 @@ type Table struct {
 	sheet   *Sheet
 	groupBy []*Column
 	off     map[string]bool
-	places  map[string]place
+	indexes map[string]int // of the sheet's rows, or of the groups
+	places  []place        // by that index
 }
 
-// place is where a key is in Rows and in Working. One that is ticked off has the
+// place is where a row is in Rows and in Working. One that is ticked off has the
 // position of the next working row.
-type place struct{ row, position int }
+type place struct {
+	row, position int32
+	present       bool
+}
 
 // Select filters, ticks and groups the rows. They stay in natural order.
 func (s *Sheet) Select(choices view.Rows) (*Table, error) {
@@ -60,7 +64,7 @@ func (s *Sheet) Select(choices view.Rows) (*Table, error) {
 	if err != nil {
 		return nil, &ChoiceError{WhereChoice, err}
 	}
-	t := &Table{Columns: s.columns, All: len(s.rows), Grouped: len(choices.GroupBy) > 0, sheet: s, off: setOf(choices.TickedOff)}
+	t := &Table{Columns: s.columns, All: len(s.rows), Grouped: len(choices.GroupBy) > 0, sheet: s, indexes: s.indexes, off: setOf(choices.TickedOff)}
 	for _, name := range choices.GroupBy {
 		column, err := lookUp(s.columns, name)
 		if err != nil {
@@ -119,14 +123,20 @@ func (s *Sheet) unknownKey(key string) error {
 }
 
 func (t *Table) index() {
-	t.Working, t.places = make([]*Row, 0, len(t.Rows)), make(map[string]place, len(t.Rows))
-	t.Kept = 0
+	t.Working, t.places, t.Kept = make([]*Row, 0, len(t.Rows)), make([]place, max(len(t.indexes), len(t.sheet.rows))), 0
 	for i, row := range t.Rows {
-		t.places[row.Key] = place{i, len(t.Working)}
+		t.places[row.index] = place{int32(i), int32(len(t.Working)), true}
 		if !t.off[row.Key] {
 			t.Working, t.Kept = append(t.Working, row), t.Kept+len(row.Entries)
 		}
 	}
+}
+
+func (t *Table) place(key string) place {
+	if index, found := t.indexes[key]; found {
+		return t.places[index]
+	}
+	return place{}
 }
 
 // Column returns the column with a name, or nil.
@@ -137,8 +147,8 @@ func (t *Table) TickedOff(row *Row) bool { return t.off[row.Key] }
 
 // Index returns a key's place in Rows, or -1.
 func (t *Table) Index(key string) int {
-	if at, found := t.places[key]; found {
-		return at.row
+	if at := t.place(key); at.present {
+		return int(at.row)
 	}
 	return -1
 }
@@ -146,9 +156,12 @@ func (t *Table) Index(key string) int {
 // Position returns a key's place in Working, and whether it is in the working set.
 // A row that is ticked off has the place of the next one that is not.
 func (t *Table) Position(key string) (position int, working bool) {
-	at, found := t.places[key]
-	return at.position, found && !t.off[key]
+	at := t.place(key)
+	return int(at.position), at.present && !t.off[key]
 }
+
+// PositionOf is Position for a row of the same working set, in this or any other order.
+func (t *Table) PositionOf(row *Row) int { return int(t.places[row.index].position) }
 
 // Sorted returns the table in the given order. Empty cells come last, and ties stay in natural order.
 func (t *Table) Sorted(order string) (*Table, error) {
@@ -160,24 +173,46 @@ func (t *Table) Sorted(order string) (*Table, error) {
 	if err != nil {
 		return nil, &ChoiceError{SortChoice, fmt.Errorf("sort: %w", err)}
 	}
-	values, positions := make([]model.Value, len(t.Rows)), make([]int32, len(t.Rows))
-	for i, row := range t.Rows {
-		values[i], positions[i] = column.value(row), int32(i)
-	}
-	slices.SortFunc(positions, func(i, j int32) int {
-		a, b := &values[i], &values[j]
-		if falling || a.Kind() == model.Empty || b.Kind() == model.Empty {
-			a, b = b, a
-		}
-		return cmp.Or(a.Compare(*b), cmp.Compare(i, j))
-	})
 	sorted := *t
-	sorted.Rows = make([]*Row, len(t.Rows))
-	for i, position := range positions {
-		sorted.Rows[i] = t.Rows[position]
-	}
+	sorted.Rows = inOrder(t.Rows, column, falling)
 	sorted.index()
 	return &sorted, nil
+}
+
+func inOrder(rows []*Row, column *Column, falling bool) []*Row {
+	// A key is small, and decides alone unless two are equal, so sorting stays in the cache.
+	type key struct {
+		near  float64
+		place int32
+		exact bool
+	}
+	values, keys, sorted := make([]model.Value, len(rows)), make([]key, 0, len(rows)), make([]*Row, 0, len(rows))
+	var empty []*Row
+	for i, row := range rows {
+		switch values[i] = column.value(row); {
+		case values[i].Kind() == model.Empty:
+			empty = append(empty, row)
+		case column.Kind == model.Text:
+			keys = append(keys, key{place: int32(i)})
+		default:
+			amount := values[i].Amount()
+			keys = append(keys, key{amount.Float(), int32(i), amount.Per == 1 && max(amount.Units, -amount.Units) < 1<<53})
+		}
+	}
+	slices.SortFunc(keys, func(a, b key) int {
+		order := cmp.Compare(a.near, b.near)
+		if order == 0 && (!a.exact || !b.exact) {
+			order = values[a.place].Compare(values[b.place])
+		}
+		if falling {
+			order = -order
+		}
+		return cmp.Or(order, int(a.place-b.place))
+	})
+	for _, k := range keys {
+		sorted = append(sorted, rows[k.place])
+	}
+	return append(sorted, empty...)
 }
 
 // UnusualColumn is the name of the column of outlier scores.

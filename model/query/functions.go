@@ -18,13 +18,28 @@ func (a *Answer) Top() ([]flame.Function, *flame.Tree, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	functions := tree.Functions()
-	slices.SortFunc(functions, func(x, y flame.Function) int {
-		if order := cmp.Or(larger(x.Self, y.Self), larger(x.Total, y.Total)); order != 0 {
-			return order
+	// Sorting small keys is several times as quick as moving the functions about.
+	type key struct {
+		self, total int64
+		place       int32
+	}
+	unsorted := tree.Functions()
+	keys, functions := make([]key, len(unsorted)), make([]flame.Function, len(unsorted))
+	for i, f := range unsorted {
+		keys[i] = key{max(f.Self, -f.Self), max(f.Total, -f.Total), int32(i)}
+	}
+	slices.SortFunc(keys, func(x, y key) int {
+		switch {
+		case x.self != y.self:
+			return cmp.Compare(y.self, x.self)
+		case x.total != y.total:
+			return cmp.Compare(y.total, x.total)
 		}
-		return a.Lens.Collection.CompareFunctions(x.ID, y.ID)
+		return a.Lens.Collection.CompareFunctions(unsorted[x.place].ID, unsorted[y.place].ID)
 	})
+	for i, k := range keys {
+		functions[i] = unsorted[k.place]
+	}
 	return functions, tree, nil
 }
 

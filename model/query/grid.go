@@ -32,7 +32,7 @@ func (a *Answer) grid() *Grid {
 	return a.engine.screen.grid.get(madeFrom[*grid.Table]{a.Table, choices}, func() *Grid {
 		g := &Grid{Table: a.Table, Visible: a.Table.Shown(a.State)}
 		for _, column := range g.Visible {
-			g.summaries = append(g.summaries, a.Table.Summarize(column))
+			g.summaries = append(g.summaries, a.rows.selected.Summarize(column))
 			g.Headings = append(g.Headings, Heading{
 				Name: column.Name, Numeric: column.Kind == model.Number, Order: orderOf(a.State.Sort, column.Name),
 				Strong: column.Role == grid.Total && column.Measure == a.State.Measure,

@@ -48,19 +48,19 @@ type Screen struct {
 }
 
 type screenParts struct {
-	chosen               memo[madeFrom[*model.Collection], model.FunctionID]
-	found                memo[madeFrom[*model.Collection], []bool]
-	matched              memo[madeFrom[*flame.Tree], flame.Figures]
-	negative             memo[*flame.Tree, bool]
-	spanBelow, spanAbove memo[madeFrom[filteredRowsKey], float64]
-	grid                 memo[madeFrom[*grid.Table], *Grid]
-	measures             memo[rowsKey, []string]
-	labels               memo[*model.Collection, []string]
-	strip                memo[stripKey, *Strip]
-	activity             memo[rowsKey, model.Activity]
-	functions            memo[madeFrom[*flame.Tree], *Functions]
-	details              memo[detailsKey, []Detail]
-	source               memo[string, []string]
+	chosen                memo[madeFrom[*model.Collection], model.FunctionID]
+	found                 memo[madeFrom[*model.Collection], []bool]
+	matched               memo[madeFrom[*flame.Tree], flame.Figures]
+	negative              memo[*flame.Tree, bool]
+	spanBelow, spanAbove  memo[madeFrom[filteredRowsKey], float64]
+	grid                  memo[madeFrom[*grid.Table], *Grid]
+	measures              memo[rowsKey, []string]
+	labels                memo[*model.Collection, []string]
+	strip                 memo[stripKey, *Strip]
+	activity, ownActivity keptActivity
+	functions             memo[madeFrom[*flame.Tree], *Functions]
+	details               memo[detailsKey, []Detail]
+	source                memo[string, []string]
 }
 
 // Show works out a screen. Short of cancellation it does not fail: what stands in the way

@@ -47,14 +47,20 @@ func (a *Answer) strip() *Strip {
 		if key.shares {
 			s.unit = model.Percent
 		}
-		for i, row := range rows {
+		for i := range s.values {
+			s.values[i] = math.NaN()
+		}
+		for _, row := range a.working.rows { // in the order of memory, which a sort is not
 			value, weight := a.part(row, set)
-			if _, s.wholes[i] = a.part(row, nil); key.shares {
-				value = 100 * flame.Share(weight, s.wholes[i])
+			whole := weight
+			if set != nil {
+				_, whole = a.part(row, nil)
 			}
-			if s.values[i], s.largest = value, max(s.largest, math.Abs(value)); !anyHas(rows[i:i+1], a.Lens.Measure) {
-				s.values[i] = math.NaN()
+			if key.shares {
+				value = 100 * flame.Share(weight, whole)
 			}
+			at := a.Table.PositionOf(row)
+			s.values[at], s.wholes[at], s.largest = value, whole, max(s.largest, math.Abs(value))
 		}
 		if key.base != nil {
 			s.inBase = map[string]bool{}

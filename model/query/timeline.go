@@ -2,6 +2,7 @@ package query
 
 import (
 	"math"
+	"slices"
 
 	"flamebook/model"
 	"flamebook/model/grid"
@@ -21,15 +22,29 @@ type Timeline struct {
 	Window string
 }
 
+// keptActivity outlasts a move of the time window, which makes new rows of the same entries.
+type keptActivity struct {
+	side    *side
+	entries []*model.Entry
+	memo[model.Lens, model.Activity]
+}
+
+func (k *keptActivity) of(a *Answer, rows *side) model.Activity {
+	if rows != k.side {
+		entries := grid.Entries(rows.rows)
+		k.side, k.entries, k.known = rows, entries, k.known && slices.Equal(entries, k.entries)
+	}
+	lens := model.Lens{Collection: a.Lens.Collection, Measure: a.Lens.Measure}
+	return k.get(lens, func() model.Activity { return lens.Activity(k.entries, timelineBins) })
+}
+
 func (a *Answer) timeline() *Timeline {
 	if _, timed := a.Lens.Collection.Length(); !timed {
 		return nil
 	}
-	t := &Timeline{Activity: a.engine.screen.activity.get(a.rows, func() model.Activity {
-		return a.Lens.Activity(grid.Entries(a.working.rows), timelineBins)
-	})}
+	t := &Timeline{Activity: a.engine.screen.activity.of(a, a.working)}
 	if t.Shown = t.Bins; a.State.Stepping() {
-		t.Shown = a.Lens.Activity(grid.Entries(a.shown.rows), timelineBins).Bins
+		t.Shown = a.engine.screen.ownActivity.of(a, a.shown).Bins
 	}
 	if t.From, t.Until = t.Place(a.Lens.Window); a.Lens.Window != (model.Window{}) {
 		t.Window = t.Describe(t.From, t.Until)

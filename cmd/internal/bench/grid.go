@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -20,7 +21,7 @@ func filterAndSort(entries int) func(int) {
 	return func(round int) {
 		state := v.State
 		state.Where, state.Sort = fmt.Sprintf("dir1!=host-%d samples>100", round%50), "-samples"
-		v.show(state)
+		must(v.engine.Ask(context.Background(), v.Collection, state))
 	}
 }
 

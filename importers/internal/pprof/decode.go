@@ -1,7 +1,6 @@
 package pprof
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -58,6 +57,7 @@ func decode(data []byte, b *model.Builder) error {
 	if len(d.bytes(d.numbers[dropFramesField])) > 0 {
 		return errNeedsPruning
 	}
+	b.Distinct()
 	entry := b.Entry("")
 	d.readMappings(entry)
 	d.readFunctions()
@@ -70,7 +70,11 @@ func decode(data []byte, b *model.Builder) error {
 	return nil
 }
 
-func (d *decoder) fail(err error) { d.err = cmp.Or(d.err, err) }
+func (d *decoder) fail(err error) {
+	if err != nil && d.err == nil {
+		d.err = err
+	}
+}
 
 func (d *decoder) index() error {
 	for i := range d.messages {

@@ -51,3 +51,13 @@ func (x *index) reset() {
 	clear(x.slots)
 	x.used = 0
 }
+
+// Append doubles a full table while it is small. The built-in append grows by a quarter,
+// and so allocates and copies five times the final size on the way.
+func Append[T any](table []T, item T) []T {
+	const small = 1 << 19
+	if len(table) == cap(table) && len(table) < small {
+		table = append(make([]T, 0, 2*len(table)+1), table...)
+	}
+	return append(table, item)
+}

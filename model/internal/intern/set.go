@@ -1,9 +1,27 @@
 package intern
 
-import "hash/maphash"
+import (
+	"math/bits"
+	"math/rand/v2"
+)
+
+// Key is a value that can be hashed, by way of Mix.
+type Key interface {
+	comparable
+	Hash() uint64
+}
+
+// salts keep a file from being made to collide.
+var salts = [2]uint64{rand.Uint64(), rand.Uint64()}
+
+// Mix hashes two words. For a small struct it is several times as fast as maphash.
+func Mix(a, b uint64) uint64 {
+	high, low := bits.Mul64(a^salts[0], b^salts[1])
+	return high ^ low
+}
 
 // Set numbers distinct values in order of arrival. The zero value has id 0.
-type Set[T comparable] struct {
+type Set[T Key] struct {
 	index
 	values []T
 }
@@ -11,20 +29,25 @@ type Set[T comparable] struct {
 // Add returns the id of value, and whether it is new.
 func (s *Set[T]) Add(value T) (id uint32, added bool) {
 	var zero T
-	if value == zero {
-		return 0, false
-	}
-	hash, mask := uint32(maphash.Comparable(seed, value)), s.reserve()
+	hash, mask := uint32(Mix(value.Hash(), 0)), s.reserve()
 	at := hash & mask
 	for ; s.slots[at].id != 0; at = (at + 1) & mask {
 		if found := s.slots[at]; found.hash == hash && s.values[found.id] == value {
 			return found.id, false
 		}
 	}
-	id = uint32(len(s.Values()))
-	s.values = append(s.values, value)
+	if value == zero {
+		return 0, false
+	}
+	id = s.Put(value)
 	s.put(at, hash, id)
 	return id, true
+}
+
+// Put gives a value a new id without looking for it. Add will not find it either.
+func (s *Set[T]) Put(value T) uint32 {
+	s.values = Append(s.Values(), value)
+	return uint32(len(s.values) - 1)
 }
 
 // Values lists the set by id.

@@ -43,14 +43,19 @@ func (s *Strings) Add(text string) uint32 {
 			return found.id
 		}
 	}
+	id := s.Put(text)
+	s.put(at, hash, id)
+	return id
+}
+
+// Put gives a text that is not empty a new id without looking for it. Add will not find it either.
+func (s *Strings) Put(text string) uint32 {
 	if len(s.list.ends) == 0 {
 		s.list.ends = append(s.list.ends, 0)
 	}
-	id := uint32(len(s.list.ends))
 	s.list.data = append(s.list.data, text...)
 	s.list.ends = append(s.list.ends, len(s.list.data))
-	s.put(at, hash, id)
-	return id
+	return uint32(len(s.list.ends) - 1)
 }
 
 // List returns the strings added so far.

@@ -17,7 +17,7 @@ type Tree struct {
 func (t *Tree) Child(parent, key uint32) (id uint32, added bool) {
 	node, next := Node{parent, key}, uint32(len(t.Nodes()))
 	if parent+1 == next {
-		t.nodes = append(t.nodes, node)
+		t.nodes = Append(t.nodes, node)
 		return next, true
 	}
 	if t.nodes[parent+1] == node {
@@ -30,7 +30,7 @@ func (t *Tree) Child(parent, key uint32) (id uint32, added bool) {
 			return found.id, false
 		}
 	}
-	t.nodes = append(t.nodes, node)
+	t.nodes = Append(t.nodes, node)
 	t.put(at, hash, next)
 	return next, true
 }

@@ -31,9 +31,30 @@ func Read(data []byte) Message { return Message{data: data} }
 
 // Next moves to the next field.
 func (m *Message) Next() bool {
-	if m.at >= len(m.data) {
-		return false
+	rest := m.data[m.at:]
+	if len(rest) < 2 || rest[0] >= 0x80 {
+		return len(rest) > 0 && m.nextOfAnyForm()
 	}
+	// Nearly every field is a one-byte tag and then a varint of one or two bytes.
+	value, size := uint64(rest[1]), 2
+	if value >= 0x80 {
+		if len(rest) < 3 || rest[2] >= 0x80 {
+			return m.nextOfAnyForm()
+		}
+		value, size = value&0x7f|uint64(rest[2])<<7, 3
+	}
+	switch m.Number, m.wireType = int(rest[0]>>3), protowire.Type(rest[0]&7); {
+	case m.wireType == protowire.VarintType:
+		m.value, m.at = value, m.at+size
+	case m.wireType == protowire.BytesType && int(value) <= len(rest)-size:
+		m.start, m.at = m.at+size, m.at+size+int(value)
+	default:
+		return m.nextOfAnyForm()
+	}
+	return true
+}
+
+func (m *Message) nextOfAnyForm() bool {
 	tag := m.varint()
 	m.Number, m.wireType = int(tag>>3), protowire.Type(tag&7)
 	switch m.wireType {
@@ -132,7 +153,14 @@ func (m *Message) Uints(list []uint64) []uint64 {
 	}
 	packed := Read(m.Bytes())
 	for packed.at < len(packed.data) {
-		list = append(list, packed.varint())
+		switch rest := packed.data[packed.at:]; {
+		case rest[0] < 0x80:
+			list, packed.at = append(list, uint64(rest[0])), packed.at+1
+		case len(rest) > 1 && rest[1] < 0x80:
+			list, packed.at = append(list, uint64(rest[0]&0x7f)|uint64(rest[1])<<7), packed.at+2
+		default:
+			list = append(list, packed.longVarint())
+		}
 	}
 	m.Fail(packed.err)
 	return list
