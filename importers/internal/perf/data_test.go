@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"flamebook/importers/internal/formattest"
-	"flamebook/importers/internal/shared/sampled/sampledtest"
 	"flamebook/model"
 	"flamebook/testdata/kit"
 )
@@ -70,7 +69,7 @@ func TestDataSamples(t *testing.T) {
 	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			c := open(t, kit.ReadFile(t, path), kit.Sample(t, "perf/symfs"))
-			sampledtest.Read(t, path).Check(t, c, func(leaf sampledtest.Leaf) (string, string) {
+			formattest.CheckEvents(t, path, c, func(leaf formattest.Leaf) (string, string) {
 				if leaf.Module != "shop" && leaf.Module != "reporter" {
 					return "", "" // no other symbols come with the samples
 				}
@@ -79,7 +78,7 @@ func TestDataSamples(t *testing.T) {
 			needsPerf := strings.Contains(path, "dwarf")
 			kit.Equal(t, "partial", c.Entries[0].Partial, needsPerf)
 			if needsPerf {
-				sampledtest.Mentions(t, sampledtest.Warnings(c), "only perf can unwind this recording, and perf is not installed")
+				formattest.Mentions(t, formattest.Warnings(c), "only perf can unwind this recording, and perf is not installed")
 			}
 		})
 	}
@@ -89,10 +88,10 @@ func TestDWARFThroughPerf(t *testing.T) {
 	kit.Program(t, "perf")
 	path := kit.Sample(t, "perf/shop-dwarf.perf.data")
 	c := open(t, kit.ReadFile(t, path), kit.Sample(t, "perf/symfs"))
-	if strings.Contains(sampledtest.Warnings(c), "perf gave no samples") {
-		t.Skipf("perf cannot run here: %s", sampledtest.Warnings(c))
+	if strings.Contains(formattest.Warnings(c), "perf gave no samples") {
+		t.Skipf("perf cannot run here: %s", formattest.Warnings(c))
 	}
-	sampledtest.Read(t, path).Check(t, c, func(sampledtest.Leaf) (string, string) { return "", "" })
+	formattest.CheckEvents(t, path, c, func(formattest.Leaf) (string, string) { return "", "" })
 	var parsing float64
 	for stack, count := range kit.Stacks(t, kit.Lens(t, c, "samples"), c.Entries...) {
 		if strings.HasSuffix(stack, "pool_main;handle_request;parse_request") {
@@ -101,7 +100,7 @@ func TestDWARFThroughPerf(t *testing.T) {
 	}
 	kit.Equal(t, "samples under parse_request's callers", parsing, 6)
 	// The main thread has no samples, and still names its process.
-	sampledtest.Mentions(t, kit.Dump(t, c), "label shop · pool worker 1 19542")
+	formattest.Mentions(t, kit.Dump(t, c), "label shop · pool worker 1 19542")
 	kit.Equal(t, "partial", c.Entries[0].Partial, false)
 }
 
@@ -117,7 +116,7 @@ func TestPerfThatSaysLittle(t *testing.T) {
 		kit.Must(t, os.WriteFile(filepath.Join(folder, "perf"), []byte("#!"+kit.Program(t, "/bin/sh")+"\n"+script), 0o755))
 		t.Setenv("PATH", folder)
 		c := open(t, p.bytes, "")
-		sampledtest.Mentions(t, sampledtest.Warnings(c), warning)
+		formattest.Mentions(t, formattest.Warnings(c), warning)
 		kit.Equal(t, "partial", c.Entries[0].Partial, true)
 	}
 }
@@ -125,14 +124,14 @@ func TestPerfThatSaysLittle(t *testing.T) {
 func TestMissingAndWrongBinaries(t *testing.T) {
 	symFS := t.TempDir()
 	c := open(t, bakery(t), symFS)
-	sampledtest.Mentions(t, sampledtest.Warnings(c), "frames in /tmp/bakery/bakery have no name and show an offset; install their debug symbols, or give --symfs")
-	sampledtest.Mentions(t, kit.Dump(t, c), "0x1;bakery+0x338;bakery+0x2")
+	formattest.Mentions(t, formattest.Warnings(c), "frames in /tmp/bakery/bakery have no name and show an offset; install their debug symbols, or give --symfs")
+	formattest.Mentions(t, kit.Dump(t, c), "0x1;bakery+0x338;bakery+0x2")
 
 	binary := kit.ReadFile(t, kit.Fixture("perf/symfs/tmp/bakery/bakery"))
 	binary[bytes.Index(binary, []byte("GNU\x00"))+4]++
 	kit.WriteFile(t, symFS, "tmp/bakery/bakery", binary)
 	other := open(t, bakery(t), symFS)
-	sampledtest.Mentions(t, sampledtest.Warnings(other), "was not used: it is not the recorded build")
+	formattest.Mentions(t, formattest.Warnings(other), "was not used: it is not the recorded build")
 	sameStacks(t, other, c, "samples")
 }
 
@@ -143,7 +142,7 @@ func TestDataCutShort(t *testing.T) {
 	for end := 8; end < len(data); end += 13 {
 		c, err := formattest.Read(Data, formattest.Member("perf.data", data[:end]))
 		if err != nil && before == 0 {
-			sampledtest.Mentions(t, err.Error(), "cut short after")
+			formattest.Mentions(t, err.Error(), "cut short after")
 			continue
 		}
 		kit.Must(t, err)
@@ -177,6 +176,6 @@ func TestRecordingsThatNeedAnotherTool(t *testing.T) {
 		data := bakery(t)
 		change(data)
 		_, err := formattest.Read(Data, formattest.Member("perf.data", data))
-		sampledtest.Mentions(t, fmt.Sprint(err), advice)
+		formattest.Mentions(t, fmt.Sprint(err), advice)
 	}
 }

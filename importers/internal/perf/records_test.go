@@ -12,7 +12,6 @@ import (
 
 	"flamebook/importers/internal/formattest"
 	"flamebook/importers/internal/shared/member"
-	"flamebook/importers/internal/shared/sampled/sampledtest"
 	"flamebook/testdata/kit"
 )
 
@@ -100,7 +99,7 @@ func TestReplay(t *testing.T) {
 				"node+0x3020;JS:*sell shop.js:3": 1, "node+0x3120;plugin+0x20": 2, "LShop;::sell;LTill;::add;do_syscall;vfs_read": 8,
 			})
 			kit.Equal(t, "child", kit.Stacks(t, kit.Lens(t, c, "cycles"), c.Entries[1]), stacks{"node+0x3020": 4})
-			sampledtest.Mentions(t, sampledtest.Warnings(c), "lost 5 samples")
+			formattest.Mentions(t, formattest.Warnings(c), "lost 5 samples")
 			kit.Equal(t, "partial", c.Entries[0].Partial, false)
 		})
 	}
@@ -108,9 +107,9 @@ func TestReplay(t *testing.T) {
 
 func TestAdviceForKernelAndJIT(t *testing.T) {
 	c := open(t, madeUp().bytes, t.TempDir())
-	sampledtest.Mentions(t, kit.Dump(t, c), "perf-7.map+0x5020;[kernel.kallsyms]+0x200")
-	sampledtest.Mentions(t, sampledtest.Warnings(c), "copy /proc/kallsyms")
-	sampledtest.Mentions(t, sampledtest.Warnings(c), "--perf-basic-prof")
+	formattest.Mentions(t, kit.Dump(t, c), "perf-7.map+0x5020;[kernel.kallsyms]+0x200")
+	formattest.Mentions(t, formattest.Warnings(c), "copy /proc/kallsyms")
+	formattest.Mentions(t, formattest.Warnings(c), "--perf-basic-prof")
 }
 
 func TestMappingsAgainstBytes(t *testing.T) {

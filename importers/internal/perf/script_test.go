@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	"flamebook/importers/internal/formattest"
-	"flamebook/importers/internal/shared/sampled/sampledtest"
 	"flamebook/model"
 	"flamebook/testdata/kit"
 	"flamebook/testdata/large"
@@ -42,7 +41,7 @@ func TestScriptSamples(t *testing.T) {
 		}
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			c := formattest.File(t, Script, path)
-			sampledtest.Read(t, path).Check(t, c, func(leaf sampledtest.Leaf) (string, string) {
+			formattest.CheckEvents(t, path, c, func(leaf formattest.Leaf) (string, string) {
 				if name, mangled := demangled[leaf.Function]; mangled {
 					return name, leaf.Module
 				}
@@ -144,7 +143,7 @@ func TestUnreadableLinesAreCounted(t *testing.T) {
 	const sample = "io     9   620.020371: cycles: \n\t            12e0 f (/bin/shop)\n\n"
 	c := formattest.Bytes(t, Script, "input", []byte(sample+"io 9 62O.02: cycles:\n\t            12e0 g (/bin/shop)\n\n"+sample))
 	kit.Equal(t, "stacks", kit.Stacks(t, kit.Lens(t, c, "samples"), c.Entries...), stacks{"f": 2})
-	sampledtest.Mentions(t, sampledtest.Warnings(c), "2 lines were skipped, the first at line 4")
+	formattest.Mentions(t, formattest.Warnings(c), "2 lines were skipped, the first at line 4")
 	kit.Equal(t, "partial", c.Entries[0].Partial, true)
 }
 

@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"flamebook/importers/internal/formattest"
-	"flamebook/importers/internal/shared/sampled/sampledtest"
 	"flamebook/model"
 	"flamebook/model/heap"
 	"flamebook/testdata/kit"
@@ -54,7 +53,7 @@ func TestSamples(t *testing.T) {
 			kit.Must(t, json.Unmarshal(kit.ReadFile(t, strings.TrimSuffix(path, "pftrace")+"expected.json"), &want))
 			c, err := formattest.Read(Format, formattest.Member("input", kit.ReadFile(t, path)))
 			if len(want.Collections) == 0 {
-				sampledtest.Mentions(t, fmt.Sprint(err), "a Perfetto trace without stack samples")
+				formattest.Mentions(t, fmt.Sprint(err), "a Perfetto trace without stack samples")
 				return
 			}
 			kit.Must(t, err)

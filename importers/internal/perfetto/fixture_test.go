@@ -3,10 +3,10 @@ package perfetto
 import (
 	"slices"
 
-	"flamebook/importers/internal/shared/sampled/sampledtest"
+	"flamebook/importers/internal/formattest"
 )
 
-var number, str, message = sampledtest.Number, sampledtest.Text, sampledtest.Message
+var number, str, message = formattest.ProtoNumber, formattest.ProtoText, formattest.ProtoMessage
 
 func packetOn(sequence int64, fields ...[]byte) []byte {
 	return message(1, number(10, sequence), slices.Concat(fields...))

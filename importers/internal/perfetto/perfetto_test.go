@@ -10,7 +10,6 @@ import (
 
 	"flamebook/importers/internal/formattest"
 	"flamebook/importers/internal/shared/limit"
-	"flamebook/importers/internal/shared/sampled/sampledtest"
 	"flamebook/model"
 	"flamebook/model/heap"
 	"flamebook/testdata/kit"
@@ -73,8 +72,8 @@ func TestReadingsAfterAGapAreBaselines(t *testing.T) {
 		perfSampleOn(2, 6, 0, 41, 1, 3), perfSampleOn(2, 7, 0, 41, 1, 8))
 	kit.Equal(t, "samples", totalIn(t, c, "samples", 0, 9), 6)
 	kit.Equal(t, "cpu-clock", totalIn(t, c, "cpu-clock", 0, 9), 10+20+40+5)
-	sampledtest.Mentions(t, sampledtest.Warnings(c), "lost the tables they refer to: 1")
-	sampledtest.Mentions(t, sampledtest.Warnings(c), "previous reading is unknown: 2")
+	formattest.Mentions(t, formattest.Warnings(c), "lost the tables they refer to: 1")
+	formattest.Mentions(t, formattest.Warnings(c), "previous reading is unknown: 2")
 }
 
 func TestTroubledHeapProfiles(t *testing.T) {
@@ -91,7 +90,7 @@ func TestTroubledHeapProfiles(t *testing.T) {
 		"incomplete: its buffer over": {message(37, number(7, 1), heapDump(mallocHeap, 2, 1, [4]int64{150, 2}, number(7, 1))), 150, true},
 	} {
 		c := open(t, begin(4), first, packetOn(4, test.second))
-		sampledtest.Mentions(t, sampledtest.Warnings(c), warning)
+		formattest.Mentions(t, formattest.Warnings(c), warning)
 		kit.Equal(t, warning, totalIn(t, c, "total_size", 0, 9), test.total)
 		kit.Equal(t, warning, c.Entries[0].Partial, test.partial)
 	}
@@ -130,7 +129,7 @@ func TestCutShort(t *testing.T) {
 	for end := 1; end < len(last); end++ {
 		c := open(t, whole, last[:end])
 		kit.Equal(t, "cpu-clock", totalIn(t, c, "cpu-clock", 0, 9), 10)
-		kit.Equal(t, "warnings", sampledtest.Warnings(c), "cut short in packet 3")
+		kit.Equal(t, "warnings", formattest.Warnings(c), "cut short in packet 3")
 		kit.Equal(t, "partial", c.Entries[0].Partial, true)
 	}
 }
@@ -155,7 +154,7 @@ func TestCompressedPacketsKeepToTheLimits(t *testing.T) {
 		m := formattest.Member("input", trace)
 		m.Limits.Expanded = 1 << 20
 		_, err := formattest.Read(Format, m)
-		sampledtest.Mentions(t, fmt.Sprint(err), flag)
+		formattest.Mentions(t, fmt.Sprint(err), flag)
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"flamebook/importers/internal/formattest"
-	"flamebook/importers/internal/shared/sampled/sampledtest"
 	"flamebook/testdata/kit"
 )
 
@@ -22,7 +21,7 @@ func TestDamaged(t *testing.T) { formattest.Damaged(t, Format, bakery()) }
 func TestFixture(t *testing.T) { kit.Golden(t, fixture, string(bakery())) }
 
 func bakery() []byte {
-	number, text, message := sampledtest.Number, sampledtest.Text, sampledtest.Message
+	number, text, message := formattest.ProtoNumber, formattest.ProtoText, formattest.ProtoMessage
 	frame := func(address, file, symbol int64) []byte {
 		return message(3, number(1, address), number(2, file), number(3, symbol))
 	}
@@ -54,7 +53,7 @@ func bakery() []byte {
 func TestSample(t *testing.T) {
 	path := kit.Sample(t, "simpleperf/simpleperf-cpu-clock.trace.gz")
 	c := formattest.File(t, Format, path)
-	sampledtest.Read(t, path).Check(t, c, func(leaf sampledtest.Leaf) (string, string) { return leaf.Function, leaf.Module })
+	formattest.CheckEvents(t, path, c, func(leaf formattest.Leaf) (string, string) { return leaf.Function, leaf.Module })
 	kit.Equal(t, "partial", c.Entries[0].Partial, false)
 }
 
@@ -65,10 +64,10 @@ func TestCutBeforeTheNames(t *testing.T) {
 		"[file 0]+0x10;[file 1]+0x20": 250, "[file 0]+0x10;[file 1]+0x90": 250, "[no stack]": 250,
 	})
 	kit.Equal(t, "partial", c.Entries[0].Partial, true)
-	sampledtest.Mentions(t, sampledtest.Warnings(c), "cut short after 5 samples")
+	formattest.Mentions(t, formattest.Warnings(c), "cut short after 5 samples")
 }
 
 func TestLaterVersionIsRefused(t *testing.T) {
 	_, err := formattest.Read(Format, formattest.Member("input", []byte("SIMPLEPERF\x02\x00\x00\x00\x00\x00")))
-	sampledtest.Mentions(t, fmt.Sprint(err), "version 2")
+	formattest.Mentions(t, fmt.Sprint(err), "version 2")
 }
