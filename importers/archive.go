@@ -137,7 +137,7 @@ func (l *Loader) archiveItems(outer *item, s *stream) items {
 	c := contents{outer, s, &archive{loader: l, open: l.reopener(outer, s), isZip: isZip(s.head)}}
 	switch {
 	case outer.nesting+s.layers+1 > l.options.Limits.Nesting:
-		return func(yield func(*item) bool) { yield(c.fault(l.options.Limits.TooNested())) }
+		return func(yield func(*item) bool) { yield(c.fault(l.tooNested(outer))) }
 	case c.archive.isZip:
 		return c.zipItems
 	}
@@ -152,6 +152,16 @@ func (c contents) item(position int, name string, size int64) *item {
 		open:   func() (io.ReadCloser, error) { return a.openAt(position) },
 		folder: archiveFolder{a, path.Dir(name)},
 	}
+}
+
+// tooNested makes a refusal far down cost a part of what the file may unpack to. An archive
+// that holds itself twice would else be refused in countless places.
+func (l *Loader) tooNested(it *item) error {
+	const unusual, mostRefusals = 8, 64
+	if it.nesting >= unusual && it.shared != nil {
+		it.shared.spent.Add(it.shared.allowed / mostRefusals)
+	}
+	return l.options.Limits.TooNested()
 }
 
 // fault stands for what is wrong with the archive as a whole.

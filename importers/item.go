@@ -74,6 +74,8 @@ const appleDoubleMagic = "\x00\x05\x16\x07"
 type budget struct {
 	allowed int64
 	spent   atomic.Int64
+	// foresight, if set, finds out whether the budget will do. Only the committer uses it.
+	foresight func() bool
 }
 
 // archiveAllowance lets an archive unpack to a few members' worth, so that one member
@@ -93,8 +95,9 @@ func (b *budget) foresee(size int64) error {
 	return nil
 }
 
-func (b *budget) spend(n int) error {
-	if b.spent.Add(int64(n)) > b.allowed {
+// spend allows anything where there is no budget.
+func (b *budget) spend(n int64) error {
+	if b != nil && b.spent.Add(n) > b.allowed {
 		return limit.TooExpanded(b.allowed)
 	}
 	return nil

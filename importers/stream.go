@@ -130,7 +130,7 @@ func (l *Loader) unpack(ctx context.Context, it *item) (*stream, error) {
 	for codec := codecOf(s.head); codec != nil; codec = codecOf(s.head) {
 		if s.layers++; it.nesting+s.layers > l.options.Limits.Nesting {
 			s.close()
-			return nil, l.options.Limits.TooNested()
+			return nil, l.tooNested(it)
 		}
 		packed := *s
 		s.file = nil
@@ -164,7 +164,13 @@ func (l *Loader) reopener(it *item, first *stream) member.Opener {
 	}
 	open, size, nesting := it.open, it.size, it.nesting
 	return func() (io.ReadCloser, error) {
-		return l.unpack(context.Background(), &item{open: open, size: size, nesting: nesting})
+		again := &item{open: open, size: size, nesting: nesting}
+		s, err := l.unpack(context.Background(), again)
+		if err != nil {
+			return nil, err
+		}
+		l.addLookAhead(again, s)
+		return s, nil
 	}
 }
 
@@ -191,10 +197,7 @@ func (m *meter) Read(p []byte) (int, error) {
 		m.progress.Add(int64(n))
 	}
 	for _, b := range m.budgets {
-		if b == nil {
-			continue
-		}
-		if refusal := b.spend(n); refusal != nil {
+		if refusal := b.spend(int64(n)); refusal != nil {
 			return 0, refusal
 		}
 	}

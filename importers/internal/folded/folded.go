@@ -53,6 +53,9 @@ func read(m *member.Member, b *model.Builder) error {
 			continue
 		}
 		l, err := parseLine(lines.Bytes())
+		if err == nil && !lines.Ended() && counts.lacksSecond(l) {
+			err = errNoCount
+		}
 		if err == nil {
 			good, err = good+1, counts.add(l)
 		}

@@ -11,7 +11,7 @@ import (
 
 const sniffedLines = 200
 
-var logTime = regexp.MustCompile(`^\W?(\d{4}[-/]\d\d[-/]\d\d|\d\d:\d\d:\d\d)[ T]`)
+var logTime = regexp.MustCompile(`^\W?(\d{4}[-/]\d\d[-/]\d\d|(\w{3} [ \d]\d )?\d\d:\d\d:\d\d)[ T]|\[\d\d/\w{3}/\d{4}:`)
 
 // sniff wants most lines to fit. Logs and prose can end in numbers too, so it also wants
 // a sign of stacks: frames joined by ";", or names without spaces.
@@ -26,6 +26,7 @@ func sniff(m *member.Member) bool {
 		}
 		lines = lines[:len(lines)-1]
 	}
+	hinted := path.Ext(m.Path) == ".folded" || path.Ext(m.Path) == ".collapsed"
 	var seen, fitting, named, joined, spaced int
 	for _, text := range lines {
 		if isComment(text) {
@@ -33,7 +34,8 @@ func sniff(m *member.Member) bool {
 		}
 		seen++
 		l, err := parseLine(text)
-		if errors.Is(err, errNoCount) || logTime.Match(text) {
+		// Lines that are indented under the first are part of some report.
+		if errors.Is(err, errNoCount) || logTime.Match(text) || isIndented(text) && !isIndented(lines[0]) && !hinted {
 			continue
 		}
 		fitting++
@@ -42,14 +44,15 @@ func sniff(m *member.Member) bool {
 		}
 		named += count(len(l.stack) > 0)
 		joined += count(hasSeparator(l.stack))
-		spaced += count(bytes.ContainsAny(l.stack, " \t") || bytes.HasSuffix(l.stack, []byte(":")))
+		spaced += count(bytes.ContainsAny(l.stack, " \t") || len(bytes.TrimRight(l.stack, ":;,=")) < len(l.stack))
 	}
-	hinted := path.Ext(m.Path) == ".folded" || path.Ext(m.Path) == ".collapsed"
 	if hinted {
 		return fitting > 0 && 2*fitting >= seen
 	}
 	return 2*fitting > seen && (joined > 0 || named > 0 && spaced == 0)
 }
+
+func isIndented(text []byte) bool { return text[0] == ' ' || text[0] == '\t' }
 
 // hasSeparator looks for a ";" that is not punctuation.
 func hasSeparator(stack []byte) bool {

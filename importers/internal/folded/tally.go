@@ -43,6 +43,16 @@ func (t *tally) add(l line) error {
 	return t.single.add(t.push(callers, leaf), l.count)
 }
 
+// lacksSecond reports whether a line has one count where all before it had two.
+func (t *tally) lacksSecond(l line) bool {
+	const convincing = 2
+	if len(t.pairs) < convincing {
+		return false
+	}
+	_, err := parseLine(l.stack)
+	return err != nil
+}
+
 func (t *tally) noteRounding(l line) {
 	if l.rounded {
 		t.builder.Warnf("counts were rounded to %d decimal places", model.MaxDecimals)

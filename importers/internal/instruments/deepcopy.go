@@ -96,6 +96,9 @@ func (t *callTree) add(cells []string) (err error) {
 	}
 	symbol := cells[t.symbol]
 	c := call{name: strings.TrimSpace(symbol), indent: len(symbol) - len(strings.TrimLeft(symbol, " ")), parent: -1}
+	if c.name == "" {
+		return errors.New("the symbol's name is missing")
+	}
 	if t.source >= 0 && t.source < len(cells) {
 		c.source = strings.TrimSpace(cells[t.source])
 	}

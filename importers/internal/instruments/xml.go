@@ -141,7 +141,8 @@ func (d *document) close(e *element) error {
 		return err
 	}
 	parent := &d.open[len(d.open)-1]
-	if parent.children = append(parent.children, v); int64(len(parent.children)) > d.limits.Depth && v.kind == "frame" {
+	// No other list is as long as a stack can be.
+	if parent.children = append(parent.children, v); int64(len(parent.children)) > d.limits.Depth {
 		return d.limits.TooDeep()
 	}
 	return nil

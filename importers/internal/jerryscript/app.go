@@ -26,13 +26,21 @@ var App = member.Format{Name: "fba", Archive: true, Sniff: isApp, Read: passOver
 
 const appSuffix = ".fba"
 
-var deviceBundle = regexp.MustCompile(`device-[a-z0-9]+\.zip`)
+var deviceBundle = regexp.MustCompile(`^device-[a-z0-9]+\.zip$`)
 
-// isApp goes by the name only where the manifest can lie past the head.
+// isApp goes by the name only where the zip's list of files lies past the head. The head's
+// bytes alone cannot tell an app from a zip that holds one.
 func isApp(m *member.Member) bool {
-	hasManifest := bytes.Contains(m.Head, []byte("manifest.json"))
-	return bytes.HasPrefix(m.Head, []byte("PK")) &&
-		(hasManifest && deviceBundle.Match(m.Head) || hasAppSuffix(m.Path) && (hasManifest || !m.Whole))
+	if isZip := bytes.HasPrefix(m.Head, []byte("PK")); !isZip || !m.Whole {
+		return isZip && hasAppSuffix(m.Path)
+	}
+	archive, err := zip.NewReader(bytes.NewReader(m.Head), int64(len(m.Head)))
+	if err != nil {
+		return false
+	}
+	hasManifest := slices.ContainsFunc(archive.File, func(f *zip.File) bool { return f.Name == "manifest.json" })
+	hasBundle := slices.ContainsFunc(archive.File, func(f *zip.File) bool { return deviceBundle.MatchString(f.Name) })
+	return hasManifest && (hasBundle || hasAppSuffix(m.Path))
 }
 
 func hasAppSuffix(name string) bool { return strings.EqualFold(path.Ext(name), appSuffix) }

@@ -71,6 +71,9 @@ func (s *script) read(lines *text.Lines) error {
 			s.bad, s.firstBad = s.bad+1, cmp.Or(s.firstBad, lines.Number())
 		}
 	}
+	if lines.Err() == nil && s.chained && s.open && len(s.chain) == 0 && s.sample.leaf == nil {
+		return errors.New("cut short before the stack of the last sample, which is left out")
+	}
 	if lines.Err() == nil || !s.chained {
 		s.close()
 	}

@@ -17,7 +17,7 @@ func (s *script) sideband(h *header) {
 			s.thread(h)
 		}
 	case "LOST":
-		count, _ := strconv.ParseUint(string(bytes.TrimPrefix(h.trailer, []byte(" lost "))), 10, 32)
+		count, _ := strconv.ParseUint(string(bytes.TrimSpace(bytes.TrimPrefix(h.trailer, []byte(" lost ")))), 10, 32)
 		s.lost += count
 	}
 }

@@ -51,6 +51,7 @@ func readLegacy(m *member.Member, b *model.Builder) error {
 	}
 	nameFromComments(parsed, data)
 	checkTotal(parsed, data, b)
+	checkHeapTotal(data, b)
 	return decodeParsed(parsed, b)
 }
 
@@ -58,8 +59,15 @@ func legacyBytes(m *member.Member) ([]byte, error) {
 	if isLegacyCPU(m.Head) {
 		return m.Bytes()
 	}
-	data, err := member.ReadAll(m.Text(), m.Limits)
-	return bytes.TrimLeft(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), " \t\n"), err
+	// google/pprof passes over a line with anything after its last field.
+	var data []byte
+	lines := m.Lines()
+	for lines.Next() {
+		if data = append(append(data, bytes.TrimRight(lines.Bytes(), " \t")...), '\n'); int64(len(data)) > m.Limits.Buffer {
+			return nil, m.Limits.TooLarge("a file that must be read whole")
+		}
+	}
+	return bytes.TrimLeft(data, " \t\n"), lines.Err()
 }
 
 var countHeader = regexp.MustCompile(`^\S+ profile: total (\d+)`)
@@ -76,6 +84,23 @@ func checkTotal(p *profile.Profile, data []byte, b *model.Builder) {
 	}
 	if string(header[1]) != strconv.FormatInt(found, 10) {
 		b.Partialf("the header counts %s, but the stacks add up to %d", header[1], found)
+	}
+}
+
+var heapCounts = regexp.MustCompile(`(?m)^(heap profile:)? *\d+: *\d+ *\[ *(\d+): *\d+ *\] *@`)
+
+// checkHeapTotal does the same for a heap profile, by the allocations as they were sampled.
+func checkHeapTotal(data []byte, b *model.Builder) {
+	var stated, found uint64
+	for _, match := range heapCounts.FindAllSubmatch(data, -1) {
+		if count, _ := strconv.ParseUint(string(match[2]), 10, 64); len(match[1]) > 0 {
+			stated = count
+		} else {
+			found += count
+		}
+	}
+	if found < stated {
+		b.Partialf("the header counts %d allocations, but the stacks add up to %d", stated, found)
 	}
 }
 

@@ -1,7 +1,5 @@
 package jsonread
 
-import "io"
-
 // Outline is the places near the top of a JSON document, such as "nodes",
 // "meta.version" or "[].ph". Formats are told apart by it, in any order of keys.
 type Outline map[string]bool
@@ -14,8 +12,8 @@ const (
 )
 
 // ReadOutline lists what it finds before the end or an error, which it also returns.
-func ReadOutline(text io.Reader) (Outline, error) {
-	outline, r := Outline{}, New(text)
+func ReadOutline(r *Reader) (Outline, error) {
+	outline := Outline{}
 	if kind := r.Peek(); kind == Object || kind == Array {
 		outline.add(r, "", 0)
 	}

@@ -180,7 +180,8 @@ func (r *Reader) Bool() bool { return string(r.scalar(Bool, "true or false")) ==
 // ID returns the next string or number as text, which is valid until the next read.
 func (r *Reader) ID() []byte {
 	if r.Peek() == Number {
-		return r.number()
+		// A tool that rewrote the file may have made 7.0 of 7.
+		return bytes.TrimSuffix(r.number(), []byte(".0"))
 	}
 	return r.Bytes()
 }

@@ -113,7 +113,7 @@ func (m *Member) TextHead() []byte {
 }
 
 // Lines returns the member as lines of text.
-func (m *Member) Lines() *text.Lines { return text.NewLines(m.Text(), m.Limits) }
+func (m *Member) Lines() *text.Lines { return text.NewSizedLines(m.Text(), len(m.Head), m.Limits) }
 
 // HeadLines returns up to n lines from the head that are not blank, for sniffing.
 // The last may be incomplete if the member is not Whole.
@@ -136,7 +136,7 @@ func (m *Member) JSON() *jsonread.Reader { return jsonread.NewLimited(m.Text(), 
 // HasJSON reports whether the member is JSON with all the given places; see jsonread.Outline.
 func (m *Member) HasJSON(places ...string) bool {
 	if m.outline == nil {
-		m.outline, m.jsonErr = jsonread.ReadOutline(bytes.NewReader(m.TextHead()))
+		m.outline, m.jsonErr = jsonread.ReadOutline(jsonread.New(bytes.NewReader(m.TextHead())))
 	}
 	for _, place := range places {
 		if !m.outline[place] {
@@ -162,7 +162,7 @@ func (m *Member) OutlineAll() error {
 		return err
 	}
 	defer again.Close()
-	m.outline, m.jsonErr = jsonread.ReadOutline(text.Decode(Cancellable(m.Context, again), m.Head))
+	m.outline, m.jsonErr = jsonread.ReadOutline(jsonread.NewLimited(text.Decode(Cancellable(m.Context, again), m.Head), m.Limits))
 	return m.jsonErr
 }
 

@@ -33,11 +33,16 @@ func (f *failure) Read(p []byte) (int, error) {
 	return n, err
 }
 
+const lineBuffer = 64 << 10
+
 // NewLines reads lines from decoded text.
-func NewLines(r io.Reader, limits limit.Limits) *Lines {
+func NewLines(r io.Reader, limits limit.Limits) *Lines { return NewSizedLines(r, lineBuffer, limits) }
+
+// NewSizedLines spares a text that may be as short as size a large buffer.
+func NewSizedLines(r io.Reader, size int, limits limit.Limits) *Lines {
 	l := &Lines{limits: limits, source: failure{Reader: r}}
 	l.scanner = bufio.NewScanner(&l.source)
-	l.scanner.Buffer(make([]byte, min(64<<10, limits.Line+2)), int(limits.Line)+2)
+	l.scanner.Buffer(make([]byte, min(int64(size)+1, lineBuffer, limits.Line+2)), int(limits.Line)+2)
 	l.scanner.Split(l.split)
 	return l
 }
