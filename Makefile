@@ -3,7 +3,7 @@ PACKAGES := ./... $(sort $(dir $(wildcard ./testdata/*/*.go)))
 LINT_VERSION := v2.12.2
 LINT := build/tools/golangci-lint-$(LINT_VERSION)
 
-.PHONY: run build static test lint bench fuzz demo clean
+.PHONY: run build package static test lint bench fuzz demo clean
 
 run: build
 	@if [ "$$(uname)" != Linux ] || [ -n "$$DISPLAY" ]; then exec build/flamebook --demo; fi; \
@@ -16,6 +16,10 @@ build:
 
 static:
 	CGO_ENABLED=0 go build -trimpath -o build/flamebook-static ./cmd/flamebook
+
+package:
+	@.ci/need build package
+	.ci/package
 
 test:
 	@.ci/need build test

@@ -54,7 +54,7 @@ func newFlamePane(w *window) *flamePane {
 	p.graph.OnResized = w.askAgain
 
 	p.makeToolbar()
-	p.left = stack([]fyne.CanvasObject{p.chips.content, p.strip, p.timeline}, p.graph)
+	p.left = stack([]fyne.CanvasObject{p.strip, p.timeline, p.chips.content}, p.graph)
 	p.split = container.NewHSplit(p.left, p.panel.content)
 	p.split.Offset = 0.7
 	p.content = stack([]fyne.CanvasObject{container.NewPadded(p.toolbar), widget.NewSeparator()}, p.split)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"time"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
@@ -31,14 +32,17 @@ type gridPane struct {
 func newGridPane(w *window) *gridPane {
 	p := &gridPane{w: w, fault: widgets.NewTip(), count: widgets.NewLabel(70), table: widgets.NewGrid(w.tip)}
 	p.filter = widgets.NewField("Filter entries, such as  dir1=v2 cpu>2s  or  has(gcDrain)")
-	p.filter.OnChanged = p.typed
+	p.filter.OnChanged = func(string) { p.typed() }
 	p.filter.OnKey = func(key fyne.KeyName) {
-		if key != fyne.KeyReturn || !p.fault.Visible() {
+		if p.applyTyped(); key != fyne.KeyReturn || !p.fault.Visible() {
 			w.Canvas().Unfocus()
 		}
 	}
 	// What is in force must be what the field says, once the user has left it.
-	p.filter.OnLeft = func() { p.reflect(w.state.Where) }
+	p.filter.OnLeft = func() {
+		p.applyTyped()
+		p.reflect(w.state.Where)
+	}
 	p.count.Centred = true
 	p.group = widgets.NewDropdown(w, "Group by", w.groupItems)
 	p.unusual = widgets.NewButton(w, "Unusual", theme.SearchIcon(), w.toggleUnusual)
@@ -56,9 +60,24 @@ func (p *gridPane) reflect(where string) {
 	p.fault.Hide()
 }
 
-// typed keeps the last valid filter in force.
-func (p *gridPane) typed(text string) {
-	if p.shown == nil {
+// typed waits for a pause, since half a column's name is a valid filter that empties the grid.
+func (p *gridPane) typed() {
+	const pause = 250 * time.Millisecond
+	d, text := p.w.document, p.filter.Text
+	time.AfterFunc(pause, func() {
+		p.w.later(d, func() {
+			if p.filter.Text == text {
+				p.applyTyped()
+			}
+		})
+	})
+}
+
+// applyTyped keeps the last valid filter in force.
+func (p *gridPane) applyTyped() {
+	text := p.filter.Text
+	if p.shown == nil || text == p.where {
+		p.fault.Hide()
 		return
 	}
 	if err := p.shown.Check(text); err != nil {

@@ -43,7 +43,11 @@ func newTrial(t *testing.T, launch Launch) *trial {
 
 // settle runs the UI goroutine until nothing is left to wait for.
 func (tr *trial) settle() *trial {
-	for tr.asked != nil || len(tr.tasks) > 0 || tr.picking {
+	return tr.until(func() bool { return tr.asked == nil && len(tr.tasks) == 0 && !tr.picking })
+}
+
+func (tr *trial) until(done func() bool) *trial {
+	for !done() {
 		select {
 		case run := <-tr.queue:
 			run()
@@ -114,9 +118,11 @@ func TestAHeldKeyBuildsNoBacklog(t *testing.T) {
 
 func TestTheLastValidFilterStaysInForce(t *testing.T) {
 	tr := newTrial(t, Launch{Demo: true})
-	test.Type(tr.grid.filter, "dir2=v1 cup>")
-	tr.settle()
-	kit.Equal(t, "filter and fault", []string{tr.state.Where, tr.grid.filter.Text}, []string{"dir2=v1 cup", "dir2=v1 cup>"})
+	test.Type(tr.grid.filter, "dir2=v1")
+	tr.until(func() bool { return tr.screen.State.Where != "" })
+	test.Type(tr.grid.filter, " cup>1s")
+	tr.grid.filter.TypedKey(&fyne.KeyEvent{Name: fyne.KeyReturn})
+	tr.settle().expect("demo · merged 16 of 32")
 	kit.Equal(t, "the fault is shown", tr.grid.fault.Visible(), true)
 	tr.adjust(tr.history.Back(tr.state))
 	tr.settle().expect("demo · merged 32 of 32")

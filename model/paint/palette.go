@@ -69,8 +69,10 @@ func (p *Palette) Frame(function model.Function) color.RGBA {
 	home := homeOf(function)
 	shade := p.lightness + 0.012*(float64(hash(function.Name)%5)-2)
 	switch {
-	case function.Unsymbolized, function.Name == model.NoStack:
+	case function.Unsymbolized && function.Module == "", function.Name == model.NoStack:
 		return p.Plain
+	case function.Unsymbolized:
+		return oklch(shade, p.chroma/3, hues[hash(model.BaseName(function.Module))%uint32(len(hues))])
 	case isSystem(home):
 		return oklch(shade, p.chroma/2.2, systemHue)
 	case home == "main":

@@ -20,6 +20,7 @@ func Chips(state view.State) (chips []Chip) {
 	}
 	add(len(state.Entries) > 0, "Only "+Counted(len(state.Entries), "entry", "entries"), func(s *view.State) { s.Entries = nil })
 	add(state.Split != "", "Split by "+state.Split, func(s *view.State) { s.Split = "" })
+	add(state.From != "" || state.Until != "", "Time window", func(s *view.State) { s.From, s.Until = "", "" })
 	add(state.View == view.Sandwich, "Pivot: "+model.PatternTitle(state.Pivot), func(s *view.State) { *s = s.SetView(view.TopDown) })
 	for _, filter := range state.Filters {
 		add(true, filter.Kind.Title()+": "+model.PatternTitle(filter.Pattern), func(s *view.State) { *s = s.RemoveFilter(filter) })

@@ -199,7 +199,7 @@ func (a *Answer) status(scene *paint.Scene) string {
 	case !selected:
 		return ""
 	case scene.Selected == nil:
-		return function.Name + "   is not in view"
+		return function.Name + "   is absent here, outside the zoom or too narrow to draw"
 	}
 	d := scene.Describe(scene.Selected)
 	return strings.Join(append(append([]string{d.Name}, d.Figures...), model.BaseName(d.Place)), "   ")

@@ -46,6 +46,7 @@ func (t *Timeline) paint(all paint.Rect) {
 	if t.Fill(all, p.Background); line == nil {
 		return
 	}
+	t.Fill(paint.Rect{Width: all.Width, Height: 1}, p.Line)
 	caption := t.timeline.Describe(0, 1)
 	if line.Window != "" {
 		caption = line.Window
