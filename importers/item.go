@@ -74,8 +74,10 @@ const appleDoubleMagic = "\x00\x05\x16\x07"
 type budget struct {
 	allowed int64
 	spent   atomic.Int64
-	// foresight, if set, finds out whether the budget will do. Only the committer uses it.
+	// foresight, if set, finds out whether the budget will do, and is asked once more than
+	// unusual is spent. Only the committer uses the two.
 	foresight func() bool
+	unusual   int64
 }
 
 // archiveAllowance lets an archive unpack to a few members' worth, so that one member

@@ -204,10 +204,10 @@ func TestCyclicCallTrees(t *testing.T) {
 	}
 }
 
-// exportsAll leaves out the formats that need an object graph.
 func exportsAll(t *testing.T, c *model.Collection) {
 	for _, format := range export.Formats {
-		if format.Name != "heapsnapshot" && format.Name != "gexf" && len(exported(t, c, format.Name)) == 0 {
+		needsObjects := format.Name == "heapsnapshot" || format.Name == "gexf"
+		if (c.Entries[0].Heap != nil || !needsObjects) && len(exported(t, c, format.Name)) == 0 {
 			t.Errorf("%s is empty", format.Name)
 		}
 	}
@@ -225,6 +225,21 @@ func TestADeepStackOpensAndExports(t *testing.T) {
 		again := openBytes(t, exported(t, c, format))
 		kit.Equal(t, format, kit.Stacks(t, kit.Lens(t, again, "samples"), again.Entries...), map[string]float64{stack: 7})
 	}
+}
+
+func TestALongChainOfObjectsOpensAndExports(t *testing.T) {
+	const n, nodeFields = 20_000, 5
+	var nodes, edges, names []string
+	for i := range n {
+		nodes = append(nodes, fmt.Sprintf("0,%d,%d,8,%d", i, i+1, min(1, n-1-i)))
+		edges, names = append(edges, fmt.Sprint("0,0,", (i+1)*nodeFields)), append(names, fmt.Sprintf(`"Class%d"`, i))
+	}
+	c := openBytes(t, fmt.Appendf(nil, `{"snapshot": {"meta": {
+		"node_fields": ["type", "name", "id", "self_size", "edge_count"], "node_types": [["object"]],
+		"edge_fields": ["type", "name_or_index", "to_node"], "edge_types": [["property"]]}, "node_count": %d, "edge_count": %d},
+		"nodes": [%s], "edges": [%s], "strings": [%s]}`, n, n-1, strings.Join(nodes, ","), strings.Join(edges[:n-1], ","), strings.Join(names, ",")))
+	gives(t, c, fmt.Sprint("in ", 8*n))
+	exportsAll(t, c)
 }
 
 func TestManyMembersOpenAndExport(t *testing.T) {

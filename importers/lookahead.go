@@ -59,9 +59,10 @@ func (l *Loader) addLookAhead(it *item, s *stream) {
 // It goes through them all with formats that read and do not decode.
 func (l *Loader) addForesight(ctx context.Context, outermost *item) {
 	shared := outermost.shared
-	if outermost.nesting > 0 || limit.Ratio*outermost.size > shared.allowed/lookShare {
+	if outermost.nesting > 0 {
 		return
 	}
+	shared.unusual = newBudget(shared.allowed/lookShare, outermost.size).allowed
 	shared.foresight = func() bool {
 		dry, again := NewLoader(l.options), *outermost
 		dry.formats = nil
@@ -82,7 +83,7 @@ func discard(m *member.Member, _ *model.Builder) error {
 
 // lookAhead spends all at once what would be spent in the end.
 func (b *budget) lookAhead() {
-	if foresight := b.foresight; foresight != nil && b.spent.Load() > b.allowed/lookShare {
+	if foresight := b.foresight; foresight != nil && b.spent.Load() > b.unusual {
 		if b.foresight = nil; !foresight() {
 			b.spent.Add(b.allowed)
 		}

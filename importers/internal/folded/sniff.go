@@ -13,11 +13,14 @@ const sniffedLines = 200
 
 var logTime = regexp.MustCompile(`^\W?(\d{4}[-/]\d\d[-/]\d\d|(\w{3} [ \d]\d )?\d\d:\d\d:\d\d)[ T]|\[\d\d/\w{3}/\d{4}:`)
 
+// goCoverage begins a file that often lies beside Go's profiles, and whose lines end in two counts.
+var goCoverage = regexp.MustCompile(`^mode: (set|count|atomic)\s*$`)
+
 // sniff wants most lines to fit. Logs and prose can end in numbers too, so it also wants
 // a sign of stacks: frames joined by ";", or names without spaces.
 func sniff(m *member.Member) bool {
 	lines := m.HeadLines(sniffedLines)
-	if len(lines) == 0 || m.IsJSON() {
+	if len(lines) == 0 || m.IsJSON() || goCoverage.Match(lines[0]) {
 		return false
 	}
 	if !m.Whole && len(lines) < sniffedLines {

@@ -107,7 +107,7 @@ func sniffScript(m *member.Member) bool {
 func (h *header) telling(l layout, following [][]byte) bool {
 	hasEvent := len(h.event) > 0 && h.tid != sampled.Unknown
 	frame, hasFrame := parseFrame(h.frameText())
-	if hasFrame && (isCommonEvent(h.event) || addressAt(h.trailer) >= 0 && (h.precise || len(frame.module) > 0)) {
+	if hasFrame && (isCommonEvent(h.event) || addressAt(h.trailer) >= 0 && (h.precise || frame.hasPlainModule())) {
 		return true
 	}
 	var next header
@@ -119,7 +119,12 @@ func (h *header) telling(l layout, following [][]byte) bool {
 		return h.precise && h.tid != sampled.Unknown && (len(following) > 0 || hasEvent) || isCommonEvent(h.event)
 	}
 	frame, hasFrame = parseFrame(following[0])
-	return hasFrame && (len(frame.module) > 0 || following[0][0] == '\t' && addressAt(following[0]) >= 0)
+	return hasFrame && (frame.hasPlainModule() || following[0][0] == '\t' && addressAt(following[0]) >= 0)
+}
+
+// hasPlainModule tells a module from the aside in a line such as "1a2b3c Fix it (at last)".
+func (f frameText) hasPlainModule() bool {
+	return len(f.module) > 0 && (f.module[0] == '/' || f.module[0] == '[' || !bytes.ContainsRune(f.module, ' '))
 }
 
 // looksBare knows text with neither times nor events by its addresses, which perf pads.
@@ -132,7 +137,7 @@ func looksBare(l layout, lines [][]byte) bool {
 		if l.anchor == byAddress && l.parse(line, &h) {
 			// Tools that list symbols pad with zeros, and print no module.
 			frame, ok := parseFrame(h.frameText())
-			if ok && (len(frame.module) > 0 || line[0] == ' ' && len(frame.symbol) > 0 && trimLeft(h.trailer)[0] != '0') {
+			if ok && (frame.hasPlainModule() || line[0] == ' ' && len(frame.symbol) > 0 && trimLeft(h.trailer)[0] != '0') {
 				frames += 2
 			}
 		} else if _, ok := parseFrame(line); ok && line[0] == '\t' && addressAt(line) >= 0 {
