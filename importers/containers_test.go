@@ -2,7 +2,9 @@ package importers
 
 import (
 	"archive/tar"
+	"archive/zip"
 	"bytes"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -112,6 +114,17 @@ func TestLinksInATar(t *testing.T) {
 	kit.Must(t, w.WriteHeader(&tar.Header{Name: "self", Typeflag: tar.TypeLink, Linkname: "self"}))
 	kit.Must(t, w.Close())
 	gives(t, openBytes(t, out.Bytes()), "in/d/a 5", "in/hard 5", "in/soft: "+errLink.Error(), "in/self: "+errLink.Error())
+}
+
+func TestZipMembersThatCannotBeRead(t *testing.T) {
+	const deflate64, encrypted = 9, 1
+	for words, header := range map[string]*zip.FileHeader{"method 9": {Name: "a", Method: deflate64}, "password": {Name: "a", Flags: encrypted}} {
+		var out bytes.Buffer
+		w := zip.NewWriter(&out)
+		_, err := w.CreateRaw(header)
+		kit.Must(t, errors.Join(err, w.Close()))
+		refuses(t, openBytes(t, out.Bytes()), words)
+	}
 }
 
 func TestSiblingsInsideArchives(t *testing.T) {

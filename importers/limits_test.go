@@ -166,10 +166,10 @@ func TestNestedAMillionDeep(t *testing.T) {
 	const deep = 1_000_000
 	snapshot, _, _ := strings.Cut(string(fixture(t, "jerryscript/stopwatch.bin")), "items")
 	documents := map[string]string{
-		"[" + strings.Repeat("[", deep):                         "10,000 levels",
-		"<trace-query-result>" + strings.Repeat("<node>", deep): "100 levels",
-		"GtSpaceTallyReport{#spaceTally:" + strings.Repeat("[", deep):    "10,000 levels",
-		snapshot + "items" + strings.Repeat("\x81", deep):       "level",
+		"[" + strings.Repeat("[", deep):                               "10,000 levels",
+		"<trace-query-result>" + strings.Repeat("<node>", deep):       "100 levels",
+		"GtSpaceTallyReport{#spaceTally:" + strings.Repeat("[", deep): "10,000 levels",
+		snapshot + "items" + strings.Repeat("\x81", deep):             "level",
 	}
 	for _, f := range profilesUnder(t, kit.Fixture("")) {
 		if text := strings.TrimSpace(string(f.Data)); text[0] == '{' {

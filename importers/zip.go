@@ -40,7 +40,11 @@ func openInZip(file *zip.File) (io.ReadCloser, error) {
 	case !file.Mode().IsRegular():
 		return nil, errLink
 	}
-	return file.Open()
+	content, err := file.Open()
+	if errors.Is(err, zip.ErrAlgorithm) {
+		return nil, fmt.Errorf("packed by zip method %d, which is neither deflate nor zstd: unpack the zip first", file.Method)
+	}
+	return content, err
 }
 
 func (c contents) zipItems(yield func(*item) bool) {
