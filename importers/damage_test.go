@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/pprof/profile"
+
 	"flamebook/importers/internal/formattest"
 	"flamebook/model"
 	"flamebook/testdata/kit"
@@ -31,10 +33,10 @@ func survive(t *testing.T, data []byte) *model.Collection {
 
 func FuzzLoader(f *testing.F) {
 	var small []kit.File
-	for _, profile := range profilesUnder(f, kit.Fixture("")) {
-		if len(profile.Data) < 4<<10 {
-			small = append(small, profile)
-			f.Add(profile.Data)
+	for _, p := range profilesUnder(f, kit.Fixture("")) {
+		if len(p.Data) < 4<<10 {
+			small = append(small, p)
+			f.Add(p.Data)
 		}
 	}
 	for _, pack := range archivers {
@@ -98,15 +100,18 @@ func rounds(data []byte) int {
 }
 
 // canEndAt reports whether a cut leaves what could be a whole, shorter file.
-func canEndAt(f kit.File, rest []byte) bool {
-	switch format := expectedFormat(f.Name); format {
+func canEndAt(f kit.File, data []byte, length int) bool {
+	switch expectedFormat(f.Name) {
 	case "folded", "perf-script", "deep-copy":
 		return true
 	case "perfetto":
 		const packetTag = 0x0a
-		return rest[0] == packetTag
+		return data[length] == packetTag
+	case "pprof":
+		_, err := profile.ParseData(data[:length])
+		return err == nil
 	}
-	return f.Name == "pprof/contention.txt"
+	return false
 }
 
 func TestDamagedProfiles(t *testing.T) {
@@ -120,11 +125,15 @@ func TestDamagedProfiles(t *testing.T) {
 func damage(t *testing.T, f kit.File, data []byte) {
 	whole := survive(t, data)
 	random := rand.New(rand.NewPCG(1, uint64(len(data))))
-	for round := range rounds(data) {
+	n := rounds(data)
+	if expectedFormat(f.Name) == "perf.data" {
+		n = 1 + n/12 // each opening can read the running kernel's symbols, or start perf
+	}
+	for round := range n {
 		length := random.IntN(len(data))
 		cut := survive(t, data[:length])
 		shows := saysSo(cut) || strings.Contains(formattest.Warnings(cut), "stopped early")
-		if !shows && !slices.Equal(outcome(cut), outcome(whole)) && !canEndAt(f, data[length:]) {
+		if !shows && !slices.Equal(outcome(cut), outcome(whole)) && !canEndAt(f, data, length) {
 			t.Errorf("cut after %d of %d bytes, it gives %.200q and says nothing", length, len(data), outcome(cut))
 		}
 		changed := bytes.Clone(data)

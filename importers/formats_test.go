@@ -40,7 +40,7 @@ var formatByPath = []struct {
 	{regexp.MustCompile(`\.jfr`), "jfr"},
 	{regexp.MustCompile(`^instruments/`), "xctrace"},
 	{regexp.MustCompile(`^jerryscript/.*\.bin$`), "jerryscript"},
-	{regexp.MustCompile(`^(pprof|awkward|fleet)/`), "pprof"},
+	{regexp.MustCompile(`^(pprof|awkward)/|\.pb\.gz$`), "pprof"},
 	{regexp.MustCompile(`^(aboutmemory|awsy|gecko|perfetto|simpleperf)/`), "$1"},
 }
 
@@ -113,6 +113,7 @@ func TestOtherFilesGiveNoRows(t *testing.T) {
 		file("spaced.csv", "host; cpu\na; 1\nb; 3\n"),
 		file("numbers", "1\n2\n3\n"),
 		file("pairs", "1 2\n3 4\n"),
+		file("list.yaml", "- 1\n- 2\n"),
 		file("pid", "4711\n"),
 		file("config.yaml", "port: 80\nworkers: 4\n"),
 		file("config.ini", "; settings\nport = 80\nworkers = 4\n"),

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"path"
 	"regexp"
+	"unicode"
 
 	"flamebook/importers/internal/shared/member"
 )
@@ -45,7 +46,7 @@ func sniff(m *member.Member) bool {
 		if first, err := parseLine(l.stack); err == nil {
 			l = first
 		}
-		named += count(len(l.stack) > 0)
+		named += count(bytes.ContainsFunc(l.stack, isWordy))
 		joined += count(hasSeparator(l.stack))
 		spaced += count(bytes.ContainsAny(l.stack, " \t") || len(bytes.TrimRight(l.stack, ":;,=")) < len(l.stack))
 	}
@@ -54,6 +55,8 @@ func sniff(m *member.Member) bool {
 	}
 	return 2*fitting > seen && (joined > 0 || named > 0 && spaced == 0)
 }
+
+func isWordy(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 func isIndented(text []byte) bool { return text[0] == ' ' || text[0] == '\t' }
 
