@@ -64,6 +64,7 @@ func (l *Loader) OpenReport(ctx context.Context, folder string, r *store.Report)
 		at, files := l.storePlace(folder).child(r.Folder()).child(r.Files[0].Name), &reportInMemory{r}
 		return slices.Values([]*item{{
 			place: at, within: at, size: int64(len(r.Data)), folder: files,
+			shared: newBudget(l.options.Limits.Expanded, int64(len(r.Data))),
 			open: func() (io.ReadCloser, error) { return files.Open(r.Files[0].Name) },
 		}})
 	})

@@ -18,6 +18,8 @@ type document struct {
 	// loads has the running one first.
 	loads      []load
 	collection *model.Collection
+	// watching is the task that follows folders, or nil.
+	watching *task
 
 	state   view.State
 	history view.History

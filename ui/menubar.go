@@ -89,6 +89,10 @@ func (w *window) refreshMenus() {
 	facts := menuFacts{choices: fmt.Sprint(state, selected, w.settings)}
 	if w.screen != nil {
 		facts.grid = w.screen.Grid
+		facts.choices += fmt.Sprint(len(w.screen.Collection.Columns), len(w.screen.Collection.Measures))
+	}
+	if len(w.tasks) > 0 && facts.choices == w.menuFacts.choices { // rows arrive from a recording or a watch
+		return
 	}
 	// Replacing the menus would close the one that is open.
 	if facts == w.menuFacts || w.MainMenu() != nil && len(w.loads) > 0 && w.menuFacts.grid != nil {

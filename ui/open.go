@@ -103,8 +103,12 @@ func (w *window) loaded(c *model.Collection, cancelled bool) {
 	}
 	w.askAgain()
 	switch {
+	case len(c.Entries) == 0 && w.watching != nil:
+		w.status.say("No profile could be read yet.", query.More)
 	case len(c.Entries) == 0 && len(w.loads) == 0:
-		w.closeDocument()
+		if len(w.tasks) == 0 { // a recording must go on
+			w.closeDocument()
+		}
 		if !cancelled {
 			w.showProblems("No profile could be read", c)
 		}

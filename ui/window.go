@@ -43,6 +43,8 @@ type window struct {
 	fyne.Window
 	launch   Launch
 	settings view.Settings
+	// lastRecord fills the Record form again. It is never written to disk.
+	lastRecord recordChoices
 
 	*document
 	tasks []*task
@@ -55,6 +57,7 @@ type window struct {
 	tip       *widgets.Tip
 	welcome   *fyne.Container
 	split     *container.Split
+	fitted    gridFit
 	grid      *gridPane
 	flame     *flamePane
 	status    *statusBar
@@ -102,13 +105,21 @@ func (w *window) render() {
 		w.welcome.Hide()
 		w.split.Show()
 	}
-	if !w.settled {
+	// A collection that grows gets more room, unless the user has moved the divider.
+	if entries := len(w.screen.Collection.Entries); !w.settled || entries > w.fitted.entries && w.split.Offset == w.fitted.offset {
 		w.fitGrid()
+		w.fitted = gridFit{entries, w.split.Offset}
 	}
 	w.grid.render(w.screen)
 	w.flame.render(w.screen)
 	w.status.render()
 	w.refreshMenus()
+}
+
+// gridFit is the divider's place as fitGrid chose it for so many entries.
+type gridFit struct {
+	entries int
+	offset  float64
 }
 
 // fitGrid gives the grid room for whole rows, and the flamegraph most of the window.

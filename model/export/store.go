@@ -10,14 +10,19 @@ import (
 
 	"flamebook/model"
 	"flamebook/model/flame"
+	"flamebook/model/grid"
 	"flamebook/model/query"
 	"flamebook/model/store"
 	"flamebook/model/view"
 )
 
-// Store saves entries into a report store, each whole and as a report of its own. One that
-// pprof cannot hold is left out and listed. Any other failure ends the saving.
-func Store(ctx context.Context, folder string, c *model.Collection, entries []*model.Entry) (saved int, refused []model.Problem, err error) {
+// Store saves the working set's entries into a report store, each whole and as a report of
+// its own. One that pprof cannot hold is left out and listed. Any other failure ends the saving.
+func Store(ctx context.Context, folder string, c *model.Collection, state view.State) (saved int, refused []model.Problem, err error) {
+	entries, err := wholeEntries(ctx, c, state)
+	if err != nil {
+		return 0, nil, err
+	}
 	everything, err := flame.Compile(c, view.Frames{})
 	if err != nil {
 		return 0, nil, err
@@ -38,6 +43,20 @@ func Store(ctx context.Context, folder string, c *model.Collection, entries []*m
 		saved++
 	}
 	return saved, refused, nil
+}
+
+// wholeEntries undoes a split, since a part must not be taken for a copy of the whole.
+func wholeEntries(ctx context.Context, c *model.Collection, state view.State) ([]*model.Entry, error) {
+	answer, err := new(query.Engine).Ask(ctx, c, state)
+	if err != nil {
+		return nil, err
+	}
+	wanted := map[string]bool{}
+	for _, e := range grid.Entries(answer.Table.Working) {
+		whole, _, _ := strings.Cut(e.Key, "#"+state.Split+"=")
+		wanted[e.Key], wanted[whole] = true, true
+	}
+	return slices.DeleteFunc(slices.Clone(c.Entries), func(e *model.Entry) bool { return !wanted[e.Key] }), nil
 }
 
 func (j *job) report(e *model.Entry) (*store.Report, error) {
