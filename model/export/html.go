@@ -47,6 +47,7 @@ type page struct {
 
 type pageFunction struct {
 	view.Function
+	Shorter []string        `json:"shorter"`
 	Place   string          `json:"place,omitempty"`
 	Colors  [2]string       `json:"colors"`
 	Verdict compare.Verdict `json:"verdict,omitempty"`
@@ -163,7 +164,8 @@ func (p *pageWriter) index(id model.FunctionID) uint32 {
 		f := p.Lens.Collection.Function(id)
 		function := pageFunction{
 			Function: view.FunctionOf(p.Lens.Collection, id), Place: cmp.Or(f.Qualifier, f.File, f.Module),
-			Colors: [2]string{paint.Hex(paint.Light.Frame(f)), paint.Hex(paint.Dark.Frame(f))},
+			Shorter: paint.Shortenings(f.Name)[1:],
+			Colors:  [2]string{paint.Hex(paint.Light.Frame(f)), paint.Hex(paint.Dark.Frame(f))},
 		}
 		if p.diff != nil {
 			function.Verdict = p.diff.Verdict(id)

@@ -110,6 +110,11 @@ function figures(half, node) {
   return `base ${base}, new ${shown}` + (node ? ": " + (tested() ? half.fn(node).verdict : "untested") : "");
 }
 
+function labelOf(f, pixels) {
+  const forms = [f.name, ...f.shorter], letterWidth = 6.6;
+  return pixels < 26 ? "" : forms.find((form) => form.length * letterWidth < pixels - 5) ?? forms.at(-1);
+}
+
 function addBox(parent, text, row, left, width, click) {
   const box = parent.appendChild(document.createElement("div"));
   Object.assign(box.style, { top: row * rowHeight + "px", left: 100 * left + "%", width: 100 * width + "%" });
@@ -129,7 +134,7 @@ function draw() {
   addBox(all, `${data.measure} ${total}`, rowOf(0), 0, 1, zoomOut).className = "root";
   halves.forEach((half, index) => {
     for (const [node, depth, left, width] of boxes[index]) {
-      const f = half.fn(node), label = width * pixels < 26 ? "" : width * pixels < 7 * f.name.length ? f.name.replace(/^[\w.\/-]+\//, "") : f.name;
+      const f = half.fn(node), label = labelOf(f, width * pixels);
       const box = addBox(all, label, rowOf(index ? -depth : depth), left, width, () => { half.zoom = node; });
       box.title = [f.name, f.place, figures(half, node)].filter(Boolean).join("\n");
       box.style.background = colorOf(half, node);

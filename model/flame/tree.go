@@ -137,16 +137,6 @@ func (t *Tree) finish() {
 	}
 }
 
-// Depth returns the length of the longest stack.
-func (t *Tree) Depth() (deepest int) {
-	depths := make([]int32, len(t.nodes))
-	for id := 1; id < len(t.nodes); id++ {
-		depths[id] = depths[t.nodes[id].parent] + 1
-		deepest = max(deepest, int(depths[id]))
-	}
-	return deepest
-}
-
 // HasNegative reports whether some stack's value is below 0.
 func (t *Tree) HasNegative() bool {
 	for id := range t.nodes {

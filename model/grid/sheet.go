@@ -204,8 +204,8 @@ func numberIf(has bool, amount model.Amount, unit string) model.Value {
 	return model.NumberValue(amount, unit)
 }
 
-// PinColumn returns the name of a pin's column.
-func PinColumn(pin view.Pin) string {
+// pinColumn returns the name of a pin's column.
+func pinColumn(pin view.Pin) string {
 	if pin.Share {
 		return "share:" + model.PatternTitle(pin.Pattern)
 	}
@@ -219,7 +219,7 @@ func (s *Sheet) addPins(pins []view.Pin) error {
 			return err
 		}
 		set := s.lens.Collection.StacksWith(s.lens.Collection.FramesMatching(pattern), nil)
-		column := &Column{Name: PinColumn(pin), Role: Pinned, Pin: pin, Asked: true}
+		column := &Column{Name: pinColumn(pin), Role: Pinned, Pin: pin, Asked: true}
 		column.over = func(entries []*model.Entry) (model.Value, error) { return s.pinned(entries, set, pin.Share) }
 		values := make([]model.Value, len(s.rows))
 		for i, row := range s.rows {

@@ -62,9 +62,9 @@ func withoutArguments(name string) string {
 	return strings.TrimSuffix(kept.String(), " const")
 }
 
-// shortenings lists ever shorter forms of a name. It loses its package path, then its
+// Shortenings lists ever shorter forms of a name. It loses its package path, then its
 // arguments, then one qualifying word after another.
-func shortenings(name string) []string {
+func Shortenings(name string) []string {
 	plain := withoutArguments(name)
 	if strings.Contains(plain, " ") && !strings.Contains(plain, "::") {
 		return []string{name} // prose, or a name with its place

@@ -78,7 +78,7 @@ func TestANameLosesItsPathAndArgumentsFirst(t *testing.T) {
 		"libc.so+0x1f":                         "",
 		"(garbage collector)":                  "",
 	} {
-		kit.Equal(t, name, strings.Join(shortenings(name)[1:], "|"), want)
+		kit.Equal(t, name, strings.Join(Shortenings(name)[1:], "|"), want)
 	}
 	var s Surface
 	if fitted := s.FitName("example.com/pkg.(*Server).handleRequest", 60, false); !strings.HasPrefix(fitted, "handle") || s.Width(fitted, false) > 60 {

@@ -49,7 +49,7 @@ func (p *Painter) Draw(pen Pen, s *Scene, palette *Palette) {
 
 // Area returns what is coloured of a box, and whether it is in view.
 func (s *Scene) Area(box *Box) (Rect, bool) {
-	y, visible := s.Y(box)
+	y, visible := s.y(box)
 	return Rect{box.X, y, max(box.Width-1, 1), RowHeight - 1}, visible
 }
 
@@ -62,7 +62,7 @@ func (p *Painter) look(function model.FunctionID, labelled bool) look {
 		found.fill = p.palette.Frame(p.collection.Function(function))
 	}
 	if labelled {
-		found.forms = shortenings(p.collection.Name(function))
+		found.forms = Shortenings(p.collection.Name(function))
 	}
 	p.looks[function] = found
 	return found
@@ -105,8 +105,8 @@ func (p *Painter) drawBox(pen Pen, s *Scene, box *Box, area Rect) {
 	}
 }
 
-// RelativeChange runs from -1, for gone, to 1, for new.
-func RelativeChange(base, shown float64) float64 {
+// relativeChange runs from -1, for gone, to 1, for new.
+func relativeChange(base, shown float64) float64 {
 	return flame.Share(shown-base, max(math.Abs(base), math.Abs(shown)))
 }
 
@@ -114,7 +114,7 @@ func (s *Scene) changeColor(box *Box, palette *Palette) color.RGBA {
 	if s.Diff.Tested && !s.Diff.Verdict(box.Function).Real() {
 		return palette.Noise
 	}
-	return palette.Change(RelativeChange(s.scale.Sides(box.Figures, s.state.Shares)))
+	return palette.Change(relativeChange(s.scale.Sides(box.Figures, s.state.Shares)))
 }
 
 func (p *Painter) drawRoot(pen Pen, s *Scene, area Rect) {

@@ -69,9 +69,9 @@ type Scene struct {
 // rows is how many rows fit in whole.
 func (s *Scene) rows() int { return max(2, int(s.Height/RowHeight)) }
 
-// Y returns the upper edge of a box, and whether it is in view. Outside a sandwich the
+// y returns the upper edge of a box, and whether it is in view. Outside a sandwich the
 // root bar never scrolls away, so that there is always a way out of a zoom.
-func (s *Scene) Y(box *Box) (y float64, visible bool) {
+func (s *Scene) y(box *Box) (y float64, visible bool) {
 	row := int(box.level) - s.top
 	if s.state.View != view.Sandwich && row <= 0 {
 		if row = 0; box.level != 0 {
@@ -88,7 +88,7 @@ func (s *Scene) Y(box *Box) (y float64, visible bool) {
 func (s *Scene) At(x, y float64) *Box {
 	for i := range s.Boxes {
 		box := &s.Boxes[i]
-		if top, visible := s.Y(box); visible && y >= top && y < top+RowHeight && (i == 0 || x >= box.X && x < box.X+box.Width) {
+		if top, visible := s.y(box); visible && y >= top && y < top+RowHeight && (i == 0 || x >= box.X && x < box.X+box.Width) {
 			return box
 		}
 	}

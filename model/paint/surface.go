@@ -140,7 +140,7 @@ func (s *Surface) FitName(name string, width float64, bold bool) string {
 	if s.Fitting(name, width, bold) == len(name) {
 		return name
 	}
-	return s.fitForms(shortenings(name), width, bold)
+	return s.fitForms(Shortenings(name), width, bold)
 }
 
 func (s *Surface) fitForms(forms []string, width float64, bold bool) string {

@@ -198,7 +198,7 @@ func TestFindWalksThroughMatchesAndRevealsThem(t *testing.T) {
 	kit.Equal(t, "nested matches count once", w.Matches, "20.1 %")
 	kit.Equal(t, "the widest first", names(w.show(w.State, query.NextMatch).State.Selected), "gc")
 	kit.Equal(t, "then the next", names(w.show(w.State, query.NextMatch).State.Selected), "main;"+deep+"gcTiny")
-	if _, visible := w.Scene.Y(w.Scene.Selected); !visible || w.Scene.Selected.Width < 60 {
+	if _, visible := w.Scene.Area(w.Scene.Selected); !visible || w.Scene.Selected.Width < 60 {
 		t.Errorf("the match is %.0f wide, and in view: %t", w.Scene.Selected.Width, visible)
 	}
 	kit.Equal(t, "and back", names(w.show(w.State, query.PreviousMatch).State.Selected)+names(w.State.Zoom), "gc")

@@ -14,7 +14,7 @@ type Opening struct {
 func Expand(paths []string) Opening {
 	var o Opening
 	for _, path := range paths {
-		if !IsSaved(path) {
+		if !isSaved(path) {
 			o.Paths = append(o.Paths, path)
 			continue
 		}

@@ -34,8 +34,8 @@ type Saved struct {
 	State   State
 }
 
-// IsSaved reports whether a file is a saved view, by its name or how it begins.
-func IsSaved(path string) bool {
+// isSaved reports whether a file is a saved view, by its name or how it begins.
+func isSaved(path string) bool {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return false
 	}

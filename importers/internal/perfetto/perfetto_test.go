@@ -148,8 +148,8 @@ func TestCompressedPacketsKeepToTheLimits(t *testing.T) {
 		nested = deflated(t, nested)
 	}
 	for flag, trace := range map[string][]byte{
-		limit.NestingFlag:  nested,
-		limit.ExpandedFlag: deflated(t, bytes.Repeat(packetOn(1), 1<<20)),
+		"max-nesting":  nested,
+		"max-expanded": deflated(t, bytes.Repeat(packetOn(1), 1<<20)),
 	} {
 		m := formattest.Member("input", trace)
 		m.Limits.Expanded = 1 << 20

@@ -31,13 +31,13 @@ const Ratio = 200
 
 // The flags that raise each limit.
 const (
-	ExpandedFlag = "max-expanded"
-	BufferFlag   = "max-buffer"
-	LineFlag     = "max-line"
-	NestingFlag  = "max-nesting"
-	MembersFlag  = "max-members"
-	DepthFlag    = "max-depth"
-	StacksFlag   = "max-stacks"
+	expandedFlag = "max-expanded"
+	bufferFlag   = "max-buffer"
+	lineFlag     = "max-line"
+	nestingFlag  = "max-nesting"
+	membersFlag  = "max-members"
+	depthFlag    = "max-depth"
+	stacksFlag   = "max-stacks"
 )
 
 // Default returns the limits that hold unless the user raises them.
@@ -57,13 +57,13 @@ type Flag struct {
 // Flags returns the flag of each limit.
 func (l *Limits) Flags() []Flag {
 	return []Flag{
-		{ExpandedFlag, model.Bytes, "what one member may unpack to", &l.Expanded},
-		{BufferFlag, model.Bytes, "what is held of one member at once", &l.Buffer},
-		{LineFlag, model.Bytes, "the length of a line of text", &l.Line},
-		{NestingFlag, model.Count, "the layers of packing around a member", &l.Nesting},
-		{MembersFlag, model.Count, "the files in one path", &l.Members},
-		{DepthFlag, model.Count, "the frames in a stack", &l.Depth},
-		{StacksFlag, model.Count, "the nodes in one member's call tree", &l.Stacks},
+		{expandedFlag, model.Bytes, "what one member may unpack to", &l.Expanded},
+		{bufferFlag, model.Bytes, "what is held of one member at once", &l.Buffer},
+		{lineFlag, model.Bytes, "the length of a line of text", &l.Line},
+		{nestingFlag, model.Count, "the layers of packing around a member", &l.Nesting},
+		{membersFlag, model.Count, "the files in one path", &l.Members},
+		{depthFlag, model.Count, "the frames in a stack", &l.Depth},
+		{stacksFlag, model.Count, "the nodes in one member's call tree", &l.Stacks},
 	}
 }
 
@@ -77,35 +77,35 @@ func count(n int64) string { return model.Whole(n).Human(model.Count) }
 
 // TooExpanded refuses a member that unpacks to more than allowed.
 func TooExpanded(allowed int64) error {
-	return &Error{"unpacks to more than " + size(allowed), ExpandedFlag}
+	return &Error{"unpacks to more than " + size(allowed), expandedFlag}
 }
 
 // TooLarge refuses something that would have to be held in memory at once.
 func (l Limits) TooLarge(what string) error {
-	return &Error{what + " is larger than " + size(l.Buffer), BufferFlag}
+	return &Error{what + " is larger than " + size(l.Buffer), bufferFlag}
 }
 
 // TooLong refuses a line.
 func (l Limits) TooLong(line int) error {
-	return &Error{fmt.Sprintf("line %d is longer than %s", line, size(l.Line)), LineFlag}
+	return &Error{fmt.Sprintf("line %d is longer than %s", line, size(l.Line)), lineFlag}
 }
 
 // TooNested refuses an archive inside too many others.
 func (l Limits) TooNested() error {
-	return &Error{"packed in more than " + count(l.Nesting) + " layers", NestingFlag}
+	return &Error{"packed in more than " + count(l.Nesting) + " layers", nestingFlag}
 }
 
 // TooManyMembers refuses the rest of a source.
 func (l Limits) TooManyMembers() error {
-	return &Error{"holds more than " + count(l.Members) + " files", MembersFlag}
+	return &Error{"holds more than " + count(l.Members) + " files", membersFlag}
 }
 
 // TooDeep refuses a stack.
 func (l Limits) TooDeep() error {
-	return &Error{"a stack is deeper than " + count(l.Depth) + " frames", DepthFlag}
+	return &Error{"a stack is deeper than " + count(l.Depth) + " frames", depthFlag}
 }
 
 // TooManyStacks refuses a call tree.
 func (l Limits) TooManyStacks() error {
-	return &Error{"the call tree has more than " + count(l.Stacks) + " nodes", StacksFlag}
+	return &Error{"the call tree has more than " + count(l.Stacks) + " nodes", stacksFlag}
 }
