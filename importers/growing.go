@@ -65,7 +65,7 @@ func (l *Loader) OpenReport(ctx context.Context, folder string, r *store.Report)
 		return slices.Values([]*item{{
 			place: at, within: at, size: int64(len(r.Data)), folder: files,
 			shared: newBudget(l.options.Limits.Expanded, int64(len(r.Data))),
-			open: func() (io.ReadCloser, error) { return files.Open(r.Files[0].Name) },
+			open:   func() (io.ReadCloser, error) { return files.Open(r.Files[0].Name) },
 		}})
 	})
 }
