@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"slices"
 
 	"flamebook/model/heap"
@@ -24,10 +25,19 @@ type Entry struct {
 	source SourceID
 	cells  cells
 	tracks []track
+	whole  *Entry // of a part that Split made
 }
 
 // Value returns the entry's cell in a column of facts.
 func (e *Entry) Value(column string) Value { return e.cells.get(column) }
+
+// Whole returns the entry that this one was split from, or itself.
+func (e *Entry) Whole() *Entry { return cmp.Or(e.whole, e) }
+
+// Timed reports whether a time window applies to the entry.
+func (e *Entry) Timed() bool {
+	return !slices.ContainsFunc(e.tracks, func(t track) bool { return t.times == nil && len(t.stacks) > 0 })
+}
 
 // Cells lists the entry's facts. The caller must not change them.
 func (e *Entry) Cells() []Cell { return e.cells }

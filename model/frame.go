@@ -38,6 +38,10 @@ type Symbol struct {
 	Qualifier  TextID // set only where the name alone does not tell functions apart
 }
 
+// QualifierMark stands between a name and its qualifier where both are written as a system
+// name, in formats that have no place for a qualifier.
+const QualifierMark = " @@ "
+
 // Frame is a place in a function.
 type Frame struct {
 	Address      uint64 // an offset into the module's file; absolute without a module; 0 if unknown

@@ -30,6 +30,7 @@ func (c *Collection) Split(e *Entry, label string) []*Entry {
 	var parts []*Entry
 	for _, value := range slices.SortedFunc(maps.Keys(positions), Value.Compare) {
 		part := *e
+		part.whole = e
 		part.Key += "#" + label + "=" + value.String()
 		part.Label += " · " + label + "=" + value.Human()
 		part.cells = slices.Clone(e.cells)

@@ -4,6 +4,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
 
+	"flamebook/model/grid"
 	"flamebook/model/query"
 	"flamebook/model/view"
 	"flamebook/ui/internal/widgets"
@@ -84,8 +85,8 @@ func (w *window) fileActions() []action {
 		{},
 		{title: "Source Paths…", do: w.promptSourcePaths, always: true},
 		{},
-		{title: "Close", do: w.closeDocument, shortcut: control(fyne.KeyW), always: true},
-		{title: quitTitle, do: w.quit, shortcut: control(fyne.KeyQ), always: true},
+		{title: "Close", do: w.unlessWriting(w.closeDocument), shortcut: control(fyne.KeyW), always: true},
+		{title: quitTitle, do: w.unlessWriting(w.quit), shortcut: control(fyne.KeyQ), always: true},
 	}
 }
 
@@ -93,7 +94,7 @@ func (w *window) editActions() []action {
 	return []action{
 		{title: "Filter the Grid", do: func() { w.focus(w.grid.filter) }, shortcut: control(fyne.KeyL)},
 		{title: "Tick the Current Entry", do: func() { w.act(w.screen.TickCurrent(w.state)) }, letters: " "},
-		{title: "Tick All", do: func() { w.act(w.screen.TickAll(w.state)) }},
+		{title: "Tick All", do: func() { w.act(grid.Tick(w.state, w.screen.Grid.Rows...)) }},
 		{},
 		{title: "Group By", items: w.groupItems},
 		{title: "Split by Label", items: w.splitItems},

@@ -31,7 +31,7 @@ func newChips(w *window) *chips {
 // render reports whether there is anything to show.
 func (c *chips) render(screen *query.Screen) bool {
 	c.kept.Set(screen.Kept, query.Faint)
-	chips := query.Chips(screen.State)
+	chips := screen.Chips()
 	if slices.EqualFunc(chips, c.titles, func(chip query.Chip, title string) bool { return chip.Title == title }) {
 		return len(chips) > 0
 	}

@@ -75,5 +75,5 @@ func (w *window) export(path string, options export.Options) {
 				w.status.say(message, query.Plain)
 			}
 		}
-	})
+	}).writes = true
 }

@@ -10,6 +10,7 @@ import (
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
 
+	"flamebook/model/grid"
 	"flamebook/model/query"
 	"flamebook/ui/internal/widgets"
 )
@@ -103,9 +104,9 @@ func (p *gridPane) tapped(row, column int) {
 
 func (p *gridPane) ticked(row int) {
 	if row == widgets.HeadingRow {
-		p.w.act(p.w.screen.TickAll(p.w.state))
+		p.w.act(grid.Tick(p.w.state, p.shown.Rows...))
 	} else {
-		p.w.act(p.w.state.Tick(p.shown.Rows[row].Key))
+		p.w.act(grid.Tick(p.w.state, p.shown.Rows[row]))
 	}
 }
 

@@ -40,6 +40,7 @@ func (w *window) open(paths ...string) {
 		opening.State, opening.HasState, opening.Notes = state, found, append(opening.Notes, notes...)
 	}
 	if w.remember(); opening.HasState {
+		w.history.Leave(w.state, "")
 		w.state = opening.State
 	}
 	if len(opening.Notes) > 0 {

@@ -163,6 +163,7 @@ func (w *window) record(choices recordChoices) error {
 			w.tellFaults("Not everything was recorded", faults)
 		}
 	})
+	t.writes = len(plan.Stores) > 0
 	return nil
 }
 

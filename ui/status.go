@@ -19,13 +19,15 @@ import (
 type task struct {
 	title  string
 	cancel context.CancelFunc
+	// writes is set if stopping it would leave the user without a file that they asked for.
+	writes bool
 }
 
 // start runs work on a goroutine of its own, and then what it returns on the UI goroutine.
 func (w *window) start(title string, work func(context.Context) (finish func())) *task {
 	d := w.document
 	ctx, cancel := context.WithCancel(d.ctx)
-	t := &task{title, cancel}
+	t := &task{title: title, cancel: cancel}
 	w.tasks = append(w.tasks, t)
 	w.status.render()
 	go func() {
@@ -38,6 +40,18 @@ func (w *window) start(title string, work func(context.Context) (finish func()))
 		})
 	}()
 	return t
+}
+
+// unlessWriting returns an action that asks first if it would stop a task that writes.
+func (w *window) unlessWriting(do func()) func() {
+	return func() {
+		at := slices.IndexFunc(w.tasks, func(t *task) bool { return t.writes })
+		if at < 0 {
+			do()
+			return
+		}
+		w.confirm("Stop what is running?", "Stop", prose("This has not finished: "+w.tasks[at].title), func() error { do(); return nil })
+	}
 }
 
 // statusBar has the selected frame or a message, then notices, progress and problems.

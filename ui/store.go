@@ -39,7 +39,7 @@ func (w *window) saveToStore() {
 				}
 				w.tellFaults("Not everything was saved", faults)
 			}
-		})
+		}).writes = true
 	})
 }
 

@@ -80,7 +80,7 @@ func newWindow(h host, launch Launch) *window {
 	w.Canvas().SetOnTypedKey(w.TypedKey)
 	w.Canvas().SetOnTypedRune(w.TypedRune)
 	w.SetOnDropped(func(_ fyne.Position, items []fyne.URI) { w.drop(items) })
-	w.SetCloseIntercept(w.quit)
+	w.SetCloseIntercept(w.unlessWriting(w.quit))
 	w.Resize(fyne.NewSize(1280, 720))
 	w.showWelcome()
 	w.refreshMenus()

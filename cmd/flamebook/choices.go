@@ -127,7 +127,10 @@ func (c *choices) addBaseline() {
 
 func (c *choices) addLook() {
 	c.toggle("flame", "put the root at the bottom", func(s *view.State) *bool { return &s.Flame })
-	c.text("find", "highlight the frames that match `P`", func(s *view.State) *string { return &s.Find })
+	c.patterns("find", "highlight the frames that match `P`", func(s view.State, pattern string) view.State {
+		s.Find = pattern
+		return s
+	})
 }
 
 // given reports whether any flag changes the view.

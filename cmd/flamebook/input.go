@@ -116,6 +116,9 @@ func (q *question) state(cmd *cobra.Command, args []string) (*model.Collection, 
 	if say(cmd.ErrOrStderr(), notes...); err != nil {
 		return nil, state, err
 	}
+	if q.strict && len(notes) > 0 {
+		return nil, state, errors.New("--strict: part of a saved view does not fit")
+	}
 	state, err = q.apply(repaired.State)
 	return c, state, err
 }

@@ -78,6 +78,7 @@ func TestExitStatuses(t *testing.T) {
 		{"top fleet --hide-frame /(/", exitUsage, "missing closing )"},
 		{"top fleet --pivot a --view bottom-up", exitUsage, "does not go with"},
 		{"top fleet -n -1", exitUsage, "invalid argument"},
+		{"export fleet --find /(/ -o out.svg", exitUsage, "missing closing )"},
 		{"export fleet", exitUsage, "-o FILE"},
 		{"export fleet -o out.bin", exitUsage, "--to"},
 		{"diff fleet", exitUsage, "--base"},
@@ -131,8 +132,8 @@ func TestTablesAndFlags(t *testing.T) {
 	for line, want := range map[string]string{
 		"list fleet --group-by dir1 --sort -samples --pin-share idle": "entry  entries  samples  share:idle\n" +
 			"new          3      750      20.0 %\nold          3      450      33.3 %\nTotal        6    1,200      25.0 %\n",
-		"top fleet --mean --hide-stack idle -n 1": "samples 150 (75.0 % of all)  ·  mean of 6 entries\nself    share  total    share  function\n" +
-			" 150  100.0 %    150  100.0 %  work\n",
+		"top fleet --mean --hide-stack idle -n 1": "samples 150 (75.0 % of all)  ·  mean of 6 entries\nself   share  total   share  function\n" +
+			" 150  75.0 %    150  75.0 %  work\n",
 		"top fleet --entry fleet/old/0.folded --entry fleet/new/0.folded --hide-frame work --format csv": "name,qualifier,self,total\nmain,,298,398\nidle,,100,100\n",
 		"export fleet --extract (?P<n>\\d) --where n>=2 --view bottom-up --to folded -o -":               "idle;main 100\nwork;main 302\n",
 		"--version": "flamebook version " + assets.Version + "\n",

@@ -80,7 +80,8 @@ func (s Setting) Diff(ctx context.Context, tree *flame.Tree, base, shown []*grid
 		change := &d.Changes[i]
 		*change = Change{Function: function, P: math.NaN(), Verdict: Untested}
 		change.Base, change.New = tree.Sides(function.Figures, shares)
-		if x, y := tree.Sides(function.Figures, true); d.Tested && max(math.Abs(x), math.Abs(y)) > 100*smallestShare {
+		x, y := tree.Sides(function.Figures, false)
+		if d.Tested && (math.Abs(x) > smallestShare*tree.BaseKept || math.Abs(y) > smallestShare*tree.Kept) {
 			tested = append(tested, change)
 		}
 	}

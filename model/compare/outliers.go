@@ -116,13 +116,13 @@ func oddity(norms []norm, row int, samples float64) (o Oddity) {
 }
 
 func (s Setting) shape(row *grid.Row, tree *flame.Tree) shape {
-	if tree.Whole == 0 {
+	if tree.Kept == 0 {
 		return shape{}
 	}
 	functions := tree.Functions()
-	found := shape{make([]model.FunctionID, len(functions)), make([]float32, len(functions)), tree.Whole / s.grain(row)}
+	found := shape{make([]model.FunctionID, len(functions)), make([]float32, len(functions)), tree.Kept / s.grain(row)}
 	for i, function := range functions {
-		found.functions[i], found.shares[i] = function.ID, float32(function.Weight/tree.Whole)
+		found.functions[i], found.shares[i] = function.ID, float32(function.Weight/tree.Kept)
 	}
 	return found
 }

@@ -79,7 +79,8 @@ func (s Setting) samples(e *model.Entry, whole float64) float64 {
 	counted := s.Lens.With(c.MeasureNamed("samples"))
 	switch count := counted.Part(e, nil).Weight; {
 	case unit == model.Count:
-		return whole
+		total, _ := s.Lens.Total(e)
+		return whole * float64(total.Per) // fractional counts are as fine as their last digit
 	case count > 0 && unit != model.Bytes:
 		return count
 	case e.Origin.Period > 0 && strings.EqualFold(e.Origin.PeriodType.Unit, unit):

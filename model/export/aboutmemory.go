@@ -97,7 +97,7 @@ func (j *job) processes() []process {
 		all = []process{{rows[0].Label, entries, 1}}
 	default:
 		if all = []process{{"sum of " + query.Counted(len(entries), "entry", "entries"), entries, 1}}; fromReports {
-			j.notef("the processes were added up; --separate keeps them apart")
+			j.notef("the processes were added up; --separate, or the export of entries as processes, keeps them apart")
 		}
 	}
 	return distinctlyNamed(all)

@@ -25,9 +25,12 @@ func (j *job) eachRow(engine *query.Engine, visit func(name string, row *job) er
 	if state.Mode != view.Compare {
 		state.Mode = view.Step
 	}
-	if !j.Format.anyMeasure {
+	if j.Format.Name == gridFormat {
+		return errors.New("the grid is one table, and has no file for each row")
+	}
+	if !j.Format.anyMeasure || j.Comparing() {
 		if rows = j.Having(rows); len(rows) < len(j.Table.Working) {
-			j.notef("left out %s without %s", query.Counted(len(j.Table.Working)-len(rows), "entry", "entries"), state.Measure)
+			j.notef("those without %s were left out", state.Measure)
 		}
 	}
 	if len(rows) == 0 {

@@ -30,19 +30,21 @@ type Format struct {
 	compares bool
 }
 
+const gridFormat = "grid-csv"
+
 // Formats is the one table of output formats.
 var Formats = []*Format{
 	{Name: "pprof", Title: "pprof", Extensions: []string{".pb.gz", ".pprof", ".prof", ".pgo"}, write: writePprof, anyMeasure: true, compares: true},
 	{Name: "folded", Title: "Folded stacks", Extensions: []string{".folded", ".collapsed", ".txt"}, write: writeFolded, compares: true},
 	{Name: "speedscope", Title: "speedscope", Extensions: []string{".speedscope.json"}, write: writeSpeedscope, compares: true},
-	{Name: "aboutmemory", Title: "Firefox about:memory", Extensions: []string{".json.gz"}, write: writeAboutMemory},
+	{Name: "aboutmemory", Title: "Firefox about:memory", Extensions: []string{".json.gz"}, Separable: true, write: writeAboutMemory},
 	{Name: "heapsnapshot", Title: "V8 heap snapshot", Extensions: []string{".heapsnapshot"}, write: writeHeapSnapshot},
 	{Name: "gexf", Title: "GEXF object graph", Extensions: []string{".gexf"}, write: writeGEXF},
 	{Name: "png", Title: "PNG picture", Extensions: []string{".png"}, write: writePNG, compares: true},
 	{Name: "svg", Title: "SVG picture", Extensions: []string{".svg"}, write: writeSVG, compares: true},
 	{Name: "html", Title: "HTML page", Extensions: []string{".html", ".htm"}, write: writeHTML, compares: true},
 	{Name: "functions-csv", Title: "Functions as CSV", Extensions: []string{".functions.csv"}, write: writeFunctionsCSV, compares: true},
-	{Name: "grid-csv", Title: "Grid as CSV", Extensions: []string{".csv"}, write: writeGridCSV, anyMeasure: true, compares: true},
+	{Name: gridFormat, Title: "Grid as CSV", Extensions: []string{".csv"}, write: writeGridCSV, anyMeasure: true, compares: true},
 }
 
 // Named returns the format with a name, or nil.
@@ -103,7 +105,8 @@ func (j *job) run(w io.Writer) error {
 	if j.Comparing() && !j.Format.compares {
 		return fmt.Errorf("%s cannot hold a comparison", j.Format.Title)
 	}
-	if err := j.Vacancy(); err != nil && (!j.Format.anyMeasure || j.Comparing() || len(j.Subject()) == 0) {
+	// One row is written with the measures that it has, where the format holds them all.
+	if err := j.Vacancy(); err != nil && (!j.Format.anyMeasure || j.State.Mode != view.Step || j.Current == nil) {
 		return err
 	}
 	return j.Format.write(cancellable{j.ctx, w}, j)
@@ -142,10 +145,20 @@ func (j *job) functions(frames []model.FrameID, buffer []model.FunctionID) []mod
 // sides returns the shown side, after the baseline if there is one.
 func (j *job) sides() ([]flame.Side, error) {
 	in, err := j.Input()
+	if err == nil && j.Filter.Tree(in).Root().Weight == 0 {
+		j.notef("no samples are left, so the file holds none")
+	}
 	if j.Comparing() {
+		j.noteValues()
 		return []flame.Side{in.Base, in.Shown}, err
 	}
 	return []flame.Side{in.Shown}, err
+}
+
+func (j *job) noteValues() {
+	if j.State.Shares {
+		j.notef("%s holds values, so the sides were not scaled to shares", j.Format.Title)
+	}
 }
 
 type cancellable struct {

@@ -11,6 +11,7 @@ import (
 
 	"flamebook/model"
 	"flamebook/model/compare"
+	"flamebook/model/flame"
 	"flamebook/model/grid"
 	"flamebook/model/internal/intern"
 	"flamebook/model/paint"
@@ -55,6 +56,8 @@ type pageFunction struct {
 
 type pageRow struct {
 	Label string `json:"label"`
+	// Whole is its weight before frame filters.
+	Whole float64 `json:"whole"`
 	// Values holds for each half its nodes and their self values, in turn.
 	Values [][]int64 `json:"values"`
 }
@@ -92,7 +95,7 @@ func (p *pageWriter) fill() (err error) {
 		p.trees = p.trees[:2]
 	}
 	p.page = page{Measure: state.Measure, Unit: p.Lens.Unit(), Heading: p.job.Heading(), Start: -1, Functions: []pageFunction{}}
-	p.page.State = view.State{Zoom: state.Zoom, Find: state.Find, Flame: state.Flame, Mean: state.Mean, Shares: state.Shares}
+	p.page.State = view.State{Frames: state.Frames, Zoom: state.Zoom, Find: state.Find, Flame: state.Flame, Mean: state.Mean, Shares: state.Shares}
 	if state.Mode == view.Step {
 		p.Start = slices.Index(rows, p.Current)
 	}
@@ -132,8 +135,8 @@ func (p *pageWriter) addBaseline() (err error) {
 }
 
 func (p *pageWriter) row(label string, entries []*model.Entry) pageRow {
-	row := pageRow{label, slices.Repeat([][]int64{{}}, len(p.trees))}
 	sum, _ := p.Lens.Sum(entries) // Per found that all of them together fit
+	row := pageRow{label, p.Filter.Tree(flame.Input{Shown: flame.Side{Sum: sum}}).Whole, slices.Repeat([][]int64{{}}, len(p.trees))}
 	for i, stack := range sum.Stacks {
 		if sum.Values[i] != 0 && p.Filter.Keeps(stack) {
 			for half, node := range p.nodesOf(stack) {

@@ -37,14 +37,15 @@ class Half {
       total[this.parent(node)] += total[node];
       weight[this.parent(node)] += weight[node];
     }
-    return { total, weight };
+    const isFiltered = data.state.filters || data.state.pivot, unfiltered = rows.reduce((sum, row) => sum + row.whole, 0) / divisor;
+    return { total, weight, whole: isFiltered ? unfiltered : weight[0] };
   }
   // sides returns a node's totals in the baseline and on the shown side.
   sides(node) {
-    return [this.base, this.shown].map((side) => side.total[node] * (data.state.shares ? 100 / (side.weight[0] || 1) : 1));
+    return [this.base, this.shown].map((side) => side.total[node] * (data.state.shares ? 100 / (side.whole || 1) : 1));
   }
   width(node) {
-    const part = (side) => side.weight[node] / (this.base && data.state.shares ? side.weight[0] || 1 : 1);
+    const part = (side) => side.weight[node] / (this.base && data.state.shares ? side.whole || 1 : 1);
     return part(this.shown) + (this.base ? part(this.base) : 0);
   }
   // boxes lists [node, depth, left, width], with lengths from 0 to 1.
@@ -86,7 +87,7 @@ function search() {
   try {
     const pattern = source && new RegExp(source, flags);
     const matches = new Set(data.functions.filter((f) => pattern ? pattern.test(f.name) : f.name.toLowerCase().includes(text.toLowerCase())));
-    element("found").textContent = percent(halves[0].matched(matches), halves[0].shown.weight[0]);
+    element("found").textContent = percent(halves[0].matched(matches), halves[0].shown.whole);
     return matches;
   } catch {
     element("found").textContent = "bad pattern";
@@ -105,7 +106,7 @@ function colorOf(half, node) {
 }
 
 function figures(half, node) {
-  if (!half.base) return `${human(half.shown.total[node])} (${percent(half.shown.weight[node], half.shown.weight[0])})`;
+  if (!half.base) return `${human(half.shown.total[node])} (${percent(half.shown.weight[node], half.shown.whole)})`;
   const [base, shown] = half.sides(node).map((value) => human(value, data.state.shares ? "percent" : data.unit));
   return `base ${base}, new ${shown}` + (node ? ": " + (tested() ? half.fn(node).verdict : "untested") : "");
 }

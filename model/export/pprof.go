@@ -36,6 +36,18 @@ type pprofSide struct {
 	base       bool
 }
 
+// duration counts a split entry once, and is scaled as the values are.
+func (s pprofSide) duration() (nanos int64) {
+	counted := map[*model.Entry]bool{}
+	for _, e := range s.entries {
+		if duration := e.Value(model.DurationColumn); duration.Unit() == model.Nanoseconds && !counted[e.Whole()] {
+			whole, _ := duration.Amount().Int()
+			nanos, counted[e.Whole()] = nanos+whole, true
+		}
+	}
+	return nanos / s.per * s.times
+}
+
 // writePprof keeps stacks top down whatever the view, since every reader takes them so.
 func writePprof(w io.Writer, j *job) error {
 	sides, comment := j.pprofSides()
@@ -49,6 +61,9 @@ func (j *job) writeSides(w io.Writer, sides []pprofSide, comment string) error {
 	}
 	p := &pprofWriter{job: j, pprofTables: newPprofTables(j.Lens.Collection, entries), samples: map[pprofKey]*profile.Sample{}}
 	p.describe(entries, comment)
+	if j.Lens.Window == (model.Window{}) {
+		p.profile.DurationNanos = sides[0].duration()
+	}
 	for _, side := range sides {
 		if err := p.add(side); err != nil {
 			return err
@@ -64,6 +79,7 @@ func (j *job) pprofSides() (sides []pprofSide, comment string) {
 		}
 		return []pprofSide{{grid.Entries(j.Subject()), 1, 1, false}}, ""
 	}
+	j.noteValues()
 	// Means are seldom whole, so both sides are brought to the same number of rows.
 	ratio := big.NewRat(int64(len(j.Base())), int64(len(j.Shown())))
 	if rows := ratio.Num().Int64() * int64(len(j.Shown())); rows > 1 {
@@ -73,8 +89,8 @@ func (j *job) pprofSides() (sides []pprofSide, comment string) {
 	return []pprofSide{{grid.Entries(j.Shown()), ratio.Num().Int64(), 1, false}, {grid.Entries(j.Base()), -ratio.Denom().Int64(), 1, true}}, comment
 }
 
-// describe fills in the header as profile.Merge does: the earliest time, the sum of the
-// durations, the longest period and every distinct comment.
+// describe fills in the header as profile.Merge does: the earliest time, the longest period
+// and every distinct comment.
 func (p *pprofWriter) describe(entries []*model.Entry, comment string) {
 	out, comments := p.profile, map[string]bool{"": true}
 	out.PeriodType = &profile.ValueType{}
@@ -87,10 +103,6 @@ func (p *pprofWriter) describe(entries []*model.Entry, comment string) {
 		}
 		if taken := e.Value(model.TimeColumn); taken.Kind() == model.Time && (out.TimeNanos == 0 || taken.Amount().Units < out.TimeNanos) {
 			out.TimeNanos = taken.Amount().Units
-		}
-		if duration := e.Value(model.DurationColumn); duration.Unit() == model.Nanoseconds && p.Lens.Window == (model.Window{}) {
-			nanos, _ := duration.Amount().Int()
-			out.DurationNanos += nanos
 		}
 		period := profile.ValueType{Type: e.Origin.PeriodType.Name, Unit: e.Origin.PeriodType.Unit}
 		if out.PeriodType.Type == "" && out.Period == 0 || out.PeriodType.Type == period.Type && out.PeriodType.Unit == period.Unit {

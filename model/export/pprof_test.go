@@ -81,6 +81,29 @@ func TestAnExportedMergeEqualsProfileMerge(t *testing.T) {
 	})
 }
 
+func TestQualifiersSurviveExport(t *testing.T) {
+	functions := func(c *model.Collection) (all []string) {
+		found, _, err := load.Ask(t, c, view.State{}).Top()
+		kit.Must(t, err)
+		for _, f := range found {
+			all = append(all, fmt.Sprint(view.FunctionOf(c, f.ID), f.Self, f.Total))
+		}
+		return all
+	}
+	c := load.Bytes(t, "p", []byte(`{"shared": {"frames": [{"name": "f", "file": "a.js", "line": 1, "col": 2}, {"name": "f", "file": "a.js", "line": 7, "col": 2}]},
+		"profiles": [{"type": "sampled", "unit": "none", "samples": [[0], [0, 1]], "weights": [1, 2]}], "$schema": "https://www.speedscope.app/file-format-schema.json"}`))
+	for _, format := range []string{"pprof", "speedscope"} {
+		kit.Equal(t, format, functions(load.Bytes(t, format, written(t, format, c, view.State{}))), []string{"{f a.js:7:2} 2 2", "{f a.js:1:2} 1 3"})
+	}
+}
+
+func TestASplitEntryKeepsItsDuration(t *testing.T) {
+	c, rows := load.Demo(t), view.Rows{Entries: []string{"demo/cpu/v1/host-1.pb.gz"}}
+	want := asPprof(t, c, view.State{Rows: rows}).DurationNanos
+	rows.Split = "route"
+	kit.Equal(t, "duration", asPprof(t, c, view.State{Rows: rows}).DurationNanos, want)
+}
+
 func goTool(t *testing.T, args ...string) string {
 	t.Helper()
 	out, err := exec.Command("go", append([]string{"tool"}, args...)...).CombinedOutput()

@@ -126,6 +126,9 @@ func (t *pprofTables) function(id model.SymbolID) *profile.Function {
 			ID: uint64(len(t.profile.Function) + 1), Name: c.Text(symbol.Name), SystemName: c.Text(symbol.SystemName),
 			Filename: c.Text(symbol.File), StartLine: symbol.StartLine,
 		}
+		if symbol.Qualifier != 0 && (symbol.SystemName == 0 || symbol.SystemName == symbol.Name) {
+			t.symbols[id].SystemName = c.Text(symbol.Name) + model.QualifierMark + c.Text(symbol.Qualifier)
+		}
 		t.profile.Function = append(t.profile.Function, t.symbols[id])
 	}
 	return t.symbols[id]

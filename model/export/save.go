@@ -57,9 +57,7 @@ func withJob(ctx context.Context, c *model.Collection, state view.State, options
 	if err != nil {
 		return err
 	}
-	if !options.Format.anyMeasure && !options.Each {
-		*notes = answer.Caveats()
-	}
+	*notes = answer.Caveats()
 	return do(&job{answer, options, ctx, notes}, &engine)
 }
 

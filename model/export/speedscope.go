@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
+	"strconv"
 
 	"flamebook/model"
 	"flamebook/model/flame"
@@ -26,6 +28,20 @@ type speedscopeFile struct {
 type speedscopeFrame struct {
 	Name string `json:"name"`
 	File string `json:"file,omitempty"`
+	Line int    `json:"line,omitempty"`
+	Col  int    `json:"col,omitempty"`
+}
+
+var scriptPosition = regexp.MustCompile(`^(.*?):(\d+)(?::(\d+))?$`)
+
+func newSpeedscopeFrame(function model.Function) speedscopeFrame {
+	frame := speedscopeFrame{Name: function.Name, File: cmp.Or(function.Qualifier, function.File)}
+	if match := scriptPosition.FindStringSubmatch(function.Qualifier); match != nil {
+		frame.File = match[1]
+		frame.Line, _ = strconv.Atoi(match[2])
+		frame.Col, _ = strconv.Atoi(match[3]) // which may be absent
+	}
+	return frame
 }
 
 type speedscopeProfile struct {
@@ -49,9 +65,8 @@ func writeSpeedscope(w io.Writer, j *job) error {
 	indexes := map[model.FunctionID]int{}
 	index := func(id model.FunctionID) int {
 		if _, known := indexes[id]; !known {
-			function := j.Lens.Collection.Function(id)
 			indexes[id] = len(file.Shared.Frames)
-			file.Shared.Frames = append(file.Shared.Frames, speedscopeFrame{function.Name, cmp.Or(function.Qualifier, function.File)})
+			file.Shared.Frames = append(file.Shared.Frames, newSpeedscopeFrame(j.Lens.Collection.Function(id)))
 		}
 		return indexes[id]
 	}

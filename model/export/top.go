@@ -3,6 +3,7 @@ package export
 import (
 	"fmt"
 	"io"
+	"math"
 	"strings"
 
 	"flamebook/model"
@@ -63,9 +64,9 @@ func Top(w io.Writer, a *query.Answer, style Style, most int) error {
 		return t.write(w, style)
 	}
 	t := newTable("#self", "#share", "#total", "#share", "function")
-	for _, f := range report.Functions {
-		t.add(f.Self.Human(report.Unit), paint.Percent(f.Self.Float(), tree.Whole),
-			f.Total.Human(report.Unit), paint.Percent(f.Total.Float(), tree.Whole), qualified(f.Name, f.Qualifier))
+	for i, f := range report.Functions {
+		t.add(f.Self.Human(report.Unit), paint.Percent(math.Abs(f.Self.Float()), tree.Whole),
+			f.Total.Human(report.Unit), paint.Percent(functions[i].Weight, tree.Whole), qualified(f.Name, f.Qualifier))
 	}
 	fmt.Fprintln(w, OneLine(a.RootTitle(tree)))
 	return t.write(w, style)
@@ -73,7 +74,7 @@ func Top(w io.Writer, a *query.Answer, style Style, most int) error {
 
 func writeFunctionsCSV(w io.Writer, j *job) error {
 	if j.Comparing() {
-		return Diff(w, j.Unpivoted(), CSV, 0)
+		return Diff(w, j.Answer, CSV, 0)
 	}
-	return Top(w, j.Unpivoted(), CSV, 0)
+	return Top(w, j.Answer, CSV, 0)
 }

@@ -51,7 +51,7 @@ func (f *Filter) gather(in Input, callers bool) *Tree {
 	if g.byPath {
 		g.paths = make([]model.PathID, 1, room)
 	}
-	t := &Tree{Scale: Scale{Per: in.Shown.per()}, collection: f.collection, factor: 1 / float64(in.Shown.per())}
+	t := &Tree{Scale: Scale{Per: in.Shown.per()}, collection: f.collection}
 
 	g.add(in.Shown.Sum, callers, func(node uint32, value int64) { g.nodes[node].self += value })
 	if in.Base.Sum != nil {
@@ -67,9 +67,8 @@ func (f *Filter) gather(in Input, callers bool) *Tree {
 	}
 	intern.ReturnSlots(g.slots)
 
-	if t.nodes, t.paths, t.firstDepths = g.nodes, g.paths, f.firstDepths; t.base != nil {
-		t.blend(in.Shares)
-	}
+	t.nodes, t.paths, t.firstDepths = g.nodes, g.paths, f.firstDepths
+	t.weigh(f, in)
 	t.finish()
 	return t
 }

@@ -2,6 +2,7 @@ package flame
 
 import (
 	"math"
+	"slices"
 
 	"flamebook/model"
 )
@@ -31,7 +32,9 @@ type Figures struct {
 // Scale gives meaning to a tree's figures.
 type Scale struct {
 	Per, BasePer int64 // BasePer is 0 outside a comparison
-	// Whole and BaseWhole are the weights of each side alone.
+	// Kept and BaseKept are the weights of each side alone. Whole and BaseWhole are the
+	// same before frame filters, and what shares are taken of.
+	Kept, BaseKept   float64
 	Whole, BaseWhole float64
 }
 
@@ -102,19 +105,42 @@ func (t *Tree) ownWeight(id uint32) float64 {
 	return weight
 }
 
-// blend sets the factors so that each side of a comparison has its say in the widths,
-// which keeps a frame visible that only one of them has.
-func (t *Tree) blend(shares bool) {
+// weigh sets the scale. In a comparison it lets each side have its say in the widths, which
+// keeps a frame visible that only one of them has.
+func (t *Tree) weigh(f *Filter, in Input) {
 	var shown, base float64
 	for id := range t.nodes {
 		shown += math.Abs(float64(t.nodes[id].self))
+	}
+	t.Kept, t.factor = shown/float64(t.Per), 1/float64(t.Per)
+	if t.Whole = f.unfiltered(in.Shown, t.Kept); t.base == nil {
+		return
+	}
+	for id := range t.base {
 		base += math.Abs(float64(t.base[id].self))
 	}
-	t.Whole, t.BaseWhole = shown/float64(t.Per), base/float64(t.BasePer)
+	t.BaseKept = base / float64(t.BasePer)
+	t.BaseWhole = f.unfiltered(in.Base, t.BaseKept)
 	t.factor, t.baseFactor = 0.5/float64(t.Per), 0.5/float64(t.BasePer)
-	if shares {
-		t.factor, t.baseFactor = Share(0.5, shown), Share(0.5, base)
+	if in.Shares {
+		t.factor, t.baseFactor = Share(t.factor, t.Whole), Share(t.baseFactor, t.BaseWhole)
 	}
+}
+
+// unfiltered returns a side's weight without any filter, given what it is with this one.
+func (f *Filter) unfiltered(side Side, kept float64) float64 {
+	if f.kept == nil && !f.collapse {
+		return kept
+	}
+	// Only values of both signs can cancel where stacks merge, and then it takes a tree.
+	if slices.ContainsFunc(side.Sum.Values, func(value int64) bool { return value < 0 }) {
+		return (&Filter{collection: f.collection}).Tree(Input{Shown: side}).Whole
+	}
+	var total int64
+	for _, value := range side.Sum.Values {
+		total += value
+	}
+	return side.Amount(total).Float()
 }
 
 // finish adds up totals and links children, in one pass from the leaves.
@@ -131,9 +157,6 @@ func (t *Tree) finish() {
 			t.base[id].total += t.base[id].self
 			t.base[node.parent].total += t.base[id].total
 		}
-	}
-	if t.base == nil {
-		t.Whole = t.nodes[0].weight
 	}
 }
 

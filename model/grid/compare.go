@@ -47,7 +47,7 @@ func ordering(column *Column, text string, forEquality bool) (func(model.Value) 
 		moment, precision, err := parseTime(text)
 		return func(v model.Value) int {
 			// time=2026-01-05 means all of that day.
-			if since := v.Time().Sub(moment); forEquality && since >= 0 && since < precision {
+			if since := v.Time().Sub(moment); since >= 0 && since < precision {
 				return 0
 			}
 			return v.Time().Compare(moment)

@@ -66,7 +66,7 @@ func TestFilterExpressions(t *testing.T) {
 		`cpu=""`: "e", `cpu!=""`: "a|b|d|c", "cpu!=2s": "a|d|e|c", "inuse_space>=20MiB": "e", "inuse_space>20MiB": "",
 		"file=cpu*": "a|b|d|c", "file=cpu_[12].pb": "a|b", "file=cpu": "", "dir2=host-2,host-10": "a|b|c", `dir2="My Host"`: "d",
 		`file~_[34]\.`: "d|c", "file!~^cpu": "e", "my": "d", "HEAP": "e", "`odd name`=xx": "c",
-		"time=2026-01-05": "a|b", "time>2026-01-06T12:00:02": "d|e", "dir2<host-10 dir1=v1": "a",
+		"time=2026-01-05": "a|b", "time<=2026-01-05": "a|b", "time>2026-01-06": "e", "dir1 = v1": "a|b", "time>2026-01-06T12:00:02": "d|e", "dir2<host-10 dir1=v1": "a",
 		"has(gcdrain)": "a|d", "not has(/^gc/)": "b|e|c", "has(f(int))": "b",
 		"dir1=v1 cpu>1s or heap": "b|e", "dir1=v1 (cpu>1s or heap)": "b", "not (dir1=v1 or heap) and cpu<2s": "c",
 	} {
@@ -81,7 +81,7 @@ func TestAnErrorPointsAtItsPlace(t *testing.T) {
 		says       string
 	}{
 		{"dir1=v1 cup>1s", 8, `did you mean "cpu"`}, {"cpu>1MiB", 4, "that is a time"}, {"(dir1=v1", 0, "never closed"},
-		{"dir1=v1)", 7, "closes nothing"}, {"é or", 4, "term is missing"}, {"dir1=", 5, "value is missing"}, {`file="a`, 5, "never closed"},
+		{"dir1=v1)", 7, "closes nothing"}, {"é or", 4, "term is missing"}, {"dir1=", 5, "value is missing"}, {"dir1= cpu>2s", 5, "value is missing"}, {`file="a`, 5, "never closed"},
 		{"file~[", 5, "missing closing ]"}, {"time>noon", 5, "not a time"}, {strings.Repeat("(", 5000), 100, "too deeply"},
 	} {
 		_, err := table(fleet(t), view.Rows{Where: c.expression})
@@ -159,4 +159,9 @@ func FuzzFilter(f *testing.F) {
 			t.Errorf("an error without a place: %v", err)
 		}
 	})
+}
+
+func TestPinsOfOneNameStayApart(t *testing.T) {
+	choices := view.Rows{Where: "cpu=2s", Pins: []view.Pin{{Pattern: "f"}, {Pattern: model.ExactPattern("f")}}}
+	kit.Equal(t, "cells", []string{cells(t, choices, "pin:f"), cells(t, choices, "pin:/^f$/")}, []string{"2.00 s", "0 s"})
 }

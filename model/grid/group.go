@@ -95,28 +95,6 @@ func (t *Table) groupColumn(column *Column) (*Column, error) {
 	return &grouped, nil
 }
 
-// Divide parts the working set into the rows that match an expression and the rest.
-// The expression is tested on entries, so a group can end up with a part on each side.
-func (t *Table) Divide(expression string) (matching, rest []*Row, err error) {
-	passes, err := t.sheet.compile(expression)
-	if err != nil {
-		return nil, nil, err
-	}
-	for _, row := range t.Working {
-		for _, member := range row.Members() {
-			if passes(member) {
-				matching = append(matching, member)
-			} else {
-				rest = append(rest, member)
-			}
-		}
-	}
-	if t.Grouped {
-		return t.gather(matching), t.gather(rest), nil
-	}
-	return matching, rest, nil
-}
-
 // Terms returns the filter terms that a cell suggests, equality first. Filters test entries,
 // so a group's sums suggest none.
 func (t *Table) Terms(row *Row, column *Column) (terms []string) {

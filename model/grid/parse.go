@@ -1,6 +1,7 @@
 package grid
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -126,13 +127,20 @@ func (p *parser) atom() test {
 	return anyOf(tests)
 }
 
+// nextTerm tells "a= b>1", where a value was forgotten, from "a = b".
+var nextTerm = regexp.MustCompile(`^[\pL_][\pL\d_.:-]*(!?[=~]|[<>])`)
+
 func (p *parser) comparison(column *Column, operator string) test {
 	stop := never
 	if operator == "=" || operator == "!=" {
 		stop = atComma
 	}
+	start := p.at
 	p.done()
 	value := p.word(stop)
+	if value.at > start && !value.quoted && nextTerm.MatchString(value.text) {
+		value = word{at: start}
+	}
 	if value.text == "" && !value.quoted {
 		p.failAt(value.at, `a value is missing here; write "" for an empty cell`)
 	}

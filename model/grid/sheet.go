@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"regexp"
 	"slices"
 
@@ -67,7 +66,7 @@ func NewSheet(lens model.Lens, choices view.Rows) (*Sheet, error) {
 	entries, facts := c.Entries, slices.Clone(c.Columns)
 	if choices.Split != "" {
 		if keys := c.LabelKeys(); !slices.Contains(keys, choices.Split) {
-			return nil, &ChoiceError{SplitChoice, fmt.Errorf("no sample has the label %q%s", choices.Split, Suggestion(choices.Split, keys))}
+			return nil, &ChoiceError{SplitChoice, "", fmt.Errorf("no sample has the label %q%s", choices.Split, Suggestion(choices.Split, keys))}
 		}
 		entries, facts = split(c, choices.Split)
 	}
@@ -80,11 +79,11 @@ func NewSheet(lens model.Lens, choices view.Rows) (*Sheet, error) {
 	s.indexes = indexesOf(s.rows)
 	s.addFacts(facts)
 	if err := s.addExtracted(choices.Extract); err != nil {
-		return nil, &ChoiceError{ExtractChoice, err}
+		return nil, &ChoiceError{ExtractChoice, "", err}
 	}
 	s.addTotals()
 	if err := s.addPins(choices.Pins); err != nil {
-		return nil, &ChoiceError{PinsChoice, err}
+		return nil, &ChoiceError{PinsChoice, "", err}
 	}
 	for _, column := range s.columns {
 		column.survey(s.rows)
@@ -202,51 +201,4 @@ func numberIf(has bool, amount model.Amount, unit string) model.Value {
 		return model.Value{}
 	}
 	return model.NumberValue(amount, unit)
-}
-
-// pinColumn returns the name of a pin's column.
-func pinColumn(pin view.Pin) string {
-	if pin.Share {
-		return "share:" + model.PatternTitle(pin.Pattern)
-	}
-	return "pin:" + model.PatternTitle(pin.Pattern)
-}
-
-func (s *Sheet) addPins(pins []view.Pin) error {
-	for _, pin := range pins {
-		pattern, err := model.ParsePattern(pin.Pattern)
-		if err != nil {
-			return err
-		}
-		set := s.lens.Collection.StacksWith(s.lens.Collection.FramesMatching(pattern), nil)
-		column := &Column{Name: pinColumn(pin), Role: Pinned, Pin: pin, Asked: true}
-		column.over = func(entries []*model.Entry) (model.Value, error) { return s.pinned(entries, set, pin.Share) }
-		values := make([]model.Value, len(s.rows))
-		for i, row := range s.rows {
-			values[i], _ = column.over(row.Entries) // one entry cannot overflow
-		}
-		if column.value = stored(values); !s.taken(column.Name) {
-			s.add(column)
-		}
-	}
-	return nil
-}
-
-func (s *Sheet) pinned(entries []*model.Entry, set model.StackSet, share bool) (value model.Value, err error) {
-	var sum model.Amount
-	var weight, whole float64
-	has := false
-	for _, e := range entries {
-		part := s.lens.Part(e, set)
-		has, weight, whole = has || e.Has(s.lens.Measure), weight+part.Weight, whole+s.lens.Part(e, nil).Weight
-		if sum, err = sum.Plus(part.Amount); err != nil {
-			return model.Value{}, err
-		}
-	}
-	if !share {
-		return numberIf(has, sum, s.lens.Unit()), nil
-	}
-	const places = 1e6
-	percent := model.Amount{Units: int64(math.Round(100 * places * weight / cmp.Or(whole, 1))), Per: places}
-	return numberIf(has, percent, model.Percent), nil
 }

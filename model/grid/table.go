@@ -1,7 +1,6 @@
 package grid
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -27,7 +26,9 @@ const (
 // ChoiceError says which of the user's choices does not fit the collection.
 type ChoiceError struct {
 	Choice Choice
-	Err    error
+	// Name is the one column or key that is at fault, for a choice that lists several.
+	Name string
+	Err  error
 }
 
 func (e *ChoiceError) Error() string { return e.Err.Error() }
@@ -54,21 +55,21 @@ type Table struct {
 // place is where a row is in Rows and in Working. One that is ticked off has the
 // position of the next working row.
 type place struct {
-	row, position int32
-	present       bool
+	row, position    int32
+	present, working bool
 }
 
 // Select filters, ticks and groups the rows. They stay in natural order.
 func (s *Sheet) Select(choices view.Rows) (*Table, error) {
 	passes, err := s.compile(choices.Where)
 	if err != nil {
-		return nil, &ChoiceError{WhereChoice, err}
+		return nil, &ChoiceError{WhereChoice, "", err}
 	}
 	t := &Table{Columns: s.columns, All: len(s.rows), Grouped: len(choices.GroupBy) > 0, sheet: s, indexes: s.indexes, off: setOf(choices.TickedOff)}
 	for _, name := range choices.GroupBy {
 		column, err := lookUp(s.columns, name)
 		if err != nil {
-			return nil, &ChoiceError{GroupChoice, fmt.Errorf("group by: %w", err)}
+			return nil, &ChoiceError{GroupChoice, name, fmt.Errorf("group by: %w", err)}
 		}
 		t.groupBy = append(t.groupBy, column)
 	}
@@ -77,13 +78,13 @@ func (s *Sheet) Select(choices view.Rows) (*Table, error) {
 		if len(wanted) > 0 && !t.named(row, wanted, met) {
 			continue
 		}
-		if passes(row) && (!t.Grouped || !t.off[row.Key]) {
+		if passes(row) && (!t.Grouped || !t.TickedOff(row)) {
 			t.Rows = append(t.Rows, row)
 		}
 	}
 	for _, key := range choices.Entries {
 		if !met[key] {
-			return nil, &ChoiceError{EntriesChoice, s.unknownKey(key)}
+			return nil, &ChoiceError{EntriesChoice, key, s.unknownKey(key)}
 		}
 	}
 	if t.Grouped {
@@ -105,7 +106,7 @@ func setOf(keys []string) map[string]bool {
 
 // named reports whether a row is wanted by its own key or its group's, and notes which.
 func (t *Table) named(row *Row, wanted, met map[string]bool) (is bool) {
-	for _, key := range []string{row.Key, t.groupKey(row)} {
+	for _, key := range t.keysOf(row) {
 		if wanted[key] {
 			met[key], is = true, true
 		}
@@ -125,8 +126,8 @@ func (s *Sheet) unknownKey(key string) error {
 func (t *Table) index() {
 	t.Working, t.places, t.Kept = make([]*Row, 0, len(t.Rows)), make([]place, max(len(t.indexes), len(t.sheet.rows))), 0
 	for i, row := range t.Rows {
-		t.places[row.index] = place{int32(i), int32(len(t.Working)), true}
-		if !t.off[row.Key] {
+		t.places[row.index] = place{int32(i), int32(len(t.Working)), true, !t.TickedOff(row)}
+		if t.places[row.index].working {
 			t.Working, t.Kept = append(t.Working, row), t.Kept+len(row.Entries)
 		}
 	}
@@ -142,9 +143,6 @@ func (t *Table) place(key string) place {
 // Column returns the column with a name, or nil.
 func (t *Table) Column(name string) *Column { return find(t.Columns, name) }
 
-// TickedOff reports whether a row is left out of the working set.
-func (t *Table) TickedOff(row *Row) bool { return t.off[row.Key] }
-
 // Index returns a key's place in Rows, or -1.
 func (t *Table) Index(key string) int {
 	if at := t.place(key); at.present {
@@ -157,63 +155,11 @@ func (t *Table) Index(key string) int {
 // A row that is ticked off has the place of the next one that is not.
 func (t *Table) Position(key string) (position int, working bool) {
 	at := t.place(key)
-	return int(at.position), at.present && !t.off[key]
+	return int(at.position), at.working
 }
 
 // PositionOf is Position for a row of the same working set, in this or any other order.
 func (t *Table) PositionOf(row *Row) int { return int(t.places[row.index].position) }
-
-// Sorted returns the table in the given order. Empty cells come last, and ties stay in natural order.
-func (t *Table) Sorted(order string) (*Table, error) {
-	if order == "" {
-		return t, nil
-	}
-	name, falling := view.SortColumn(order)
-	column, err := lookUp(t.Columns, name)
-	if err != nil {
-		return nil, &ChoiceError{SortChoice, fmt.Errorf("sort: %w", err)}
-	}
-	sorted := *t
-	sorted.Rows = inOrder(t.Rows, column, falling)
-	sorted.index()
-	return &sorted, nil
-}
-
-func inOrder(rows []*Row, column *Column, falling bool) []*Row {
-	// A key is small, and decides alone unless two are equal, so sorting stays in the cache.
-	type key struct {
-		near  float64
-		place int32
-		exact bool
-	}
-	values, keys, sorted := make([]model.Value, len(rows)), make([]key, 0, len(rows)), make([]*Row, 0, len(rows))
-	var empty []*Row
-	for i, row := range rows {
-		switch values[i] = column.value(row); {
-		case values[i].Kind() == model.Empty:
-			empty = append(empty, row)
-		case column.Kind == model.Text:
-			keys = append(keys, key{place: int32(i)})
-		default:
-			amount := values[i].Amount()
-			keys = append(keys, key{amount.Float(), int32(i), amount.Per == 1 && max(amount.Units, -amount.Units) < 1<<53})
-		}
-	}
-	slices.SortFunc(keys, func(a, b key) int {
-		order := cmp.Compare(a.near, b.near)
-		if order == 0 && (!a.exact || !b.exact) {
-			order = values[a.place].Compare(values[b.place])
-		}
-		if falling {
-			order = -order
-		}
-		return cmp.Or(order, int(a.place-b.place))
-	})
-	for _, k := range keys {
-		sorted = append(sorted, rows[k.place])
-	}
-	return append(sorted, empty...)
-}
 
 // UnusualColumn is the name of the column of outlier scores.
 const UnusualColumn = "unusual"

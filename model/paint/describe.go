@@ -58,13 +58,13 @@ func (s *Scene) Describe(box *Box) Description {
 		d.Figures = s.describeChange(box)
 		return d
 	}
-	shares := Percent(box.Weight, s.Unfiltered)
+	shares := Percent(box.Weight, s.scale.Whole)
 	if parent := &s.Boxes[box.parent]; parent.level != 0 {
 		shares += " of all, " + Percent(box.Weight, parent.Weight) + " of parent"
 	}
 	d.Figures = []string{fmt.Sprintf("total %s (%s)", s.scale.Amount(box.Total).Human(s.Unit), shares)}
 	if self := s.scale.Amount(box.Self); box.Function != 0 {
-		d.Figures = append(d.Figures, fmt.Sprintf("self %s (%s)", self.Human(s.Unit), Percent(math.Abs(self.Float()), s.Unfiltered)))
+		d.Figures = append(d.Figures, fmt.Sprintf("self %s (%s)", self.Human(s.Unit), Percent(math.Abs(self.Float()), s.scale.Whole)))
 	}
 	return d
 }

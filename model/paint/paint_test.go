@@ -17,7 +17,7 @@ func lay(t *testing.T, folded string, state view.State) *Scene {
 	filter, err := flame.Compile(c, state.Frames)
 	kit.Must(t, err)
 	tree := filter.Tree(flame.Input{Shown: flame.Side{Sum: sum}})
-	subject := Subject{Caption: Caption{Unit: model.Count, Unfiltered: tree.Whole}, Below: Half{Graph: tree.TopDown()}, State: state}
+	subject := Subject{Caption: Caption{Unit: model.Count}, Below: Half{Graph: tree.TopDown()}, State: state}
 	return Lay(subject, Viewport{100, 5 * RowHeight})
 }
 

@@ -22,8 +22,6 @@ type Caption struct {
 	// Title is written on the root bar.
 	Title string
 	Unit  string
-	// Unfiltered is the weight before frame filters, of which shares are taken.
-	Unfiltered float64
 	// Found is nil without a search, and else says by function whether it matches.
 	Found []bool
 	// Diff is nil outside a comparison.

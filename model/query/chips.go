@@ -11,14 +11,16 @@ type Chip struct {
 	Remove func(view.State) view.State
 }
 
-// Chips lists such choices of a state.
-func Chips(state view.State) (chips []Chip) {
+// Chips lists such choices of a screen.
+func (s *Screen) Chips() (chips []Chip) {
+	state := s.State
 	add := func(present bool, title string, remove func(*view.State)) {
 		if present {
 			chips = append(chips, Chip{title, func(s view.State) view.State { remove(&s); return s }})
 		}
 	}
 	add(len(state.Entries) > 0, "Only "+Counted(len(state.Entries), "entry", "entries"), func(s *view.State) { s.Entries = nil })
+	add(len(state.TickedOff) > len(s.Grid.Rows)-len(s.Grid.Working), count(len(state.TickedOff))+" ticked off", func(s *view.State) { s.TickedOff = nil })
 	add(state.Split != "", "Split by "+state.Split, func(s *view.State) { s.Split = "" })
 	add(state.From != "" || state.Until != "", "Time window", func(s *view.State) { s.From, s.Until = "", "" })
 	add(state.View == view.Sandwich, "Pivot: "+model.PatternTitle(state.Pivot), func(s *view.State) { *s = s.SetView(view.TopDown) })

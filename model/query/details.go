@@ -117,15 +117,18 @@ func (a *Answer) functionDetails(tree *flame.Tree, id model.FunctionID) []Detail
 		details = append(details, remark("No symbols: record with an unstripped binary, or give --symfs."))
 	}
 	figures := tree.Matching(func(other model.FunctionID) bool { return other == id })
-	line := func(amount model.Amount, whole float64, text string) Detail {
-		size := math.Abs(amount.Float())
-		return Detail{Figure: Cell{Text: amount.Human(unit), Bar: flame.Share(size, whole)}, Text: Cell{Text: text + ", " + paint.Percent(size, whole)}, Code: true}
+	line := func(amount model.Amount, weight, whole float64, text string) Detail {
+		weight = cmp.Or(weight, math.Abs(amount.Float()))
+		detail := fact(amount.Human(unit), text+", "+paint.Percent(weight, whole))
+		detail.Figure.Bar = flame.Share(weight, whole)
+		return detail
 	}
-	details = append(details, line(tree.Amount(figures.Total), tree.Whole, "total"), line(tree.Amount(figures.Self), tree.Whole, "self"))
-	if a.Comparing() {
-		details = append(details, line(tree.BaseAmount(figures.BaseTotal), tree.BaseWhole, "total in the baseline"))
+	self := line(tree.Amount(figures.Self), 0, tree.Whole, "self")
+	if !a.Comparing() {
+		return append(details, line(tree.Amount(figures.Total), figures.Weight, tree.Whole, "total"), self)
 	}
-	return details
+	return append(details, line(tree.Amount(figures.Total), 0, tree.Whole, "total"), self,
+		line(tree.BaseAmount(figures.BaseTotal), 0, tree.BaseWhole, "total in the baseline"))
 }
 
 // details gives the least, median and greatest bar.

@@ -19,6 +19,7 @@ import (
 type Engine struct {
 	sheet    memo[sheetKey, *grid.Sheet]
 	selected memo[madeFrom[*grid.Sheet], *grid.Table]
+	strays   memo[*grid.Table, int]
 	having   memo[rowsKey, *side]
 	oddities memo[filteredRowsKey, []compare.Oddity]
 	scored   memo[filteredRowsKey, *grid.Table]

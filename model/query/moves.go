@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 
@@ -51,29 +52,20 @@ func (s *Screen) JumpTo(state view.State, position int) view.State {
 
 // TickCurrent ticks the current row off or on.
 func (s *Screen) TickCurrent(state view.State) view.State {
-	if s.Grid.Index(state.Current) < 0 {
-		if s.Current < 0 {
+	index := s.Grid.Index(state.Current)
+	if index < 0 {
+		if index = s.Current; index < 0 {
 			return state
 		}
-		state.Current = s.Grid.Rows[s.Current].Key
 	}
-	return state.Tick(state.Current)
-}
-
-// TickAll ticks every row of the grid on, or off if all are on.
-func (s *Screen) TickAll(state view.State) view.State {
-	if state.TickedOff = nil; len(s.Grid.Working) == len(s.Grid.Rows) {
-		for _, row := range s.Grid.Rows {
-			state.TickedOff = append(state.TickedOff, row.Key)
-		}
-	}
-	return state
+	state.Current = s.Grid.Rows[index].Key
+	return grid.Tick(state, s.Grid.Rows[index])
 }
 
 // StepMeasure moves through the measures and wraps at their ends.
 func (s *Screen) StepMeasure(state view.State, by int) view.State {
 	if n := len(s.Measures); n > 0 {
-		state.Measure = s.Measures[(max(0, slices.Index(s.Measures, state.Measure))+by+n)%n]
+		state.Measure = s.Measures[(max(0, slices.Index(s.Measures, cmp.Or(state.Measure, s.State.Measure)))+by+n)%n]
 	}
 	return state
 }

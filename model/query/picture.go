@@ -24,7 +24,7 @@ func (a *Answer) subject() (s paint.Subject, err error) {
 	if err != nil {
 		return s, err
 	}
-	s.State, s.Unit, s.Unfiltered = a.State, a.Lens.Unit(), a.unfiltered(in.Shown)
+	s.State, s.Unit = a.State, a.Lens.Unit()
 	s.Found, s.Chosen = a.found(), a.chosen()
 	s.Below = a.half(in, false)
 	if a.State.View == view.Sandwich {

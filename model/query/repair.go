@@ -3,6 +3,7 @@ package query
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"flamebook/model"
 	"flamebook/model/grid"
@@ -28,9 +29,11 @@ func asUsage(err error) error {
 		grid.SplitChoice:   func(s *view.State) { s.Split = "" },
 		grid.PinsChoice:    func(s *view.State) { s.Pins = nil },
 		grid.WhereChoice:   func(s *view.State) { s.Where = "" },
-		grid.EntriesChoice: func(s *view.State) { s.Entries = nil },
-		grid.GroupChoice:   func(s *view.State) { s.GroupBy = nil },
-		grid.SortChoice:    func(s *view.State) { s.Sort = "" },
+		grid.EntriesChoice: func(s *view.State) {
+			s.Entries = slices.DeleteFunc(slices.Clone(s.Entries), func(key string) bool { return key == choice.Name })
+		},
+		grid.GroupChoice: func(s *view.State) { *s = s.ToggleGroup(choice.Name) },
+		grid.SortChoice:  func(s *view.State) { s.Sort = "" },
 	}[choice.Choice]}
 }
 
@@ -47,6 +50,8 @@ func (e *Engine) AskRepaired(ctx context.Context, c *model.Collection, state vie
 		if usage.drop(&state); state.Equal(before) {
 			return nil, notes, err
 		}
-		notes = append(notes, "left out of the view: "+usage.Error())
+		if notes = append(notes, "left out of the view: "+usage.Error()); state.Where != before.Where {
+			notes = append(notes, "the filter was: "+before.Where)
+		}
 	}
 }

@@ -243,10 +243,11 @@ func TestOneActionFindsTheOddHostAndOneTheRegression(t *testing.T) {
 
 func TestMisfitsAreLeftOutAndNamed(t *testing.T) {
 	w := newWatcher(t, three(t), view.State{
-		Rows:    view.Rows{Where: "dir1=x", Sort: "-gone", GroupBy: []string{"host"}, Split: "route"},
+		Rows:    view.Rows{Where: "dir1=x", Sort: "-gone", GroupBy: []string{"host", "dir1"}, Split: "route"},
 		Frames:  view.Frames{Filters: []view.Filter{{Kind: view.HideFrame, Pattern: "/(/"}, {Kind: view.HideStack, Pattern: "b"}}},
 		Measure: "cpu", From: "soon",
 	})
 	kit.Equal(t, "repairs", len(w.Repairs), 6)
+	kit.Equal(t, "groups", w.State.GroupBy, []string{"dir1"})
 	kit.Equal(t, "the rest stands", w.Title+", "+w.Kept, "made-up · merged 2 of 3, 58.3 % left")
 }

@@ -3,7 +3,6 @@ package query
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"flamebook/model"
 	"flamebook/model/flame"
@@ -14,18 +13,24 @@ import (
 // side is some rows that have the measure, and their sum once it was asked for.
 type side struct {
 	rows []*grid.Row
-	// lacking counts the rows that were left out for want of the measure.
-	lacking int
-	partial int
-	sum     *model.Sum
+	// These count entries: those that the rows hold with the measure, those without it, and of
+	// the former, those that were read in part and those that a time window passes over.
+	entries, lacking, partial, untimed int
+	sum                                *model.Sum
 }
 
 func (a *Answer) side(rows []*grid.Row) *side {
 	s := &side{rows: a.Having(rows)}
-	s.lacking = len(rows) - len(s.rows)
-	for _, row := range s.rows {
-		if row.Partial {
+	for _, e := range grid.Entries(rows) {
+		if !e.Has(a.Lens.Measure) {
+			s.lacking++
+			continue
+		}
+		if s.entries++; e.Partial {
 			s.partial++
+		}
+		if a.Lens.Window != (model.Window{}) && !e.Timed() {
+			s.untimed++
 		}
 	}
 	return s
@@ -51,65 +56,61 @@ type rowKey struct {
 type sidesKey struct {
 	rowsKey
 	baseline view.Baseline
-	without  *grid.Row
+	current  *grid.Row // while stepping
 }
 
 func (a *Answer) chooseSides() error {
-	e, baseline := a.engine, a.State.Baseline
-	if a.shown = a.working; a.State.Mode == view.Compare {
-		key := sidesKey{rowsKey: a.rows, baseline: baseline}
-		if baseline.IsRest() {
-			key.without = a.Current
-		}
-		sides, err := e.sides.try(key, a.divide)
+	e, key := a.engine, sidesKey{rowsKey: a.rows, baseline: a.State.Baseline}
+	if a.State.Stepping() {
+		key.current = a.Current
+	}
+	switch a.shown = a.working; {
+	case a.State.Mode == view.Compare:
+		sides, err := e.sides.try(key, func() ([2]*side, error) { return a.divide(key.current) })
 		if err != nil {
 			return &UsageError{fmt.Errorf("baseline: %w", err), func(s *view.State) { s.Mode, s.Baseline = view.Merge, view.Baseline{} }}
 		}
 		a.base, a.shown = sides[0], sides[1]
-	}
-	if a.State.Stepping() && a.Current != nil {
-		if a.base != nil {
-			a.shown = a.side(a.Current.Members())
-		} else {
-			a.shown = e.current.get(rowKey{a.Current, a.Lens}, func() *side { return a.side([]*grid.Row{a.Current}) })
-		}
+	case key.current != nil:
+		a.shown = e.current.get(rowKey{a.Current, a.Lens}, func() *side { return a.side(a.Subject()) })
 	}
 	return nil
 }
 
-// divide returns the baseline and the other rows. Where one group stands alone on a side,
-// both sides are counted in entries, so that there is something to test across.
-func (a *Answer) divide() (sides [2]*side, err error) {
-	var base, rest []*grid.Row
-	others := func(key string) []*grid.Row {
-		return slices.DeleteFunc(slices.Clone(a.rows.selected.Working), func(r *grid.Row) bool { return r.Key == key })
-	}
+// divide returns the baseline and what is compared with it. The sides are counted in groups
+// if each has several, and else in whole entries: the parts of one are not independent.
+func (a *Answer) divide(current *grid.Row) (sides [2]*side, err error) {
+	table := a.rows.selected
+	base, rest := table.Working, table.Working
 	switch baseline := a.State.Baseline; {
 	case baseline.Where != "":
-		base, rest, err = a.rows.selected.Divide(baseline.Where)
+		base, rest, err = table.Divide(baseline.Where)
 	case baseline.Row != "":
-		// A pinned row stays the baseline when the filter moves on.
-		var pinned *grid.Table
-		if pinned, err = a.engine.sheet.value.Select(view.Rows{Entries: []string{baseline.Row}, GroupBy: a.State.GroupBy}); err == nil {
-			base, rest = pinned.Rows, others(baseline.Row)
-		}
-		if index := a.Table.Index(baseline.Row); index >= 0 {
-			base = a.Table.Rows[index : index+1]
-		}
-	case a.Current != nil:
-		base = others(a.Current.Key)
+		base, err = a.pinned(baseline.Row)
+		rest = table.Without(rest, base)
 	}
-	if len(base) == 1 || len(rest) == 1 || a.State.Stepping() {
-		base, rest = members(base), members(rest)
+	if current != nil {
+		rest = []*grid.Row{current}
+		if others := table.Without(base, rest); len(others) > 0 || a.State.Baseline.IsRest() {
+			base = others
+		}
+	}
+	if !table.Grouped || len(base) == 1 || len(rest) == 1 {
+		base, rest = grid.Wholes(base), grid.Wholes(rest)
 	}
 	return [2]*side{a.side(base), a.side(rest)}, err
 }
 
-func members(rows []*grid.Row) (all []*grid.Row) {
-	for _, row := range rows {
-		all = append(all, row.Members()...)
+// pinned finds a row even if the filter has moved on.
+func (a *Answer) pinned(key string) ([]*grid.Row, error) {
+	if index := a.Table.Index(key); index >= 0 {
+		return a.Table.Rows[index : index+1], nil
 	}
-	return all
+	found, err := a.engine.sheet.value.Select(view.Rows{Entries: []string{key}, GroupBy: a.State.GroupBy})
+	if err != nil {
+		return nil, err
+	}
+	return found.Rows, nil
 }
 
 // Shown returns the rows behind the flamegraph that have the measure.

@@ -20,7 +20,7 @@ type Strip struct {
 	// wholes are the rows' totals, against which a function's part is drawn.
 	wholes  []float64
 	largest float64
-	inBase  map[string]bool
+	inBase  map[*model.Entry]bool
 }
 
 type stripKey struct {
@@ -63,9 +63,9 @@ func (a *Answer) strip() *Strip {
 			s.values[at], s.wholes[at], s.largest = value, whole, max(s.largest, math.Abs(value))
 		}
 		if key.base != nil {
-			s.inBase = map[string]bool{}
-			for _, row := range members(key.base.rows) {
-				s.inBase[row.Key] = true
+			s.inBase = map[*model.Entry]bool{}
+			for _, e := range grid.Entries(key.base.rows) {
+				s.inBase[e] = true
 			}
 		}
 		return s
@@ -97,7 +97,7 @@ func (s *Strip) Bars(room int) []Bar {
 		}
 	}
 	for i := range bars {
-		bars[i].Height, bars[i].Baseline = max(0, bars[i].Height), s.inBase[s.Rows[bars[i].Position].Members()[0].Key]
+		bars[i].Height, bars[i].Baseline = max(0, bars[i].Height), s.inBase[s.Rows[bars[i].Position].Entries[0]]
 	}
 	return bars
 }

@@ -2,7 +2,6 @@ package query
 
 import (
 	"fmt"
-	"slices"
 
 	"flamebook/model"
 	"flamebook/model/compare"
@@ -16,7 +15,6 @@ type trees struct {
 	// The merged working set is kept while stepping, since it gives siblings their order.
 	merged, other halves
 	diff          memo[*flame.Tree, *compare.Diff]
-	unfiltered    memo[flame.Side, float64]
 }
 
 type halves struct{ below, above half }
@@ -131,21 +129,5 @@ func (a *Answer) Diff() (*compare.Diff, error) {
 	}
 	return a.trees.diff.try(tree, func() (*compare.Diff, error) {
 		return a.Setting.Diff(a.ctx, tree, a.base.rows, a.shown.rows, a.State.Shares)
-	})
-}
-
-// unfiltered returns the weight of the shown side without any frame filter.
-func (a *Answer) unfiltered(shown flame.Side) float64 {
-	return a.trees.unfiltered.get(shown, func() float64 {
-		// Only values of both signs can cancel where stacks merge, and then it takes a tree.
-		if slices.ContainsFunc(shown.Sum.Values, func(value int64) bool { return value < 0 }) {
-			none, _ := flame.Compile(a.Lens.Collection, view.Frames{})
-			return none.Tree(flame.Input{Shown: shown}).Whole
-		}
-		var total int64
-		for _, value := range shown.Sum.Values {
-			total += value
-		}
-		return shown.Amount(total).Float()
 	})
 }

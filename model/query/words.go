@@ -86,32 +86,31 @@ func (a *Answer) Heading() string {
 
 // RootTitle gives the total of the answer's tree, and says what it is of.
 func (a *Answer) RootTitle(tree *flame.Tree) string {
-	in, _ := a.Input() // the tree was made from it
 	root, unit := tree.Root(), a.Lens.Unit()
 	total := tree.Amount(root.Total).Human(unit)
 	if a.base != nil {
 		base, shown := tree.Sides(root, false)
 		total = fmt.Sprintf("%s, was %s (%s)", total, tree.BaseAmount(root.BaseTotal).Human(unit), paint.Growth(base, shown))
 	} else if a.Filter.Kept() != nil {
-		total += " (" + paint.Percent(tree.Whole, a.unfiltered(in.Shown)) + " of all)"
+		total += " (" + paint.Percent(tree.Kept, tree.Whole) + " of all)"
 	}
 	return fmt.Sprintf("%s %s  ·  %s", a.State.Measure, total, a.Heading())
 }
 
 // Caveats lists what a reader of the answer's figures must know.
 func (a *Answer) Caveats() (caveats []string) {
-	lacking, partial := a.shown.lacking, a.shown.partial
-	if a.base != nil {
-		lacking, partial = lacking+a.base.lacking, partial+a.base.partial
+	base, shown := cmp.Or(a.base, &side{}), a.shown
+	note := func(n int, one, many, rest string) {
+		if n > 0 {
+			caveats = append(caveats, Counted(n, one, many)+" "+rest)
+		}
 	}
-	if lacking > 0 {
-		caveats = append(caveats, fmt.Sprintf("%s no %s", Counted(lacking, "entry has", "entries have"), a.State.Measure))
-	}
-	if partial > 0 {
-		caveats = append(caveats, Counted(partial, "entry was", "entries were")+" read only in part")
-	}
-	if _, timed := a.Lens.Collection.Length(); !timed && a.Lens.Window != (model.Window{}) {
-		caveats = append(caveats, "nothing has timestamps, so the time window has no effect")
+	note(shown.lacking+base.lacking, "entry has", "entries have", "no "+a.State.Measure)
+	note(shown.partial+base.partial, "entry was", "entries were", "read only in part")
+	note(shown.untimed+base.untimed, "entry has", "entries have", "no timestamps, so the time window does not apply there")
+	note(a.engine.strays.get(a.rows.selected, a.rows.selected.StrayTicks), "ticked-off key matches", "ticked-off keys match", "no row")
+	if len(base.rows) > 0 && base.rows[0].IsGroup() && base.entries*len(shown.rows) != shown.entries*len(base.rows) && !a.State.Shares {
+		caveats = append(caveats, "groups are compared by their sums, and those of the two sides differ in size")
 	}
 	if a.base != nil && min(len(a.base.rows), len(a.shown.rows)) < compare.FewestRows {
 		caveats = append(caveats, fmt.Sprintf("untested: telling change from noise takes %d entries on each side", compare.FewestRows))
@@ -143,10 +142,10 @@ func (a *Answer) words(scene *paint.Scene, obstacle error) Words {
 	tree, _ := a.Tree() // the scene was made from it
 	w.Notices, w.Matches, w.Status = a.notices(scene, tree), a.matches(scene, tree), a.status(scene)
 	if a.Filter.Kept() != nil {
-		w.Kept = paint.Percent(tree.Whole, scene.Unfiltered) + " left"
+		w.Kept = paint.Percent(tree.Kept, tree.Whole) + " left"
 	}
 	if tree.Root().Weight == 0 {
-		w.Instead = a.whyEmpty(scene.Unfiltered)
+		w.Instead = a.whyEmpty(tree.Whole)
 	}
 	return w
 }
@@ -188,9 +187,9 @@ func (a *Answer) matches(scene *paint.Scene, tree *flame.Tree) string {
 		return "no match"
 	}
 	if a.base != nil {
-		return paint.Percent(tree.Amount(figures.Total).Float(), scene.Unfiltered)
+		return paint.Percent(tree.Amount(figures.Total).Float(), tree.Whole)
 	}
-	return paint.Percent(figures.Weight, scene.Unfiltered)
+	return paint.Percent(figures.Weight, tree.Whole)
 }
 
 func (a *Answer) status(scene *paint.Scene) string {

@@ -54,12 +54,6 @@ func (s State) CompareWith(baseline Baseline) State {
 	return s
 }
 
-// Tick ticks a row off, or on again.
-func (s State) Tick(key string) State {
-	s.TickedOff = toggled(s.TickedOff, key)
-	return s
-}
-
 // SortBy sorts by a column, or reverses the order if it is sorted so already.
 func (s State) SortBy(column string, fallingFirst bool) State {
 	s.Sort = NextSort(s.Sort, column, fallingFirst)

@@ -15,6 +15,7 @@ import (
 	"flamebook/testdata/desktop"
 	"flamebook/testdata/fleet"
 	"flamebook/testdata/kit"
+	"flamebook/testdata/large"
 )
 
 func (b *bench) fleet(profiles int) string {
@@ -89,4 +90,14 @@ func (b *bench) heap() {
 	b.within("its peak memory against DevTools'", size(ours.memory), ours.memory/peer.memory, 1)
 }
 
-func (b *bench) tally() {}
+func (b *bench) tally() {
+	const unpacked = 100e6
+	store := b.workload("space-tally", func(path string) error {
+		_, err := large.SpaceTally(path, unpacked)
+		return err
+	})
+	packed := must(os.ReadFile(must(filepath.Glob(filepath.Join(store, "*", "*", "*", "*.gz")))[0]))
+	floor, ours := median(5, func(int) { inflate(new(gzip.Reader), packed) }), costs(5, b.top(store))[0]
+	b.within("`flamebook top` on a space tally of 100 MB, against inflating it", duration(ours.seconds), ours.seconds/floor, 15)
+	b.within("its peak memory against the unpacked size", size(ours.memory), ours.memory/unpacked, 1)
+}

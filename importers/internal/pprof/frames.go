@@ -1,6 +1,7 @@
 package pprof
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 
@@ -50,6 +51,7 @@ func (d *decoder) readFunctions() {
 	d.symbols.reset("function", len(d.messages[functionField]))
 	for _, at := range d.messages[functionField] {
 		var id uint64
+		var name, systemName int64
 		var symbol model.Symbol
 		fields := d.message(at)
 		for fields.Next() {
@@ -57,9 +59,9 @@ func (d *decoder) readFunctions() {
 			case 1:
 				id = fields.Uint()
 			case 2:
-				symbol.Name = d.text(fields.Int())
+				name = fields.Int()
 			case 3:
-				symbol.SystemName = d.text(fields.Int())
+				systemName = fields.Int()
 			case 4:
 				symbol.File = d.text(fields.Int())
 			case 5:
@@ -67,8 +69,23 @@ func (d *decoder) readFunctions() {
 			}
 		}
 		d.fail(fields.Err())
+		if symbol.Name, symbol.Qualifier = d.text(name), d.qualifier(name, systemName); symbol.Qualifier == 0 {
+			symbol.SystemName = d.text(systemName)
+		}
 		d.fail(d.symbols.put(id, d.builder.Symbol(symbol)))
 	}
+}
+
+// qualifier reads what our own export puts in the system name.
+func (d *decoder) qualifier(name, systemName int64) model.TextID {
+	if systemName == name {
+		return 0
+	}
+	rest, named := bytes.CutPrefix(d.bytes(systemName), d.bytes(name))
+	if qualifier, marked := bytes.CutPrefix(rest, []byte(model.QualifierMark)); named && marked {
+		return d.builder.Bytes(qualifier)
+	}
+	return 0
 }
 
 func (d *decoder) readLocations() {

@@ -89,6 +89,9 @@ func (t *Table) Set(content Content) {
 	if len(content.Headings) == 0 {
 		clear(t.fitted)
 	}
+	if len(content.Headings) != len(t.content.Headings) {
+		t.mouse.drag = nil // it may be of a column that is gone
+	}
 	follow := content.Follow != t.content.Follow
 	if t.content = content; follow && content.Current >= 0 {
 		t.top = max(min(t.top, content.Current), content.Current+1-t.Page())

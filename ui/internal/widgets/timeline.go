@@ -103,7 +103,9 @@ func (t *Timeline) MouseUp(*desktop.MouseEvent) {}
 // Dragged implements fyne.Draggable.
 func (t *Timeline) Dragged(e *fyne.DragEvent) {
 	const grip = 5
-	t.tip.Hide()
+	if t.tip.Hide(); t.timeline == nil {
+		return
+	}
 	now, from, until, anchor := t.place(e.Position), t.held[0], t.held[1], t.grabbed
 	near := func(edge float64) bool { return from < until && max(t.grabbed-edge, edge-t.grabbed)*t.room() < grip }
 	switch {
