@@ -66,11 +66,11 @@ func (p Pattern) Matches(name string) bool {
 	return strings.Contains(strings.ToLower(name), p.lowered)
 }
 
-// FrameSet and StackSet hold a verdict for each id of one collection.
-type (
-	FrameSet []bool
-	StackSet []bool
-)
+// FrameSet holds a verdict for each frame of one collection.
+type FrameSet []bool
+
+// StackSet holds a verdict for each stack of one collection.
+type StackSet []bool
 
 // FramesMatching returns the frames whose name or module matches.
 func (c *Collection) FramesMatching(p Pattern) FrameSet {

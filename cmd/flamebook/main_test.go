@@ -69,7 +69,7 @@ func TestExitStatuses(t *testing.T) {
 		{"lsit fleet", exitUsage, `did you mean "list"`},
 		{"list fleet --colour", exitUsage, "unknown flag"},
 		{"list fleet --format xml", exitUsage, "table, csv, json"},
-		{"list fleet --where dir1=old+sampels>1", exitUsage, "did you mean \"samples\"?\n  dir1=old sampels>1\n           ^"},
+		{"list fleet --where dir1=old+sampls>1", exitUsage, "did you mean \"samples\"?\n  dir1=old sampls>1\n           ^"},
 		{"list fleet --sort size", exitUsage, "unknown column"},
 		{"list fleet --group-by host", exitUsage, "unknown column"},
 		{"list fleet --entry 0.folded", exitUsage, "no entry has the key"},

@@ -64,7 +64,7 @@ type pageRow struct {
 
 type pageWriter struct {
 	*job
-	page
+	page    page
 	diff    *compare.Diff
 	trees   []intern.Tree
 	nodes   map[model.StackID][2]uint32
@@ -87,19 +87,19 @@ func writeHTML(w io.Writer, j *job) error {
 }
 
 func (p *pageWriter) fill() (err error) {
-	state, rows := p.job.State, p.Shown()
+	state, rows := p.State, p.Shown()
 	if state.Mode == view.Step && !p.Each && !p.Table.TickedOff(p.Current) {
 		rows = p.Having(p.Table.Working)
 	}
 	if state.View == view.Sandwich {
 		p.trees = p.trees[:2]
 	}
-	p.page = page{Measure: state.Measure, Unit: p.Lens.Unit(), Heading: p.job.Heading(), Start: -1, Functions: []pageFunction{}}
+	p.page = page{Measure: state.Measure, Unit: p.Lens.Unit(), Heading: p.Heading(), Start: -1, Functions: []pageFunction{}}
 	p.page.State = view.State{Frames: state.Frames, Zoom: state.Zoom, Find: state.Find, Flame: state.Flame, Mean: state.Mean, Shares: state.Shares}
 	if state.Mode == view.Step {
-		p.Start = slices.Index(rows, p.Current)
+		p.page.Start = slices.Index(rows, p.Current)
 	}
-	if p.Per, err = p.Lens.Per(grid.Entries(slices.Concat(rows, p.job.Base()))); err != nil {
+	if p.page.Per, err = p.Lens.Per(grid.Entries(slices.Concat(rows, p.Base()))); err != nil {
 		return err
 	}
 	if p.Comparing() {
@@ -108,14 +108,14 @@ func (p *pageWriter) fill() (err error) {
 		}
 	}
 	for _, row := range rows {
-		p.Rows = append(p.Rows, p.row(row.Label, row.Entries))
+		p.page.Rows = append(p.page.Rows, p.row(row.Label, row.Entries))
 	}
 	for i := range p.trees {
 		flat := []uint32{}
 		for _, node := range p.trees[i].Nodes()[1:] {
 			flat = append(flat, node.Parent, node.Key)
 		}
-		p.Halves = append(p.Halves, flat)
+		p.page.Halves = append(p.page.Halves, flat)
 	}
 	return nil
 }
@@ -124,12 +124,12 @@ func (p *pageWriter) addBaseline() (err error) {
 	if p.diff, err = p.Unpivoted().Diff(); err != nil {
 		return err
 	}
-	base := p.row("baseline", grid.Entries(p.job.Base()))
-	p.page.Base, p.BaseRows, p.Tested = &base, len(p.job.Base()), p.diff.Tested
+	base := p.row("baseline", grid.Entries(p.Base()))
+	p.page.Base, p.page.BaseRows, p.page.Tested = &base, len(p.Base()), p.diff.Tested
 	const steps = 20
 	for step := -steps; step <= steps; step++ {
 		change := float64(step) / steps
-		p.Ramp = append(p.Ramp, [2]string{paint.Hex(paint.Light.Change(change)), paint.Hex(paint.Dark.Change(change))})
+		p.page.Ramp = append(p.page.Ramp, [2]string{paint.Hex(paint.Light.Change(change)), paint.Hex(paint.Dark.Change(change))})
 	}
 	return nil
 }
@@ -140,7 +140,7 @@ func (p *pageWriter) row(label string, entries []*model.Entry) pageRow {
 	for i, stack := range sum.Stacks {
 		if sum.Values[i] != 0 && p.Filter.Keeps(stack) {
 			for half, node := range p.nodesOf(stack) {
-				row.Values[half] = append(row.Values[half], int64(node), sum.Values[i]*(p.Per/sum.Per))
+				row.Values[half] = append(row.Values[half], int64(node), sum.Values[i]*(p.page.Per/sum.Per))
 			}
 		}
 	}
@@ -173,7 +173,7 @@ func (p *pageWriter) index(id model.FunctionID) uint32 {
 		if p.diff != nil {
 			function.Verdict = p.diff.Verdict(id)
 		}
-		p.indexes[id], p.Functions = uint32(len(p.Functions)), append(p.Functions, function)
+		p.indexes[id], p.page.Functions = uint32(len(p.page.Functions)), append(p.page.Functions, function)
 	}
 	return p.indexes[id]
 }

@@ -91,7 +91,10 @@ func hash(text string) uint32 {
 // legible on one hue as on any other.
 func oklch(lightness, chroma, hue float64) color.RGBA {
 	b, a := math.Sincos(hue * math.Pi / 180)
-	cube := func(x, y float64) float64 { return math.Pow(lightness+chroma*(x*a+y*b), 3) }
+	cube := func(x, y float64) float64 {
+		root := lightness + chroma*(x*a+y*b)
+		return root * root * root
+	}
 	l, m, s := cube(0.3963377774, 0.2158037573), cube(-0.1055613458, -0.0638541728), cube(-0.0894841775, -1.2914855480)
 	channel := func(linear float64) uint8 {
 		return uint8(255 * min(1, max(0, 1.055*math.Pow(max(linear, 0), 1/2.4)-0.055)))
