@@ -134,6 +134,7 @@ type contents struct {
 }
 
 func (l *Loader) archiveItems(outer *item, s *stream) items {
+	l.addLookAhead(outer, s)
 	c := contents{outer, s, &archive{loader: l, open: l.reopener(outer, s), isZip: isZip(s.head)}}
 	switch {
 	case outer.nesting+s.layers+1 > l.options.Limits.Nesting:

@@ -62,6 +62,14 @@ func TestAnEndlessMemberCostsNoOther(t *testing.T) {
 	gives(t, stingy().OpenBytes(t.Context(), "in", zipOf(t, bomb, threeFiles[0])), "in/a 1", refusal)
 }
 
+func TestAnEndlessArchiveIsRefusedEarly(t *testing.T) {
+	c := stingy().OpenBytes(t.Context(), "in", endless(t, zstdOf, "", string(tarOf(t, threeFiles[0])[:2*tarBlock])))
+	formattest.Mentions(t, c.Skipped[len(c.Skipped)-1].Reason, "--max-expanded")
+	if untilTheLimit := smallAllowance / (2 * tarBlock); len(c.Entries) > untilTheLimit/10 {
+		t.Errorf("it went on for %d entries", len(c.Entries))
+	}
+}
+
 func TestWhatPacksWellIsStillRead(t *testing.T) {
 	const n = 400_000
 	well := kit.File{Name: "w", Data: zstdOf(t, bytes.Repeat([]byte("a;b 1\n"), n))}
