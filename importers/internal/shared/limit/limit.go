@@ -44,7 +44,7 @@ const (
 func Default() Limits {
 	return Limits{
 		Expanded: 1 << 30, Buffer: 512 << 20, Line: 16 << 20,
-		Nesting: 16, Members: 2_000_000, Depth: 100_000, Stacks: 30_000_000,
+		Nesting: 16, Members: 250_000, Depth: 100_000, Stacks: 30_000_000,
 	}
 }
 
