@@ -88,7 +88,7 @@ func (b *Builder) Bytes(text []byte) TextID { return b.Text(intern.View(text)) }
 
 // Module interns an executable or library. Without a file or build id it is 0.
 func (b *Builder) Module(file, buildID string) ModuleID {
-	id, _ := b.modules.Add(textPair{b.Text(file), b.Text(buildID)})
+	id, _ := b.modules.Add(pair(b.Text(file), b.Text(buildID)))
 	return ModuleID(id)
 }
 
@@ -97,11 +97,12 @@ func (b *Builder) Symbol(symbol Symbol) SymbolID {
 	if symbol.Name = cmp.Or(symbol.Name, symbol.SystemName); symbol.Name == 0 {
 		symbol.Name = b.Text("unknown")
 	}
+	key := symbolKey{symbol.StartLine, pair(symbol.Name, symbol.SystemName), pair(symbol.File, symbol.Qualifier)}
 	if b.unchecked > 0 {
 		b.unchecked--
-		return SymbolID(b.symbols.Put(symbolKey(symbol)))
+		return SymbolID(b.symbols.Put(key))
 	}
-	id, _ := b.symbols.Add(symbolKey(symbol))
+	id, _ := b.symbols.Add(key)
 	return SymbolID(id)
 }
 
@@ -109,7 +110,7 @@ func (b *Builder) Symbol(symbol Symbol) SymbolID {
 // module and address.
 func (b *Builder) Frame(frame Frame) FrameID {
 	if frame.Symbol == 0 {
-		file := b.modules.Values()[frame.Module][0]
+		file := b.modules.Values()[frame.Module].first()
 		name := "0x" + strconv.FormatUint(frame.Address, 16)
 		if module := BaseName(b.texts.List().At(uint32(file))); module != "" {
 			name, file = module+"+"+name, b.Text(module)
@@ -117,11 +118,12 @@ func (b *Builder) Frame(frame Frame) FrameID {
 		frame.Symbol = b.Symbol(Symbol{Name: b.Text(name), Qualifier: file})
 		frame.Flags |= Unsymbolized
 	}
+	key := frameKey{frame.Address, frame.Line, frame.Column, frameIDs(frame.Symbol, frame.Module, frame.Flags)}
 	if b.unchecked > 0 {
 		b.unchecked--
-		return FrameID(b.frames.Put(frameKey(frame)))
+		return FrameID(b.frames.Put(key))
 	}
-	id, _ := b.frames.Add(frameKey(frame))
+	id, _ := b.frames.Add(key)
 	return FrameID(id)
 }
 

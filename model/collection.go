@@ -73,10 +73,10 @@ func (c *Collection) Labels(id LabelsID) []Label { return decodeLabels(c.labelSe
 func (c *Collection) Module(id ModuleID) Module { return c.modules[id] }
 
 // Symbol returns a function as its build defined it.
-func (c *Collection) Symbol(id SymbolID) Symbol { return Symbol(c.symbols[id]) }
+func (c *Collection) Symbol(id SymbolID) Symbol { return c.symbols[id].symbol() }
 
 // Frame returns a place in a function.
-func (c *Collection) Frame(id FrameID) Frame { return Frame(c.frames[id]) }
+func (c *Collection) Frame(id FrameID) Frame { return c.frames[id].frame() }
 
 // Stack returns a stack's innermost frame, and the stack of its callers.
 func (c *Collection) Stack(id StackID) (callers StackID, frame FrameID) {
@@ -98,13 +98,13 @@ func (c *Collection) FunctionOf(id FrameID) FunctionID { return c.functionOf[id]
 
 // Name returns a function's name.
 func (c *Collection) Name(id FunctionID) string {
-	return c.Text(c.symbols[c.frames[c.firstFrame[id]].Symbol].Name)
+	return c.Text(c.symbols[c.frames[c.firstFrame[id]].symbol()].names.first())
 }
 
 // Function describes a function.
 func (c *Collection) Function(id FunctionID) Function {
-	frame := c.frames[c.firstFrame[id]]
-	symbol := c.symbols[frame.Symbol]
+	frame := c.Frame(c.firstFrame[id])
+	symbol := c.Symbol(frame.Symbol)
 	return Function{
 		Name: c.Text(symbol.Name), Qualifier: c.Text(symbol.Qualifier),
 		File: c.Text(symbol.File), Module: c.Text(c.modules[frame.Module].File),

@@ -84,7 +84,7 @@ func (c *Collection) FramesMatching(p Pattern) FrameSet {
 	}
 	set := make(FrameSet, len(c.frames))
 	for id := range set {
-		set[id] = named[c.functionOf[id]] || inModule[c.frames[id].Module]
+		set[id] = named[c.functionOf[id]] || inModule[c.frames[id].module()]
 	}
 	return set
 }

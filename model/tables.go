@@ -35,6 +35,10 @@ type translation struct {
 	stacks  []StackID
 }
 
+func (ids *translation) pair(p textPair) textPair {
+	return pair(ids.texts[p.first()], ids.texts[p.second()])
+}
+
 // absorb interns all that a builder holds. The result is valid until the next call.
 func (t *tables) absorb(b *Builder) *translation {
 	ids := &t.ids
@@ -46,14 +50,14 @@ func (t *tables) absorb(b *Builder) *translation {
 		ids.labels = append(ids.labels, LabelsID(t.labelSets.Add(list.At(uint32(i)))))
 	}
 	for _, m := range b.modules.Values() {
-		ids.modules = append(ids.modules, t.module(Module{ids.texts[m[0]], ids.texts[m[1]]}))
+		ids.modules = append(ids.modules, t.module(Module{ids.texts[m.first()], ids.texts[m.second()]}))
 	}
 	for _, s := range b.symbols.Values() {
-		id, _ := t.symbols.Add(symbolKey{s.StartLine, ids.texts[s.Name], ids.texts[s.SystemName], ids.texts[s.File], ids.texts[s.Qualifier]})
+		id, _ := t.symbols.Add(symbolKey{s.startLine, ids.pair(s.names), ids.pair(s.places)})
 		ids.symbols = append(ids.symbols, SymbolID(id))
 	}
 	for _, f := range b.frames.Values() {
-		f.Symbol, f.Module = ids.symbols[f.Symbol], ids.modules[f.Module]
+		f.ids = frameIDs(ids.symbols[f.symbol()], ids.modules[f.module()], f.flags())
 		ids.frames = append(ids.frames, t.frame(f))
 	}
 	for _, node := range b.stacks.Nodes()[1:] {
@@ -64,9 +68,9 @@ func (t *tables) absorb(b *Builder) *translation {
 
 // module tells modules apart by build id where there is one, since paths differ between hosts.
 func (t *tables) module(m Module) ModuleID {
-	key := textPair{m.File, 0}
+	key := pair(m.File, 0)
 	if m.BuildID != 0 {
-		key = textPair{0, m.BuildID}
+		key = pair(0, m.BuildID)
 	}
 	id, added := t.moduleKeys.Add(key)
 	if added {
@@ -78,8 +82,8 @@ func (t *tables) module(m Module) ModuleID {
 func (t *tables) frame(f frameKey) FrameID {
 	id, added := t.frames.Add(f)
 	if added {
-		symbol := t.symbols.Values()[f.Symbol]
-		function, isNew := t.functions.Add(textPair{symbol.Name, symbol.Qualifier})
+		symbol := t.symbols.Values()[f.symbol()]
+		function, isNew := t.functions.Add(pair(symbol.names.first(), symbol.places.second()))
 		if isNew {
 			t.firstFrame = append(t.firstFrame, FrameID(id))
 		}

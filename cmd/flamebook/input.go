@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -48,12 +49,16 @@ func (in *input) open(cmd *cobra.Command, paths []string) (c *model.Collection, 
 	if in.demo {
 		loader.OpenBytes(ctx, assets.DemoName, assets.Demo)
 	}
-	if c = loader.Open(ctx, paths...); isTerminal(stderr) {
+	// Fyne locks the main goroutine to its thread, which makes each wait for a worker costly.
+	opened := make(chan *model.Collection)
+	go func() { opened <- loader.Open(ctx, paths...) }()
+	if c = <-opened; isTerminal(stderr) {
 		fmt.Fprint(stderr, "\r\033[K")
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
+	runtime.GC() // so that the query takes the loader's memory, and not more
 	for _, problem := range c.Skipped {
 		say(stderr, "skipped "+problem.Path+": "+problem.Reason)
 	}

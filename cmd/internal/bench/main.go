@@ -73,8 +73,8 @@ func output(program string, args ...string) string {
 	return string(must(command.Output()))
 }
 
-func (b *bench) build(name, from string) string {
-	output("go", "build", "-o", b.path(name), from)
+func (b *bench) build(name string, from ...string) string {
+	output("go", append([]string{"build", "-o", b.path(name)}, from...)...)
 	return b.path(name)
 }
 

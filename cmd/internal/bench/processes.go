@@ -41,8 +41,9 @@ func (b *bench) processes() {
 	})
 	files := must(filepath.Glob(filepath.Join(folder, "*", "*", "*")))
 	pprof := append([]string{b.build("pprof", "cmd/pprof"), "-top", "-symbolize=none"}, files...)
-	all := costs(5, pprof, b.top(b.fleet(1000)), b.top(files...), b.top(b.fleet(10_000)))
-	peer, archive, loose, tenfold := all[0], all[1], all[2], all[3]
+	static := []string{b.build("flamebook-nogui", "-tags=nogui", "./cmd/flamebook"), "top", b.fleet(1000)}
+	all := costs(9, pprof, b.top(b.fleet(1000)), b.top(files...), static, b.top(b.fleet(10_000)))
+	peer, archive, loose, lean, tenfold := all[0], all[1], all[2], all[3], all[4]
 	floor := median(3, func(int) {
 		var reader gzip.Reader
 		for _, member := range members {
@@ -53,7 +54,9 @@ func (b *bench) processes() {
 	b.row("only inflating them, on one core", duration(floor), "", true)
 	b.faster("`flamebook top` on their archive, against pprof", archive.seconds, peer.seconds, 6)
 	b.faster("the same on the loose files", loose.seconds, peer.seconds, 6)
-	b.row("its peak memory", size(max(archive.memory, loose.memory)), "65 MiB or less", max(archive.memory, loose.memory) <= 65*mebibyte)
+	b.faster("the same on the archive, built without the window", lean.seconds, peer.seconds, 6)
+	b.row("peak memory without the window", size(lean.memory), "65 MiB or less", lean.memory <= 65*mebibyte)
+	b.row("peak memory with the window's libraries", size(max(archive.memory, loose.memory)), "65 MiB or less", max(archive.memory, loose.memory) <= 65*mebibyte)
 	b.within("10,000 profiles against 1,000: time", duration(tenfold.seconds), tenfold.seconds/archive.seconds, 12)
 	b.within("10,000 profiles against 1,000: memory", size(tenfold.memory), tenfold.memory/archive.memory, 8)
 }

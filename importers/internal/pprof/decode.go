@@ -31,7 +31,7 @@ type decoder struct {
 	locations table[extent] // into frames
 	frames    []model.FrameID
 
-	lines  []model.Frame
+	lines  []line
 	ids    []uint64
 	raw    []uint64
 	values []int64

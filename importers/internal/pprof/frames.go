@@ -49,12 +49,12 @@ func (d *decoder) readMappings(entry *model.Draft) {
 
 func (d *decoder) readFunctions() {
 	d.symbols.reset("function", len(d.messages[functionField]))
+	var fields wire.Message
 	for _, at := range d.messages[functionField] {
 		var id uint64
 		var name, systemName int64
 		var symbol model.Symbol
-		fields := d.message(at)
-		for fields.Next() {
+		for fields.Reset(d.data[at.start:at.end]); fields.Next(); {
 			switch fields.Number {
 			case 1:
 				id = fields.Uint()
@@ -88,71 +88,78 @@ func (d *decoder) qualifier(name, systemName int64) model.TextID {
 	return 0
 }
 
+// line is one line of a location.
+type line struct {
+	symbol         model.SymbolID
+	number, column int64
+}
+
 func (d *decoder) readLocations() {
 	d.locations.reset("location", len(d.messages[locationField]))
 	d.frames = d.frames[:0]
+	var fields, lineFields wire.Message
 	for _, at := range d.messages[locationField] {
-		var id, mappingID uint64
-		var place model.Frame
+		var id, mappingID, address uint64
+		var module model.ModuleID
+		var flags model.FrameFlags
 		d.lines = d.lines[:0]
-		fields := d.message(at)
-		for fields.Next() {
+		for fields.Reset(d.data[at.start:at.end]); fields.Next(); {
 			switch fields.Number {
 			case 1:
 				id = fields.Uint()
 			case 2:
 				mappingID = fields.Uint()
 			case 3:
-				place.Address = fields.Uint()
+				address = fields.Uint()
 			case 4:
-				d.lines = append(d.lines, d.line(wire.Read(fields.Bytes())))
+				lineFields.Reset(fields.Bytes())
+				d.lines = append(d.lines, d.line(&lineFields))
 			case 5:
 				if fields.Bool() {
-					place.Flags = model.Folded
+					flags = model.Folded
 				}
 			}
 		}
 		d.fail(fields.Err())
 		if mapping := d.mappings.get(mappingID); mapping != nil && mapping.Module != 0 {
-			if place.Module = mapping.Module; place.Address != 0 {
-				place.Address += mapping.Offset - mapping.Start
+			if module = mapping.Module; address != 0 {
+				address += mapping.Offset - mapping.Start
 			}
 		}
-		d.fail(d.locations.put(id, d.addFrames(place)))
+		d.fail(d.locations.put(id, d.addFrames(module, address, flags)))
 	}
 }
 
-func (d *decoder) line(fields wire.Message) (frame model.Frame) {
+func (d *decoder) line(fields *wire.Message) (found line) {
 	var functionID uint64
 	for fields.Next() {
 		switch fields.Number {
 		case 1:
 			functionID = fields.Uint()
 		case 2:
-			frame.Line = fields.Int()
+			found.number = fields.Int()
 		case 3:
-			frame.Column = fields.Int()
+			found.column = fields.Int()
 		}
 	}
 	d.fail(fields.Err())
 	if symbol := d.symbols.get(functionID); symbol != nil {
-		frame.Symbol = *symbol
+		found.symbol = *symbol
 	} else if d.err == nil {
 		d.err = fmt.Errorf("a location names function %d, which is missing", functionID)
 	}
-	return frame
+	return found
 }
 
 // addFrames interns a location's lines from the outermost to the innermost.
-func (d *decoder) addFrames(place model.Frame) extent {
+func (d *decoder) addFrames(module model.ModuleID, address uint64, flags model.FrameFlags) extent {
 	start := len(d.frames)
 	if len(d.lines) == 0 {
-		d.frames = append(d.frames, d.builder.Frame(place))
+		d.lines = append(d.lines, line{})
 	}
-	for _, line := range slices.Backward(d.lines) {
-		place.Symbol, place.Line, place.Column = line.Symbol, line.Line, line.Column
-		d.frames = append(d.frames, d.builder.Frame(place))
-		place.Flags |= model.Inlined
+	for _, l := range slices.Backward(d.lines) {
+		d.frames = append(d.frames, d.builder.Frame(model.Frame{Address: address, Line: l.number, Column: l.column, Symbol: l.symbol, Module: module, Flags: flags}))
+		flags |= model.Inlined
 	}
 	return extent{start, len(d.frames)}
 }

@@ -29,6 +29,9 @@ type Message struct {
 // Read returns a cursor before the first field.
 func Read(data []byte) Message { return Message{data: data} }
 
+// Reset is Read for a loop over many small messages, where copying a cursor would show.
+func (m *Message) Reset(data []byte) { m.data, m.start, m.at, m.err = data, 0, 0, nil }
+
 // Next moves to the next field.
 func (m *Message) Next() bool {
 	rest := m.data[m.at:]
