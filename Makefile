@@ -23,7 +23,7 @@ package:
 
 test:
 	@.ci/need build test
-	@.ci/need browsers
+	@.ci/need checkers
 	go test -timeout 45m $(PACKAGES)
 
 lint: $(LINT)

@@ -39,7 +39,7 @@ func usagef(format string, args ...any) error { return usage(fmt.Errorf(format, 
 
 func main() {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(50) // the model holds few pointers, so collecting often costs little
+		debug.SetGCPercent(35) // the model holds few pointers, so collecting often costs little
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second interrupt ends the program at once

@@ -31,7 +31,10 @@ func (b *bench) grid() {
 	b.within("filter and sort of 100,000 entries against 10,000 (n log n)", duration(times[1]), times[1]/times[0], many*math.Log(many)/(few*math.Log(few)))
 
 	// The grid's widget is private to the window, so its own benchmark measures it.
-	report := output("go", "test", "-run=^$", "-bench=Scroll", "-count=5", "-benchtime=300x", "./ui/internal/widgets")
+	var report string
+	for range 7 { // in turns, so that a slow moment of the machine hits both
+		report += output("go", "test", "-run=^$", "-bench=Scroll", "-benchtime=500x", "./ui/internal/widgets")
+	}
 	scroll := func(rows string) float64 {
 		var all []float64
 		for _, match := range regexp.MustCompile(`Scroll/`+rows+`\b.*?([\d.]+) ns/op`).FindAllStringSubmatch(report, -1) {
