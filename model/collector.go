@@ -51,11 +51,6 @@ func (c *Collector) Skip(path, reason string) {
 	c.growing.Skipped = append(c.growing.Skipped, Problem{validText(path), validText(reason)})
 }
 
-// Warn notes something about a member that was read.
-func (c *Collector) Warn(path, reason string) {
-	c.growing.Warnings = append(c.growing.Warnings, Problem{validText(path), validText(reason)})
-}
-
 // SetCancelled notes whether members are missing because loading was stopped.
 func (c *Collector) SetCancelled(cancelled bool) { c.growing.Cancelled = cancelled }
 
@@ -80,7 +75,7 @@ func (c *Collector) Commit(member Member, b *Builder) {
 		c.growing.Entries = append(c.growing.Entries, entry)
 	}
 	for _, warning := range b.warnings {
-		c.Warn(member.Key, warning)
+		c.growing.Warnings = append(c.growing.Warnings, Problem{member.Key, validText(warning)})
 	}
 }
 

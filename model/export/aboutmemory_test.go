@@ -19,12 +19,12 @@ import (
 	"github.com/google/pprof/profile"
 	"pgregory.net/rapid"
 
-	"flamebook/importers"
 	"flamebook/model"
 	"flamebook/model/export"
 	"flamebook/model/memreport"
 	"flamebook/model/view"
 	"flamebook/testdata/kit"
+	"flamebook/testdata/load"
 )
 
 var (
@@ -44,8 +44,8 @@ func savedAs(t *testing.T, name string, state view.State, options export.Options
 
 func openedWhole(t *testing.T, paths ...string) *model.Collection {
 	t.Helper()
-	c := importers.NewLoader(importers.DefaultOptions()).Open(t.Context(), paths...)
-	kit.Equal(t, "problems", slices.Concat(c.Skipped, c.Warnings), nil)
+	c := load.Paths(t, paths...)
+	kit.Equal(t, "warnings", c.Warnings, nil)
 	return c
 }
 

@@ -37,13 +37,21 @@ func awkwardNames(t *testing.T) *model.Collection {
 
 func TestFoldedAndSpeedscopeReadBack(t *testing.T) {
 	c := load.Demo(t)
-	// Folded stacks cannot hold the semicolons in the type arguments beneath verifyPassword.
-	state, want := view.State{Measure: "alloc_space"}.TypeFilters("HS: verifyPassword"), kit.Stacks(t, kit.Lens(t, c, "alloc_space"), c.Entries...)
-	maps.DeleteFunc(want, func(stack string, _ float64) bool { return strings.Contains(stack, "verifyPassword") })
-	for format, measure := range map[string]string{"folded": "samples", "speedscope": "bytes"} {
+	state := view.State{Measure: "alloc_space"}.TypeFilters("HS: verifyPassword")
+	readBack := func(format, measure string) map[string]float64 {
 		again := load.Bytes(t, format, written(t, format, c, state))
-		kit.Equal(t, format, kit.Stacks(t, kit.Lens(t, again, measure), again.Entries...), want)
+		return kit.Stacks(t, kit.Lens(t, again, measure), again.Entries...)
 	}
+	want := kit.Stacks(t, kit.Lens(t, c, "alloc_space"), c.Entries...)
+	maps.DeleteFunc(want, func(stack string, _ float64) bool { return strings.Contains(stack, "verifyPassword") })
+	kit.Equal(t, "speedscope", readBack("speedscope", "bytes"), want)
+
+	// A struct as a type argument puts "; " in a Go name, which a folded frame holds as ": ".
+	wantFolded := map[string]float64{}
+	for stack, value := range want {
+		wantFolded[strings.ReplaceAll(stack, "; ", ": ")] += value
+	}
+	kit.Equal(t, "folded", readBack("folded", "samples"), wantFolded)
 }
 
 func TestFoldedKeepsANameInOneFrame(t *testing.T) {

@@ -38,7 +38,7 @@ func (g *Graph) addCallers(n Node) {
 		}
 		child, leaf := &g.boxes[slots[function]], g.figures(t.leaf)
 		child.Total += leaf.Self
-		child.BaseTotal += leaf.BaseSelf
+		child.BaseTotal += leaf.baseSelf
 		child.Weight += g.ownWeight(t.leaf)
 		child.to++
 	}
@@ -46,7 +46,7 @@ func (g *Graph) addCallers(n Node) {
 		child := &g.boxes[i]
 		child.from, child.to, start = start, start, start+child.to
 		if n == Root {
-			child.Self, child.BaseSelf = child.Total, child.BaseTotal
+			child.Self, child.baseSelf = child.Total, child.BaseTotal
 		}
 	}
 	for _, t := range g.scratch {

@@ -139,7 +139,7 @@ func (t *Tree) outermost(weights []float64, keyOf func(*treeNode) model.Function
 
 func (f *Function) add(node Figures, depth int, outermost bool) {
 	f.Self += node.Self
-	f.BaseSelf += node.BaseSelf
+	f.baseSelf += node.baseSelf
 	if outermost {
 		f.Total += node.Total
 		f.BaseTotal += node.BaseTotal

@@ -51,7 +51,7 @@ func (f *Filter) gather(in Input, callers bool) *Tree {
 	if g.byPath {
 		g.paths = make([]model.PathID, 1, room)
 	}
-	t := &Tree{Scale: Scale{Per: in.Shown.per()}, collection: f.collection}
+	t := &Tree{Scale: Scale{per: in.Shown.per()}, collection: f.collection}
 
 	g.add(in.Shown.Sum, callers, func(node uint32, value int64) { g.nodes[node].self += value })
 	if in.Base.Sum != nil {
@@ -60,7 +60,7 @@ func (f *Filter) gather(in Input, callers bool) *Tree {
 			t.base = grown()
 			t.base[node].self += value
 		})
-		t.base, t.BasePer = grown(), in.Base.per()
+		t.base, t.basePer = grown(), in.Base.per()
 	}
 	for _, id := range g.touched {
 		g.slots[id] = 0

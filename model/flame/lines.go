@@ -47,7 +47,7 @@ func (f *Filter) Lines(side Side, function model.FunctionID) []Line {
 			}
 		}
 	}
-	scale := Scale{Per: side.per()}
+	scale := Scale{per: side.per()}
 	lines := make([]Line, 0, len(costs))
 	for at, line := range costs {
 		lines = append(lines, Line{c.Text(at.file), at.number, scale.Amount(line.self), scale.Amount(line.total)})

@@ -23,7 +23,7 @@ func (s Side) Amount(units int64) model.Amount { return model.Amount{Units: unit
 // The base values are 0 outside a comparison.
 type Figures struct {
 	Total, Self         int64
-	BaseTotal, BaseSelf int64
+	BaseTotal, baseSelf int64
 	// Weight is the sum of absolute self values beneath, in the measure's base unit.
 	// It gives widths and shares. In a comparison it blends both sides.
 	Weight float64
@@ -31,7 +31,7 @@ type Figures struct {
 
 // Scale gives meaning to a tree's figures.
 type Scale struct {
-	Per, BasePer int64 // BasePer is 0 outside a comparison
+	per, basePer int64 // basePer is 0 outside a comparison
 	// Kept and BaseKept are the weights of each side alone. Whole and BaseWhole are the
 	// same before frame filters, and what shares are taken of.
 	Kept, BaseKept   float64
@@ -39,11 +39,11 @@ type Scale struct {
 }
 
 // Amount returns a value of the shown side.
-func (s Scale) Amount(units int64) model.Amount { return model.Amount{Units: units, Per: s.Per} }
+func (s Scale) Amount(units int64) model.Amount { return model.Amount{Units: units, Per: s.per} }
 
 // BaseAmount returns a value of the baseline.
 func (s Scale) BaseAmount(units int64) model.Amount {
-	return model.Amount{Units: units, Per: s.BasePer}
+	return model.Amount{Units: units, Per: s.basePer}
 }
 
 // Sides returns a total on both sides of a comparison, as means or as percentages.
@@ -92,7 +92,7 @@ func (t *Tree) figures(id uint32) Figures {
 	node := &t.nodes[id]
 	f := Figures{Total: node.total, Self: node.self, Weight: node.weight}
 	if t.base != nil {
-		f.BaseTotal, f.BaseSelf = t.base[id].total, t.base[id].self
+		f.BaseTotal, f.baseSelf = t.base[id].total, t.base[id].self
 	}
 	return f
 }
@@ -112,16 +112,16 @@ func (t *Tree) weigh(f *Filter, in Input) {
 	for id := range t.nodes {
 		shown += math.Abs(float64(t.nodes[id].self))
 	}
-	t.Kept, t.factor = shown/float64(t.Per), 1/float64(t.Per)
+	t.Kept, t.factor = shown/float64(t.per), 1/float64(t.per)
 	if t.Whole = f.unfiltered(in.Shown, t.Kept); t.base == nil {
 		return
 	}
 	for id := range t.base {
 		base += math.Abs(float64(t.base[id].self))
 	}
-	t.BaseKept = base / float64(t.BasePer)
+	t.BaseKept = base / float64(t.basePer)
 	t.BaseWhole = f.unfiltered(in.Base, t.BaseKept)
-	t.factor, t.baseFactor = 0.5/float64(t.Per), 0.5/float64(t.BasePer)
+	t.factor, t.baseFactor = 0.5/float64(t.per), 0.5/float64(t.basePer)
 	if in.Shares {
 		t.factor, t.baseFactor = Share(t.factor, t.Whole), Share(t.baseFactor, t.BaseWhole)
 	}

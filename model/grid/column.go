@@ -34,13 +34,13 @@ type Column struct {
 	Role Role
 	// Kind is that of its cells, or Text if they differ.
 	Kind model.Kind
-	Unit string
-	// Uniform is set if all rows have the same cell, whatever the filter.
-	Uniform bool
-	// Asked is set if the column exists because the user asked for it.
-	Asked   bool
+	unit string
+	// uniform is set if all rows have the same cell, whatever the filter.
+	uniform bool
+	// asked is set if the column exists because the user asked for it.
+	asked   bool
 	Measure string   // of a Total
-	Pin     view.Pin // of a Pinned
+	pin     view.Pin // of a Pinned
 
 	value func(*Row) model.Value
 	over  func([]*model.Entry) (model.Value, error) // a Pinned's value for several entries
@@ -55,22 +55,22 @@ func stored(values []model.Value) func(*Row) model.Value {
 
 // survey finds the column's kind, and whether it is uniform.
 func (c *Column) survey(rows []*Row) {
-	c.Uniform = true
+	c.uniform = true
 	var first model.Value
 	for i, row := range rows {
 		value := c.value(row)
 		if i == 0 {
 			first = value
 		}
-		c.Uniform = c.Uniform && value == first
+		c.uniform = c.uniform && value == first
 		switch {
 		case value.Kind() == model.Empty:
 		case c.Kind == model.Empty:
-			c.Kind, c.Unit = value.Kind(), value.Unit()
+			c.Kind, c.unit = value.Kind(), value.Unit()
 		case c.Kind != value.Kind():
-			c.Kind, c.Unit = model.Text, ""
+			c.Kind, c.unit = model.Text, ""
 		}
-		if !c.Uniform && (c.Kind == model.Text || c.Kind != model.Empty && c.Role != Fact) {
+		if !c.uniform && (c.Kind == model.Text || c.Kind != model.Empty && c.Role != Fact) {
 			return
 		}
 	}
@@ -102,7 +102,7 @@ func (c *Column) sum(rows []*Row) (total model.Value, err error) {
 			has = true
 		}
 	}
-	return numberIf(has, sum, c.Unit), nil
+	return numberIf(has, sum, c.unit), nil
 }
 
 func find(columns []*Column, name string) *Column {

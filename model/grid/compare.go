@@ -41,7 +41,7 @@ func compare(column *Column, operator string, w word) (func(model.Value) bool, e
 func ordering(column *Column, text string, forEquality bool) (func(model.Value) int, error) {
 	switch column.Kind {
 	case model.Number:
-		amount, err := model.ParseQuantity(text, column.Unit)
+		amount, err := model.ParseQuantity(text, column.unit)
 		return func(v model.Value) int { return v.Amount().Compare(amount) }, err
 	case model.Time:
 		moment, precision, err := parseTime(text)

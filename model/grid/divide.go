@@ -23,7 +23,7 @@ func (t *Table) Without(rows, others []*Row) []*Row {
 
 func (t *Table) keep(rows []*Row, passes test) (kept []*Row) {
 	for _, row := range rows {
-		for _, member := range row.Members() {
+		for _, member := range row.memberRows() {
 			if passes(member) {
 				kept = append(kept, member)
 			}

@@ -65,7 +65,7 @@ func (t *Table) group() error {
 	for _, column := range t.sheet.columns {
 		if column.Role != Fact && column.Role != Identity && find(t.Columns, entriesColumn) == nil {
 			t.Columns = append(t.Columns, &Column{
-				Name: entriesColumn, Role: Tally, Kind: model.Number, Unit: model.Count,
+				Name: entriesColumn, Role: Tally, Kind: model.Number, unit: model.Count,
 				value: func(r *Row) model.Value { return model.NumberValue(model.Whole(int64(len(r.Entries))), model.Count) },
 			})
 		}
@@ -113,7 +113,7 @@ func (t *Table) Terms(row *Row, column *Column) (terms []string) {
 
 // Facts returns the columns that entries can be grouped or divided by, because they differ in them.
 func (t *Table) Facts() []*Column {
-	return slices.DeleteFunc(slices.Clone(t.sheet.columns), func(c *Column) bool { return c.Role != Fact || c.Uniform })
+	return slices.DeleteFunc(slices.Clone(t.sheet.columns), func(c *Column) bool { return c.Role != Fact || c.uniform })
 }
 
 // Values returns the distinct cells of one of the Facts, in order, among the entries of
@@ -121,7 +121,7 @@ func (t *Table) Facts() []*Column {
 func (t *Table) Values(fact *Column, measure model.MeasureID, most int) []model.Value {
 	var values []model.Value
 	for _, row := range t.Working {
-		for _, member := range row.Members() {
+		for _, member := range row.memberRows() {
 			if value := fact.value(member); member.Entries[0].Has(measure) && !slices.Contains(values, value) {
 				if values = append(values, value); len(values) > most {
 					return nil

@@ -28,7 +28,7 @@ func (s *Sheet) addPins(pins []view.Pin) error {
 			return err
 		}
 		set := s.lens.Collection.StacksWith(s.lens.Collection.FramesMatching(pattern), nil)
-		column := &Column{Name: s.pinColumn(pin), Role: Pinned, Pin: pin, Asked: true}
+		column := &Column{Name: s.pinColumn(pin), Role: Pinned, pin: pin, asked: true}
 		column.over = func(entries []*model.Entry) (model.Value, error) { return s.pinned(entries, set, pin.Share) }
 		values := make([]model.Value, len(s.rows))
 		for i, row := range s.rows {

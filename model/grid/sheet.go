@@ -26,8 +26,8 @@ type Row struct {
 // IsGroup reports whether the row was made by grouping.
 func (r *Row) IsGroup() bool { return r.members != nil }
 
-// Members returns a group's rows, or the row itself.
-func (r *Row) Members() []*Row {
+// memberRows returns a group's rows, or the row itself.
+func (r *Row) memberRows() []*Row {
 	if r.members == nil {
 		return []*Row{r}
 	}
@@ -160,7 +160,7 @@ func (s *Sheet) addExtracted(expression string) error {
 		for s.taken(name) || s.lens.Collection.MeasureNamed(name) != model.NoMeasure {
 			name = "path." + name
 		}
-		s.add(&Column{Name: name, Asked: true, value: func(r *Row) model.Value {
+		s.add(&Column{Name: name, asked: true, value: func(r *Row) model.Value {
 			if matches[r.index] == nil {
 				return model.Value{}
 			}

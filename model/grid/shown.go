@@ -22,8 +22,8 @@ func (t *Table) Shown(state view.State) []*Column {
 	var shown []*Column
 	totals, figures := 0, 0
 	for _, column := range t.Columns {
-		show := column.Name == sorted || column.Asked || t.tellsApart(column, state)
-		if column.Role == Fact && column.Unit != "" && model.StandardRank(column.Name) < 0 && !column.Asked && column.Name != sorted {
+		show := column.Name == sorted || column.asked || t.tellsApart(column, state)
+		if column.Role == Fact && column.unit != "" && model.StandardRank(column.Name) < 0 && !column.asked && column.Name != sorted {
 			figures++
 			show = show && figures <= mostFigures
 		}
@@ -46,7 +46,7 @@ func WithColumn(state view.State, column *Column, visible bool) view.State {
 	}
 	switch {
 	case column.Role == Pinned && !visible:
-		return state.TogglePin(column.Pin)
+		return state.TogglePin(column.pin)
 	case column.Role == Score:
 		state.Unusual = visible
 		return state
@@ -60,7 +60,7 @@ func (t *Table) tellsApart(column *Column, state view.State) bool {
 	switch {
 	case column.Role == Tally:
 		return true
-	case column.Uniform, column.Role == Identity, slices.Contains(state.GroupBy, column.Name), t.isBookkeeping(column):
+	case column.uniform, column.Role == Identity, slices.Contains(state.GroupBy, column.Name), t.isBookkeeping(column):
 		return false
 	case column.Name == model.PathColumn, column.Name == model.FileColumn, column.Name == model.SourceColumn:
 		return t.anyIn(column) && !t.inLabels(column)

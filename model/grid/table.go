@@ -166,7 +166,7 @@ const UnusualColumn = "unusual"
 
 // WithScores returns the table with the column of outlier scores, by key.
 func (t *Table) WithScores(scores map[string]float64) *Table {
-	column := &Column{Name: UnusualColumn, Role: Score, Kind: model.Number, Asked: true, value: func(r *Row) model.Value {
+	column := &Column{Name: UnusualColumn, Role: Score, Kind: model.Number, asked: true, value: func(r *Row) model.Value {
 		score, has := scores[r.Key]
 		return numberIf(has, model.Amount{Units: int64(math.Round(10 * score)), Per: 10}, "")
 	}}

@@ -219,7 +219,7 @@ func branches(g *heap.Graph) map[string]int64 {
 }
 
 func TestDeepBranchesKeepTheirBytesAndClasses(t *testing.T) {
-	const length = 3 * heap.DeepestBranch
+	const deepest, length = 100, 300
 	var b heap.Builder
 	path := []string{heap.GCRoots}
 	for i := range length {
@@ -231,7 +231,7 @@ func TestDeepBranchesKeepTheirBytesAndClasses(t *testing.T) {
 	b.Root(0, heap.GCRoots)
 	g, err := b.Graph(t.Context())
 	kit.Must(t, err)
-	path = append(path[:heap.DeepestBranch], heap.Deeper)
+	path = append(path[:deepest], "(deeper)")
 	sizes, deeper := branches(g), strings.Join(path, ";")
 	kit.Equal(t, "past the depth", []int64{sizes[deeper+";C0"], sizes[deeper+";C1"]}, []int64{100, 101})
 	kit.Equal(t, "their objects", len(slices.Collect(g.InBranch(path))), 201)

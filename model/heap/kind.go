@@ -33,8 +33,8 @@ const (
 	Weak Kind = "weak"
 )
 
-// IsString reports whether the names of such objects are a program's data.
-func (k Kind) IsString() bool { return k == String || k == JoinedString || k == SlicedString }
+// isString reports whether the names of such objects are a program's data.
+func (k Kind) isString() bool { return k == String || k == JoinedString || k == SlicedString }
 
 func (k Kind) isEngines() bool { return k == Store || k == Hidden }
 

@@ -6,9 +6,9 @@ import "slices"
 const (
 	// NoDistance is that of an object which no root keeps alive.
 	NoDistance = -5
-	// SystemDistance is added for an object that only the engine's own roots reach, in a
+	// systemDistance is added for an object that only the engine's own roots reach, in a
 	// graph that has roots of the program too.
-	SystemDistance = 100_000_000
+	systemDistance = 100_000_000
 )
 
 // paths is a breadth-first search from the roots.
@@ -49,14 +49,15 @@ func (g *Graph) findPaths() paths {
 	}
 	spread()
 	if p.distances[t.Root] = 0; len(queue) > 0 {
-		p.distances[t.Root] = SystemDistance
+		p.distances[t.Root] = systemDistance
 	}
 	queue = append(queue[:0], t.Root)
 	spread()
 	return p
 }
 
-// Distance counts the references on an object's Path, but see NoDistance and SystemDistance.
+// Distance counts the references on an object's Path. It is NoDistance if there is none, and
+// as in DevTools it is 100,000,000 more if only the engine's own roots reach the object.
 func (g *Graph) Distance(o Object) int { return int(g.paths().distances[o]) }
 
 // Path returns the fewest references that lead from the root to an object, through a root

@@ -59,7 +59,7 @@ const (
 )
 
 // mostItems is how many objects, references or texts a graph can have.
-const mostItems = math.MaxUint32 - 1
+const mostItems = min(math.MaxUint32-1, math.MaxInt)
 
 // Texts is strings end to end in one buffer, numbered from 0.
 type Texts struct {

@@ -13,7 +13,7 @@ const longestName = 80
 func (g *Graph) Title(o Object) string {
 	name, class, kind := g.Name(o), g.Class(o), g.Type(o).Kind
 	switch {
-	case kind.IsString():
+	case kind.isString():
 		name = strconv.Quote(shorten(g.content(o)))
 	case name == "" || name == "Object" && kind == Instance:
 		name = brief(class)
@@ -78,8 +78,8 @@ func DistanceText(distance int) string {
 	switch {
 	case distance == NoDistance:
 		return "none"
-	case distance >= SystemDistance:
-		return "system+" + strconv.Itoa(distance-SystemDistance)
+	case distance >= systemDistance:
+		return "system+" + strconv.Itoa(distance-systemDistance)
 	}
 	return strconv.Itoa(distance)
 }

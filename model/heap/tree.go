@@ -17,10 +17,10 @@ type Branch struct {
 }
 
 const (
-	// DeepestBranch is the depth past which dominators are no longer told apart.
-	DeepestBranch = 100
-	// Deeper is the branch under which all that lies past that depth is listed by class.
-	Deeper = "(deeper)"
+	// deepestBranch is the depth past which dominators are no longer told apart.
+	deepestBranch = 100
+	// deeper is the branch under which all that lies past that depth is listed by class.
+	deeper = "(deeper)"
 )
 
 // The names of the measures that branches are recorded under.
@@ -41,7 +41,7 @@ func (g *Graph) mergeTree() tree {
 	t := &g.table
 	var ids intern.Tree
 	merged := tree{[]Branch{{}}, make([]uint32, g.Len())}
-	names, depths := append(slices.Clip(t.ClassNames), Deeper), []uint8{0}
+	names, depths := append(slices.Clip(t.ClassNames), deeper), []uint8{0}
 	child := func(parent, class uint32) uint32 {
 		id, added := ids.Child(parent, class)
 		if added {
@@ -56,9 +56,9 @@ func (g *Graph) mergeTree() tree {
 		at := parent
 		switch {
 		case parent != 0 && class == ids.Nodes()[parent].Key:
-		case depths[parent] < DeepestBranch:
+		case depths[parent] < deepestBranch:
 			at = child(parent, class)
-		case depths[parent] == DeepestBranch:
+		case depths[parent] == deepestBranch:
 			at = child(child(parent, uint32(len(names)-1)), class)
 		default:
 			at = child(ids.Nodes()[parent].Parent, class)
@@ -92,7 +92,7 @@ func (g *Graph) InBranch(classes []string) iter.Seq[Object] {
 		}
 		at += 1 + step
 	}
-	if merged.branches[at].Class == Deeper {
+	if merged.branches[at].Class == deeper {
 		return g.Where(func(o Object) bool { return merged.branches[merged.branchOf[o]].Parent == at })
 	}
 	return g.Where(func(o Object) bool { return int(merged.branchOf[o]) == at })

@@ -71,7 +71,7 @@ func (p *Painter) look(function model.FunctionID, labelled bool) look {
 func (p *Painter) drawBox(pen Pen, s *Scene, box *Box, area Rect) {
 	palette := p.palette
 	if box.Function == 0 {
-		pen.Fill(area, Mix(palette.Plain, palette.Background, 0.4))
+		pen.Fill(area, Mix(palette.plain, palette.Background, 0.4))
 		return
 	}
 	found := p.look(box.Function, area.Width >= narrowestLabel)
@@ -112,7 +112,7 @@ func relativeChange(base, shown float64) float64 {
 
 func (s *Scene) changeColor(box *Box, palette *Palette) color.RGBA {
 	if s.Diff.Tested && !s.Diff.Verdict(box.Function).Real() {
-		return palette.Noise
+		return palette.noise
 	}
 	return palette.Change(relativeChange(s.scale.Sides(box.Figures, s.state.Shares)))
 }
@@ -123,7 +123,7 @@ func (p *Painter) drawRoot(pen Pen, s *Scene, area Rect) {
 	if s.Diff != nil {
 		room.Width -= p.drawLegend(pen, room, s.Diff.Tested)
 	} else {
-		pen.Fill(area, p.palette.Plain)
+		pen.Fill(area, p.palette.plain)
 	}
 	pen.Text(room, p.Fit(s.Title, room.Width, true), Ink{Color: p.palette.Text, Bold: true})
 }
@@ -144,7 +144,7 @@ func (p *Painter) drawLegend(pen Pen, area Rect, tested bool) float64 {
 	}
 	if tested {
 		word("noise or too small to test")
-		patch(p.palette.Noise, 2*swatch)
+		patch(p.palette.noise, 2*swatch)
 		x -= 3 * padding
 	}
 	word("more")

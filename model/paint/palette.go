@@ -14,11 +14,11 @@ type Palette struct {
 	Background, Panel, Line color.RGBA
 	Text, Faint             color.RGBA
 	Accent, Warning         color.RGBA
-	// More and Less are the ends of the scale of change: orange and blue, which stay apart
+	// More and less are the ends of the scale of change: orange and blue, which stay apart
 	// in every common kind of colour blindness.
-	More, Less color.RGBA
-	// Plain fills boxes that have no colour of their own, and Noise those whose change is noise.
-	Plain, Noise color.RGBA
+	More, less color.RGBA
+	// plain fills boxes that have no colour of their own, and noise those whose change is noise.
+	plain, noise color.RGBA
 
 	lightness, chroma float64
 }
@@ -31,13 +31,13 @@ func rgb(hex uint32) color.RGBA {
 var (
 	Light = &Palette{
 		Background: rgb(0xffffff), Panel: rgb(0xf4f5f7), Line: rgb(0xdcdfe4), Text: rgb(0x1b1f27), Faint: rgb(0x646c7a),
-		Accent: rgb(0x2563d9), Warning: rgb(0xb4480a), More: rgb(0xf58224), Less: rgb(0x58a2f0),
-		Plain: rgb(0xdfe2e7), Noise: rgb(0xe3e4e6), lightness: 0.86, chroma: 0.075,
+		Accent: rgb(0x2563d9), Warning: rgb(0xb4480a), More: rgb(0xf58224), less: rgb(0x58a2f0),
+		plain: rgb(0xdfe2e7), noise: rgb(0xe3e4e6), lightness: 0.86, chroma: 0.075,
 	}
 	Dark = &Palette{
 		Background: rgb(0x16181d), Panel: rgb(0x1f2229), Line: rgb(0x333843), Text: rgb(0xeceef2), Faint: rgb(0x9aa2b1),
-		Accent: rgb(0x6ea4ff), Warning: rgb(0xffa861), More: rgb(0xc0560a), Less: rgb(0x2470c8),
-		Plain: rgb(0x383d48), Noise: rgb(0x363940), lightness: 0.47, chroma: 0.075,
+		Accent: rgb(0x6ea4ff), Warning: rgb(0xffa861), More: rgb(0xc0560a), less: rgb(0x2470c8),
+		plain: rgb(0x383d48), noise: rgb(0x363940), lightness: 0.47, chroma: 0.075,
 	}
 )
 
@@ -54,9 +54,9 @@ func Hex(c color.RGBA) string { return fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.
 func (p *Palette) Change(change float64) color.RGBA {
 	end := p.More
 	if change < 0 {
-		end = p.Less
+		end = p.less
 	}
-	return Mix(p.Noise, end, math.Pow(min(1, math.Abs(change)), 0.6))
+	return Mix(p.noise, end, math.Pow(min(1, math.Abs(change)), 0.6))
 }
 
 // Hues are in degrees, and far enough apart to be told from each other.
@@ -70,7 +70,7 @@ func (p *Palette) Frame(function model.Function) color.RGBA {
 	shade := p.lightness + 0.012*(float64(hash(function.Name)%5)-2)
 	switch {
 	case function.Unsymbolized && function.Module == "", function.Name == model.NoStack:
-		return p.Plain
+		return p.plain
 	case function.Unsymbolized:
 		return oklch(shade, p.chroma/3, hues[hash(model.BaseName(function.Module))%uint32(len(hues))])
 	case isSystem(home):

@@ -32,7 +32,6 @@ const (
 	ProfileClass      = "FlamebookProfileReport"
 	ProfileAlias      = "flamebookProfileReport"
 	ProfileTypePrefix = "pprof-"
-	ProfileExtension  = ".pb.gz"
 )
 
 var storageID = regexp.MustCompile(`^\d{8}T\d{6}Z-[0-9a-fA-F]{8}$`)
@@ -63,7 +62,7 @@ func NewReport(kind string, data []byte) *Report {
 	return &Report{Data: data, Meta: Meta{
 		Type: kind, Class: ProfileClass, Alias: ProfileAlias, UID: UID([16]byte(random[:16])),
 		StorageID: fmt.Sprintf("%s-%x", now.Format("20060102T150405Z"), random[16:]), StoredAt: now,
-		Files: []File{{kind + ProfileExtension, int64(len(data))}},
+		Files: []File{{kind + ".pb.gz", int64(len(data))}},
 	}}
 }
 

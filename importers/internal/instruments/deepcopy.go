@@ -94,7 +94,7 @@ func (t *callTree) add(cells []string) (err error) {
 	if len(cells) <= max(t.symbol, t.total, t.self, t.count) {
 		return errors.New("there are fewer cells than headings")
 	}
-	symbol := cells[t.symbol]
+	symbol := strings.ReplaceAll(cells[t.symbol], "\u00a0", " ") // as mail and web pages keep indentation
 	c := call{name: strings.TrimSpace(symbol), indent: len(symbol) - len(strings.TrimLeft(symbol, " ")), parent: -1}
 	if c.name == "" {
 		return errors.New("the symbol's name is missing")

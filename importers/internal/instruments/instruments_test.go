@@ -126,6 +126,9 @@ func TestDeepCopies(t *testing.T) {
 		"callees above their caller": {
 			"Weight\tSymbol Name\n1.00 s\tmain\n503.00 ms\t f\n501.00 ms\t g\n", "cpu", stacks{"main;f": 503e6, "main;g": 501e6}, false,
 		},
+		"no-break spaces": {
+			"Weight\tSymbol Name\n3 s\tapp\u00a0(7)\n3 s\t\u00a0main\n1 s\t\u00a0\u00a0f\n", "cpu", stacks{"main": 2e9, "main;f": 1e9}, false,
+		},
 		"lines are missing": {"Weight\tSelf Weight\tSymbol Name\n1.00 s\t0 s\tmain\n400.00 ms\t400.00 ms\t f\n", "cpu", stacks{"main;f": 400e6}, true},
 		"cut in a line":     {"Weight\tSymbol Name\n1.00 s\tmain\n400.0", "cpu", stacks{"main": 1e9}, true},
 	} {

@@ -42,6 +42,10 @@ func Describe(entry *model.Draft, id ID) {
 	entry.Set(model.ThreadColumn, model.TextValue(id.Thread))
 	entry.Set(model.TIDColumn, idValue(id.TID))
 	switch {
+	case id.Thread == "" && id.Process == "" && id.TID != "":
+		entry.Label = "thread " + id.TID
+	case id.Thread == "" && id.Process == "" && id.PID != "":
+		entry.Label = "process " + id.PID
 	case id.Thread == "" && id.TID == "":
 		entry.Label = join(" ", id.Process, id.PID)
 	case id.Thread == id.Process:

@@ -20,9 +20,9 @@ type Function struct {
 	Line, Column int64
 }
 
-// Script returns a file: URL as a path, since Node spells one script both ways.
+// script returns a file: URL as a path, since Node spells one script both ways.
 // Any other URL stays as it is.
-func Script(address string) string {
+func script(address string) string {
 	path, isFile := strings.CutPrefix(address, "file:///")
 	if !isFile {
 		return address
@@ -36,10 +36,10 @@ func Script(address string) string {
 	return "/" + path
 }
 
-// Qualifier tells the function from others of its name: SCRIPT:LINE:COLUMN, as far as
-// they are known. Script ids are left out, because they differ between threads and runs.
-func (f Function) Qualifier() string {
-	qualifier := Script(f.URL)
+// qualifier tells the function from others of its name: SCRIPT:LINE:COLUMN, as far as
+// they are known. script ids are left out, because they differ between threads and runs.
+func (f Function) qualifier() string {
+	qualifier := script(f.URL)
 	if f.Line > 0 {
 		qualifier += ":" + strconv.FormatInt(f.Line, 10)
 		if f.Column > 0 {
@@ -52,8 +52,8 @@ func (f Function) Qualifier() string {
 // Symbol interns the function.
 func (f Function) Symbol(b *model.Builder) model.SymbolID {
 	return b.Symbol(model.Symbol{
-		Name: b.Text(cmp.Or(f.Name, Anonymous)), File: b.Text(Script(f.URL)),
-		Qualifier: b.Text(f.Qualifier()), StartLine: max(f.Line, 0),
+		Name: b.Text(cmp.Or(f.Name, Anonymous)), File: b.Text(script(f.URL)),
+		Qualifier: b.Text(f.qualifier()), StartLine: max(f.Line, 0),
 	})
 }
 

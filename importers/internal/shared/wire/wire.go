@@ -10,8 +10,8 @@ import (
 // The ways in which a message can be unreadable.
 var (
 	ErrCutShort  = errors.New("a protobuf field runs past the end of its message")
-	ErrMalformed = errors.New("a protobuf field is malformed")
-	ErrWrongType = errors.New("a protobuf field has the wrong type")
+	errMalformed = errors.New("a protobuf field is malformed")
+	errWrongType = errors.New("a protobuf field has the wrong type")
 )
 
 // Message is a cursor over the fields of one message. The first error sticks and ends it.
@@ -73,10 +73,10 @@ func (m *Message) nextOfAnyForm() bool {
 		value, _ := protowire.ConsumeFixed32(m.data[m.start:m.at])
 		m.value = uint64(value)
 	default:
-		m.Fail(ErrMalformed)
+		m.Fail(errMalformed)
 	}
 	if tag>>3 > uint64(protowire.MaxValidNumber) {
-		m.Fail(ErrMalformed)
+		m.Fail(errMalformed)
 	}
 	return m.err == nil
 }
@@ -98,7 +98,7 @@ func (m *Message) longVarint() uint64 {
 	case len(m.data)-m.at < longest:
 		m.Fail(ErrCutShort)
 	default:
-		m.Fail(ErrMalformed)
+		m.Fail(errMalformed)
 	}
 	return value
 }
@@ -128,7 +128,7 @@ func (m *Message) IsBytes() bool { return m.wireType == protowire.BytesType }
 // Uint returns a varint or fixed-size field.
 func (m *Message) Uint() uint64 {
 	if m.IsBytes() {
-		m.Fail(ErrWrongType)
+		m.Fail(errWrongType)
 		return 0
 	}
 	return m.value
@@ -143,7 +143,7 @@ func (m *Message) Bool() bool { return m.Uint() != 0 }
 // Bytes returns a string or message field, as part of the input.
 func (m *Message) Bytes() []byte {
 	if !m.IsBytes() {
-		m.Fail(ErrWrongType)
+		m.Fail(errWrongType)
 		return nil
 	}
 	return m.data[m.start:m.at]
