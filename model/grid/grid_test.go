@@ -136,18 +136,37 @@ func TestExtractMakesColumns(t *testing.T) {
 	}
 }
 
+func namesOf(columns []*grid.Column) (names string) {
+	for _, column := range columns {
+		names += column.Name + ","
+	}
+	return names
+}
+
 func TestColumnsThatSayNothingAreHidden(t *testing.T) {
 	g, err := table(fleet(t), view.Rows{})
 	kit.Must(t, err)
-	shown := func(state view.State) (names string) {
-		for _, column := range g.Shown(state) {
-			names += column.Name + ","
-		}
-		return names
-	}
-	kit.Equal(t, "by default", shown(view.State{}), "entry,dir1,dir2,file,time,odd name,cpu,inuse_space,")
+	kit.Equal(t, "by default", namesOf(g.Shown(view.State{})), "entry,dir1,dir2,file,time,odd name,cpu,inuse_space,")
 	chosen := grid.WithColumn(grid.WithColumn(view.State{}, g.Column("format"), true), g.Column("time"), false)
-	kit.Equal(t, "chosen", shown(chosen), "entry,dir1,dir2,file,format,odd name,cpu,inuse_space,")
+	kit.Equal(t, "chosen", namesOf(g.Shown(chosen)), "entry,dir1,dir2,file,format,odd name,cpu,inuse_space,")
+}
+
+func TestFiguresFollowTheMeasuresAndAreNotOfferedAsGroups(t *testing.T) {
+	collector := model.NewCollector()
+	source := collector.AddSource(model.Source{Name: "reports"})
+	for i, process := range []string{"a", "b"} {
+		b := model.NewBuilder(100, 100)
+		entry := b.Entry(process)
+		entry.Track(model.Measure{Name: "explicit", Unit: model.Bytes}).Add(kit.Push(b, "gfx"), 1)
+		entry.Set("resident", model.NumberValue(model.Whole(int64(i)), model.Bytes))
+		entry.Set("iteration", model.NumberValue(model.Whole(int64(i)), ""))
+		kit.Must(t, b.Finish())
+		collector.Commit(model.Member{Source: source, Key: "r", Path: "r"}, b)
+	}
+	g, err := table(kit.Lens(t, collector.Snapshot(), "explicit"), view.Rows{})
+	kit.Must(t, err)
+	kit.Equal(t, "shown", namesOf(g.Shown(view.State{})), "entry,iteration,explicit,resident,")
+	kit.Equal(t, "to group by", namesOf(g.Facts()), "iteration,")
 }
 
 func FuzzFilter(f *testing.F) {

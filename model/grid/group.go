@@ -111,9 +111,9 @@ func (t *Table) Terms(row *Row, column *Column) (terms []string) {
 	return terms
 }
 
-// Facts returns the columns that entries can be grouped or divided by, because they differ in them.
+// Facts returns the columns worth grouping or dividing by: those in which entries differ, but for figures.
 func (t *Table) Facts() []*Column {
-	return slices.DeleteFunc(slices.Clone(t.sheet.columns), func(c *Column) bool { return c.Role != Fact || c.uniform })
+	return slices.DeleteFunc(slices.Clone(t.sheet.columns), func(c *Column) bool { return c.Role != Fact || c.uniform || c.isFigure() })
 }
 
 // Values returns the distinct cells of one of the Facts, in order, among the entries of

@@ -16,14 +16,15 @@ const mostTotals = 6
 const mostFigures = 5
 
 // Shown returns the columns to put before people: those they chose, and by default those
-// that tell rows apart and do not repeat the label.
+// that tell rows apart and do not repeat the label. Figures go last, so that they do not
+// push the measures out of sight.
 func (t *Table) Shown(state view.State) []*Column {
 	sorted, _ := view.SortColumn(state.Sort)
-	var shown []*Column
+	var shown, last []*Column
 	totals, figures := 0, 0
 	for _, column := range t.Columns {
 		show := column.Name == sorted || column.asked || t.tellsApart(column, state)
-		if column.Role == Fact && column.unit != "" && model.StandardRank(column.Name) < 0 && !column.asked && column.Name != sorted {
+		if column.isFigure() && column.Name != sorted {
 			figures++
 			show = show && figures <= mostFigures
 		}
@@ -31,11 +32,20 @@ func (t *Table) Shown(state view.State) []*Column {
 			totals++
 			show = column.Name == sorted || column.Measure == state.Measure || totals <= mostTotals && t.anyIn(column)
 		}
-		if choice := state.Column(column.Name); column.Name == model.EntryColumn || choice.Shown || show && !choice.Hidden {
+		choice := state.Column(column.Name)
+		switch show = column.Name == model.EntryColumn || choice.Shown || show && !choice.Hidden; {
+		case show && column.isFigure():
+			last = append(last, column)
+		case show:
 			shown = append(shown, column)
 		}
 	}
-	return shown
+	return append(shown, last...)
+}
+
+// isFigure knows the sizes and counts that a format adds to an entry's facts.
+func (c *Column) isFigure() bool {
+	return c.Role == Fact && c.unit != "" && model.StandardRank(c.Name) < 0 && !c.asked
 }
 
 // WithColumn returns the state in which a column is shown or hidden. Hiding takes away one
