@@ -76,7 +76,7 @@ func (w *window) pickOutput(name string, extension func(path string) string, use
 	})
 }
 
-const dialogWidth = 560
+const dialogWidth = 600
 
 func prose(text string) *widget.Label {
 	return &widget.Label{Text: text, Wrapping: fyne.TextWrapWord}
