@@ -24,8 +24,9 @@ const example = "main;a;b 5\nmain;a 2\nmain;c;b 3\nmain;a;c;a;d 4\nidle 1\n"
 
 type stacks = map[string]float64
 
+// compile takes the last entry of a collection.
 func compile(t kit.Failer, c *model.Collection, measure string, choices view.Frames) (*flame.Filter, flame.Input) {
-	sum, err := kit.Lens(t, c, measure).Sum(c.Entries)
+	sum, err := kit.Lens(t, c, measure).Sum(c.Entries[len(c.Entries)-1:])
 	kit.Must(t, err)
 	filter, err := flame.Compile(c, choices)
 	kit.Must(t, err)
@@ -159,7 +160,9 @@ func TestTreesAgreeWithANaiveReference(t *testing.T) {
 				total[name] += value
 			}
 		}
-		c := kit.Collect(t, kit.Profile{Path: "p", Folded: text})
+		// A tree is gathered in one way if it is most of its collection, and in another if not.
+		other := strings.Repeat("a;b;", rapid.SampledFrom([]int{0, 300}).Draw(t, "other paths")) + "c 1"
+		c := kit.Collect(t, kit.Profile{Path: "other", Folded: other}, kit.Profile{Path: "p", Folded: text})
 		filter, in := compile(t, c, "samples", state.Frames)
 		tree, gotSelf, gotTotal := filter.Tree(in), stacks{}, stacks{}
 		for _, f := range tree.Functions() {

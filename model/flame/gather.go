@@ -1,6 +1,7 @@
 package flame
 
 import (
+	"iter"
 	"slices"
 
 	"flamebook/model"
@@ -27,8 +28,9 @@ func (f *Filter) Callers(in Input) *Tree { return f.gather(in, true) }
 // that the cost of a tree follows its own size.
 type gatherer struct {
 	*Filter
-	cuts  model.FrameSet
-	nodes []treeNode
+	callers bool
+	cuts    model.FrameSet
+	nodes   []treeNode
 	// Without cut or hidden frames, the collection's paths are already merged by function.
 	// Otherwise its stacks are walked, and merged is where they meet again.
 	byPath bool
@@ -40,23 +42,24 @@ type gatherer struct {
 }
 
 func (f *Filter) gather(in Input, callers bool) *Tree {
-	g := gatherer{Filter: f, cuts: f.roots}
+	g := gatherer{Filter: f, callers: callers, cuts: f.roots}
 	if callers {
 		g.cuts = f.from
 	}
 	g.byPath = g.cuts == nil && f.hidden == nil && !f.collapse
 	sizes := f.collection.Sizes()
-	room := min(nodesForEachStack*len(in.Shown.Sum.Stacks), sizes.Paths) + 1
-	g.nodes, g.touched, g.slots = make([]treeNode, 1, room), make([]uint32, 0, room), intern.TakeSlots(sizes.Stacks)
-	if g.byPath {
-		g.paths = make([]model.PathID, 1, room)
+	g.slots = intern.TakeSlots(sizes.Stacks)
+	if guess := nodesForEachStack * len(in.Shown.Sum.Stacks); g.byPath && guess*sweepFrom > sizes.Paths {
+		g.sweep(in.Shown.Sum, in.Base.Sum)
+	} else {
+		g.reserve(min(guess, sizes.Paths) + 1)
 	}
 	t := &Tree{Scale: Scale{per: in.Shown.per()}, collection: f.collection}
 
-	g.add(in.Shown.Sum, callers, func(node uint32, value int64) { g.nodes[node].self += value })
+	g.add(in.Shown.Sum, func(node uint32, value int64) { g.nodes[node].self += value })
 	if in.Base.Sum != nil {
 		grown := func() []values { return append(t.base, make([]values, len(g.nodes)-len(t.base))...) }
-		g.add(in.Base.Sum, callers, func(node uint32, value int64) {
+		g.add(in.Base.Sum, func(node uint32, value int64) {
 			t.base = grown()
 			t.base[node].self += value
 		})
@@ -76,18 +79,68 @@ func (f *Filter) gather(in Input, callers bool) *Tree {
 // nodesForEachStack is a first guess at a tree's size, from real profiles.
 const nodesForEachStack = 8
 
-func (g *gatherer) add(sum *model.Sum, callers bool, credit func(node uint32, value int64)) {
-	for i, stack := range sum.Stacks {
-		if sum.Values[i] == 0 || !g.Keeps(stack) {
-			continue
+// From one in this many of the collection's paths, passing over all of them costs less than
+// climbing from each stack.
+const sweepFrom = 4
+
+func (g *gatherer) reserve(room int) {
+	if g.nodes, g.touched = make([]treeNode, 1, room), make([]uint32, 0, room); g.byPath {
+		g.paths = make([]model.PathID, 1, room)
+	}
+}
+
+// sweep makes the nodes of all the sums' paths at once, in the collection's own order.
+// Its loops do not branch on which paths are needed, since that cannot be predicted.
+func (g *gatherer) sweep(sums ...*model.Sum) {
+	needed := g.slots[:g.collection.Sizes().Paths]
+	for _, sum := range sums {
+		for stack := range g.passing(sum) {
+			needed[g.collection.PathOf(stack)] = 1
 		}
-		if callers {
-			stack = g.atPivot(stack)
+	}
+	count := uint32(1)
+	for id := len(needed) - 1; id > 0; id-- {
+		parent, _ := g.collection.Path(model.PathID(id))
+		needed[parent] |= needed[id]
+		count += needed[id]
+	}
+	paths := make([]model.PathID, count+1)
+	for id, next := 1, uint32(1); id < len(needed); id++ {
+		paths[next] = model.PathID(id)
+		next += needed[id]
+	}
+	g.paths, g.nodes, g.touched, g.slots[0] = paths[:count], make([]treeNode, count), make([]uint32, count), 1
+	for node := uint32(1); node < count; node++ {
+		parent, function := g.collection.Path(paths[node])
+		g.nodes[node].parent, g.nodes[node].function = g.slots[parent]-1, function
+		g.slots[paths[node]], g.touched[node] = node+1, uint32(paths[node])
+	}
+}
+
+// passing yields the stacks that go into the tree, with their values. A nil sum has none.
+func (g *gatherer) passing(sum *model.Sum) iter.Seq2[model.StackID, int64] {
+	return func(yield func(model.StackID, int64) bool) {
+		for i := 0; sum != nil && i < len(sum.Stacks); i++ {
+			stack := sum.Stacks[i]
+			if sum.Values[i] == 0 || !g.Keeps(stack) {
+				continue
+			}
+			if g.callers {
+				stack = g.atPivot(stack)
+			}
+			if !yield(stack, sum.Values[i]) {
+				return
+			}
 		}
+	}
+}
+
+func (g *gatherer) add(sum *model.Sum, credit func(node uint32, value int64)) {
+	for stack, value := range g.passing(sum) {
 		if g.byPath {
-			credit(g.pathNode(g.collection.PathOf(stack)), sum.Values[i])
+			credit(g.pathNode(g.collection.PathOf(stack)), value)
 		} else {
-			credit(g.stackNode(stack), sum.Values[i])
+			credit(g.stackNode(stack), value)
 		}
 	}
 }
