@@ -40,6 +40,13 @@ func inFleet(t *testing.T) {
 	kit.WriteFile(t, "mixed", "notes.txt", []byte("Nothing to see here.\n"))
 }
 
+func TestTheDumpCountFollowsTheTimeWindow(t *testing.T) {
+	list := "list --format csv " + kit.Fixture("perfetto/bakery.pftrace")
+	rows := func(flags string) int { return strings.Count(flamebook(t, list+flags, "").stdout, "\n") - 1 }
+	kit.Equal(t, "with both dumps", rows(" --where dumps=2"), 1)
+	kit.Equal(t, "with the first alone", rows(" --where dumps=1 --until @1001ns"), 1)
+}
+
 func TestExitStatuses(t *testing.T) {
 	inFleet(t)
 	for _, c := range []struct {

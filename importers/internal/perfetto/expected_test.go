@@ -28,7 +28,7 @@ type expected struct {
 type expectedRow struct {
 	PID, TID        json.Number
 	Process, Thread string
-	Dumps           json.Number
+	Dumps           int
 	DumpTime        json.Number `json:"dump_ns"`
 	figures
 }
@@ -77,10 +77,9 @@ func (want expected) check(t *testing.T, c *model.Collection) {
 			}
 			for _, row := range test.Rows {
 				e := row.find(t, c)
-				if test.Window == nil {
-					kit.Equal(t, "dumps", e.Value("dumps").String(), row.Dumps.String())
-					kit.Equal(t, "dump time", e.Value("dump_time").String(), row.DumpTime.String())
-				}
+				dumps, _ := model.Lens{Collection: c, Window: in}.Dumps(e)
+				kit.Equal(t, "dumps", dumps, row.Dumps)
+				kit.Equal(t, "dump time", e.Value("dump_time").String(), row.DumpTime.String())
 				row.check(t, c, prefix, in, e)
 			}
 			test.Merged.check(t, c, prefix, in, c.Entries...)

@@ -46,12 +46,12 @@ func (h *heaps) noteFaults(d *dump) {
 
 // recordHeaps gives each process a row, and in it each heap a track with dumps of its own.
 func (t *trace) recordHeaps(b *model.Builder) {
-	entries, dumps := map[task]*model.Draft{}, map[task]map[int64]bool{}
+	entries := map[task]*model.Draft{}
 	for _, key := range t.heaps.order {
 		entry := entries[key.process]
 		if entry == nil {
 			entry = b.Entry(t.names.part(key.process, "heap"))
-			entries[key.process], dumps[key.process] = entry, map[int64]bool{}
+			entries[key.process] = entry
 			t.names.describe(entry, key.process, "")
 			entry.Partial = len(t.heaps.faults[key.process]) > 0
 		}
@@ -61,10 +61,8 @@ func (t *trace) recordHeaps(b *model.Builder) {
 		}
 		coarse := clock{machine: key.process.machine, id: coarseClock}
 		for _, c := range t.heaps.changes[key] {
-			dumps[key.process][c.time] = true
 			track.AddAt(t.clocks.traceTime(coarse, c.time), t.stacks.Resolved(c.stack), c.allocated, c.allocations, c.allocated-c.freed, c.allocations-c.frees)
 		}
-		entry.Set("dumps", model.NumberValue(model.Whole(int64(len(dumps[key.process]))), model.Count))
 	}
 	for _, process := range t.heaps.faulty {
 		for _, fault := range t.heaps.faults[process] {
