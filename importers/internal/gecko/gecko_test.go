@@ -29,8 +29,6 @@ func FuzzRead(f *testing.F) {
 	formattest.Fuzz(f, Format, rawFixture, processedFixture)
 }
 
-func BenchmarkRaw(b *testing.B) { formattest.AgainstTokens(b, Format, large.Gecko) }
-
 func TestFixtures(t *testing.T) {
 	for _, name := range []string{rawFixture, processedFixture} {
 		t.Run(name, func(t *testing.T) {

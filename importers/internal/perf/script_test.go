@@ -1,10 +1,7 @@
 package perf
 
 import (
-	"bufio"
 	"bytes"
-	"io"
-	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -164,20 +161,14 @@ func TestOtherTextIsNoRecording(t *testing.T) {
 	}
 }
 
-func generated(t testing.TB, size int64) (text []byte, samples int) {
-	var out bytes.Buffer
-	out.Grow(int(size) + 8<<10)
-	samples, err := large.PerfText(&out, size)
-	kit.Must(t, err)
-	return out.Bytes(), samples
-}
-
 // Ten copies of a text have the stacks of one, so all that they add is samples.
 func TestMemoryForEachSample(t *testing.T) {
-	text, samples := generated(t, 4<<20)
+	var text bytes.Buffer
+	samples, err := large.PerfText(&text, 4<<20)
+	kit.Must(t, err)
 	held := func(copies int) int64 {
 		var before, after runtime.MemStats
-		input := bytes.Repeat(text, copies)
+		input := bytes.Repeat(text.Bytes(), copies)
 		runtime.GC()
 		runtime.ReadMemStats(&before)
 		c := formattest.Bytes(t, Script, "input", input)
@@ -191,33 +182,4 @@ func TestMemoryForEachSample(t *testing.T) {
 	if t.Logf("%d bytes for each sample", each); each > 32 {
 		t.Fail()
 	}
-}
-
-func BenchmarkScript(b *testing.B) {
-	text, _ := generated(b, 100<<20)
-	path, head := kit.WriteFile(b, b.TempDir(), "perf.txt", text), bytes.Clone(text[:64<<10])
-	size := int64(len(text))
-	run := func(name string, read func(io.Reader)) {
-		b.Run(name, func(b *testing.B) {
-			b.SetBytes(size)
-			for b.Loop() {
-				file, err := os.Open(path)
-				kit.Must(b, err)
-				read(file)
-				file.Close()
-			}
-		})
-	}
-	run("scan", func(r io.Reader) {
-		lines := bufio.NewScanner(r)
-		lines.Buffer(make([]byte, 64<<10), 1<<20)
-		for lines.Scan() {
-		}
-	})
-	run("open", func(r io.Reader) {
-		m := formattest.Member("input", head)
-		m.Reader, m.Whole = r, false
-		_, err := formattest.Read(Script, m)
-		kit.Must(b, err)
-	})
 }

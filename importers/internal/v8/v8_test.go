@@ -26,8 +26,6 @@ func FuzzCPUProfile(f *testing.F)  { formattest.Fuzz(f, CPUProfile, cpuFixture, 
 func FuzzHeapProfile(f *testing.F) { formattest.Fuzz(f, HeapProfile, heapFixture) }
 func FuzzTrace(f *testing.F)       { formattest.Fuzz(f, Trace, traceFixture) }
 
-func BenchmarkCPUProfile(b *testing.B) { formattest.AgainstTokens(b, CPUProfile, large.CPUProfile) }
-
 func TestFixtures(t *testing.T) {
 	for name, test := range map[string]struct {
 		format  member.Format
