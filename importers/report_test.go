@@ -31,7 +31,7 @@ type expectedStore struct {
 	Rows    []struct {
 		Folder, Name string
 		Index        int
-		Columns      map[string]any
+		Columns      map[string]formattest.Scalar
 		Totals       map[string]float64
 		Stacks       []struct {
 			Frames []string
@@ -60,15 +60,12 @@ func ourName(name string) (string, float64) {
 	return name, 1
 }
 
-func checkCell(t *testing.T, e *model.Entry, name string, want any) {
+func checkCell(t *testing.T, e *model.Entry, name, text string) {
 	column, factor := ourName(name)
-	text := fmt.Sprint(want)
 	if number, err := strconv.ParseFloat(text, 64); err == nil {
 		text = fmt.Sprintf("%.0f", number*factor)
 	} else if moment, err := time.Parse(time.RFC3339, text); err == nil {
 		text = moment.Format(time.RFC3339Nano)
-	} else if want == nil {
-		text = ""
 	}
 	kit.Equal(t, e.Key+" "+column, e.Value(column).String(), text)
 }
@@ -100,7 +97,7 @@ func TestSampleStore(t *testing.T) {
 			e := rows[row.Folder][row.Index]
 			kit.Equal(t, "label", e.Label, row.Name)
 			for column, value := range row.Columns {
-				checkCell(t, e, column, value)
+				checkCell(t, e, column, string(value))
 			}
 			for name, total := range row.Totals {
 				measure, factor := ourName(name)

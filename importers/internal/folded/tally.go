@@ -3,6 +3,7 @@ package folded
 import (
 	"bytes"
 
+	"flamebook/importers/internal/shared/standard"
 	"flamebook/model"
 )
 
@@ -92,11 +93,9 @@ func (t *tally) unpair() error {
 	return nil
 }
 
-var samples = model.Measure{Name: "samples", Unit: model.Count}
-
 func (t *tally) record() {
 	if len(t.pairs) == 0 {
-		track := t.builder.Entry("").Track(samples)
+		track := t.builder.Entry("").Track(standard.Samples)
 		for stack, sum := range t.single {
 			if sum.Per != 0 {
 				track.Add(model.StackID(stack), track.Units(0, sum))
@@ -116,7 +115,7 @@ func (t *tally) record() {
 func (t *tally) side(name string, rank int) *model.Recorder {
 	entry := t.builder.Entry(name)
 	entry.Set("side", model.RankedText(name, rank))
-	return entry.Track(samples)
+	return entry.Track(standard.Samples)
 }
 
 // sums is indexed by stack. Per is 0 for a stack that no line ended in.

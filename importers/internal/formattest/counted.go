@@ -3,7 +3,6 @@ package formattest
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -40,10 +39,22 @@ type Counted struct {
 	}
 }
 
-// CountedThread is one thread's part of a measure. Its ids are numbers, strings or null.
+// Scalar is the text of a JSON string, number or boolean. Null is empty.
+type Scalar string
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (s *Scalar) UnmarshalJSON(data []byte) error {
+	if data[0] == '"' || data[0] == 'n' {
+		return json.Unmarshal(data, (*string)(s))
+	}
+	*s = Scalar(data)
+	return nil
+}
+
+// CountedThread is one thread's part of a measure.
 type CountedThread struct {
 	Name           string
-	PID, TID       any
+	PID, TID       Scalar
 	Samples, Total float64
 	TopSelf        []Leaf `json:"top_self"`
 }
@@ -58,7 +69,7 @@ type Leaf struct {
 func (want CountedThread) Find(t testing.TB, c *model.Collection) *model.Entry {
 	t.Helper()
 	found := slices.DeleteFunc(slices.Clone(c.Entries), func(e *model.Entry) bool {
-		differs := func(column string, id any) bool { return id != nil && e.Value(column).String() != fmt.Sprint(id) }
+		differs := func(column string, id Scalar) bool { return id != "" && e.Value(column).String() != string(id) }
 		return e.Value(model.ThreadColumn).String() != want.Name || differs(model.PIDColumn, want.PID) || differs(model.TIDColumn, want.TID)
 	})
 	if len(found) != 1 {
@@ -115,8 +126,8 @@ func CheckEvents(t *testing.T, path string, c *model.Collection, translate func(
 		for _, thread := range event.Threads {
 			e := thread.Find(t, c)
 			rows[e] = true
-			kit.Equal(t, e.Key+" has a pid", e.Value(model.PIDColumn).String() != "", thread.PID != nil)
-			kit.Equal(t, e.Key+" has a tid", e.Value(model.TIDColumn).String() != "", thread.TID != nil)
+			kit.Equal(t, e.Key+" has a pid", e.Value(model.PIDColumn).String() != "", thread.PID != "")
+			kit.Equal(t, e.Key+" has a tid", e.Value(model.TIDColumn).String() != "", thread.TID != "")
 			kit.Equal(t, e.Key+" "+name, kit.Total(total, e), thread.Total)
 			kit.Equal(t, e.Key+" "+name+" samples", kit.Total(count, e), thread.Samples)
 			self := leavesByModule(t, total, e)

@@ -7,15 +7,11 @@ import (
 	"slices"
 
 	"flamebook/importers/internal/shared/jsonread"
+	"flamebook/importers/internal/shared/standard"
 	"flamebook/model"
 )
 
-var (
-	allocatedMeasure = model.Measure{Name: "alloc_space", Unit: model.Bytes}
-	inUseMeasure     = model.Measure{Name: "inuse_space", Unit: model.Bytes}
-
-	allocationColumns = []string{"stack", "time", "weight", "duration", "memoryAddress"}
-)
+var allocationColumns = []string{"stack", "time", "weight", "duration", "memoryAddress"}
 
 // readMarkers puts a raw file's allocations into tables like a processed file's. All
 // other markers, which are most of a file, are passed over without being decoded.
@@ -134,12 +130,12 @@ func (w threadWriter) recordAllocator(allocator string, t table) {
 			}
 		}
 	}
-	record(allocatedMeasure, func(int) bool { return true })
+	record(standard.AllocSpace, func(int) bool { return true })
 	if addresses != nil {
 		freed := freedRows(times, sizes, addresses)
-		record(inUseMeasure, func(row int) bool { return !freed[row] })
+		record(standard.InUseSpace, func(row int) bool { return !freed[row] })
 	}
-	w.entry.Default = cmp.Or(w.entry.Default, allocatedMeasure.Name)
+	w.entry.Default = cmp.Or(w.entry.Default, standard.AllocSpace.Name)
 }
 
 // freedRows marks the allocations whose address was later freed, or handed out again.

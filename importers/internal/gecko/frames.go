@@ -6,6 +6,7 @@ import (
 	"sort"
 
 	"flamebook/importers/internal/shared/linked"
+	"flamebook/importers/internal/shared/symbols"
 	"flamebook/importers/internal/shared/v8frame"
 	"flamebook/model"
 )
@@ -86,7 +87,7 @@ func (r *resolver) rawFrame(row int) model.Frame {
 }
 
 func (r *resolver) locate(location string) model.Frame {
-	if address, ok := parseAddress(location); ok {
+	if address, ok := symbols.ParseAddress(location); ok {
 		return r.place(address)
 	}
 	if name, lib, file, ok := parseNative(location); ok {
@@ -132,7 +133,7 @@ func (r *resolver) processedFrame(row int) (frame model.Frame) {
 	if source := functions["source"].index(function); source != linked.None {
 		file = r.strings.at(r.sources.columns["filename"].index(source))
 	}
-	if address, isBare := parseAddress(name); isBare {
+	if address, isBare := symbols.ParseAddress(name); isBare {
 		if name = r.strings.at(r.symbols.columns["name"].index(frames["nativeSymbol"].index(row))); name == "" {
 			frame.Address = cmp.Or(frame.Address, address)
 			return frame

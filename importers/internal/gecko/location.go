@@ -7,15 +7,6 @@ import (
 	"flamebook/importers/internal/shared/v8frame"
 )
 
-func parseAddress(location string) (uint64, bool) {
-	digits, isHex := strings.CutPrefix(location, "0x")
-	if !isHex {
-		return 0, false
-	}
-	address, err := strconv.ParseUint(digits, 16, 64)
-	return address, err == nil
-}
-
 // parseNative reads "name (in lib)", which " + 12" or " (file:line)" may follow.
 func parseNative(location string) (name, lib, file string, ok bool) {
 	name, rest, found := cutLast(location, " (in ")

@@ -8,16 +8,9 @@ import (
 	"time"
 
 	"flamebook/importers/internal/shared/linked"
+	"flamebook/importers/internal/shared/standard"
 	"flamebook/importers/internal/shared/thread"
 	"flamebook/model"
-)
-
-var (
-	samplesMeasure = model.Measure{Name: "samples", Unit: model.Count}
-	wallMeasure    = model.Measure{Name: "wall", Unit: model.Nanoseconds}
-	bytesMeasure   = model.Measure{Name: "bytes", Unit: model.Bytes}
-	cpuMeasure     = model.Measure{Name: "cpu", Unit: model.Nanoseconds}
-	cyclesMeasure  = model.Measure{Name: "cycles", Unit: model.Count}
 )
 
 const millisecond = 1e6
@@ -27,8 +20,8 @@ var cpuUnits = map[string]struct {
 	measure model.Measure
 	factor  float64
 }{
-	"ns": {cpuMeasure, 1}, "µs": {cpuMeasure, 1e3}, "μs": {cpuMeasure, 1e3}, "us": {cpuMeasure, 1e3},
-	"variable CPU cycles": {cyclesMeasure, 1},
+	"ns": {standard.CPU, 1}, "µs": {standard.CPU, 1e3}, "μs": {standard.CPU, 1e3}, "us": {standard.CPU, 1e3},
+	"variable CPU cycles": {standard.Cycles, 1},
 }
 
 // recording is what the threads of one file share while they become entries.
@@ -144,11 +137,11 @@ func (w threadWriter) add(track *model.Recorder, times column, row int, stack mo
 func (w threadWriter) weighing(weightType string) (measure model.Measure, factor float64, counts bool) {
 	switch weightType {
 	case "", "samples":
-		return wallMeasure, max(0, cmp.Or(w.meta.interval, w.root.interval)) * millisecond, true
+		return standard.Wall, max(0, cmp.Or(w.meta.interval, w.root.interval)) * millisecond, true
 	case "tracing-ms":
-		return wallMeasure, millisecond, false
+		return standard.Wall, millisecond, false
 	case "bytes":
-		return bytesMeasure, 1, false
+		return standard.Bytes, 1, false
 	}
 	return model.Measure{Name: weightType}, 1, false
 }
@@ -163,8 +156,8 @@ func (w threadWriter) recordSamples(t table) {
 		weights = t.columns["duration"] // its name before version 29
 	}
 	weighed, factor, counts := w.weighing(t.weightType)
-	measures := []model.Measure{samplesMeasure}
-	if w.entry.Default = samplesMeasure.Name; !counts {
+	measures := []model.Measure{standard.Samples}
+	if w.entry.Default = standard.Samples.Name; !counts {
 		w.entry.Default = weighed.Name
 	}
 	if factor > 0 {

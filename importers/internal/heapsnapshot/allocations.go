@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"flamebook/importers/internal/shared/linked"
+	"flamebook/importers/internal/shared/standard"
 	"flamebook/importers/internal/shared/v8frame"
 	"flamebook/model"
 )
@@ -101,7 +102,7 @@ func (s *snapshot) recordAllocations(b *model.Builder, draft *model.Draft, a *al
 		}
 		return c.caller, function.Frame(b)
 	})
-	track := draft.Track(model.Measure{Name: "inuse_space", Unit: model.Bytes})
+	track := draft.Track(standard.InUseSpace)
 	for row, size := range a.sizes {
 		if size != 0 {
 			track.Add(stacks.At(row), size)

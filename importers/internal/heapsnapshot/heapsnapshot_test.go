@@ -107,29 +107,42 @@ func sameTotals(t *testing.T, c *model.Collection, want kit.HeapSummary) {
 	kit.Equal(t, "warnings", c.Warnings, nil)
 }
 
+// traceCell is a number of the trace tree, or the list of a node's children.
+type traceCell struct {
+	number   int
+	children []traceCell
+}
+
+func (c *traceCell) UnmarshalJSON(data []byte) error {
+	if data[0] == '[' {
+		return json.Unmarshal(data, &c.children)
+	}
+	return json.Unmarshal(data, &c.number)
+}
+
 func TestAllocationStacksOfTheSample(t *testing.T) {
 	data := formattest.Unpacked(t, kit.Sample(t, "v8/tracked.heapsnapshot.gz"))
 	var file struct {
 		Nodes     []int
-		Functions []int `json:"trace_function_infos"`
-		Tree      []any `json:"trace_tree"`
+		Functions []int       `json:"trace_function_infos"`
+		Tree      []traceCell `json:"trace_tree"`
 		Strings   []string
 	}
 	kit.Must(t, json.Unmarshal(data, &file))
 	paths := map[int]string{0: model.NoStack}
-	var walk func(above string, run []any)
-	walk = func(above string, run []any) {
+	var walk func(above string, run []traceCell)
+	walk = func(above string, run []traceCell) {
 		for ; len(run) > 0; run = run[5:] {
-			name := file.Strings[file.Functions[6*int(run[1].(float64))+1]]
+			name := file.Strings[file.Functions[6*run[1].number+1]]
 			if name == "" {
 				name = "(anonymous)"
 			}
-			paths[int(run[0].(float64))] = strings.TrimPrefix(above+";"+name, ";(root);")
-			walk(above+";"+name, run[4].([]any))
+			paths[run[0].number] = strings.TrimPrefix(above+";"+name, ";(root);")
+			walk(above+";"+name, run[4].children)
 		}
 	}
 	walk("", file.Tree)
-	paths[int(file.Tree[0].(float64))] = model.NoStack
+	paths[file.Tree[0].number] = model.NoStack
 	want := map[string]float64{}
 	for node := file.Nodes; len(node) > 0; node = node[7:] {
 		if node[3] > 0 {

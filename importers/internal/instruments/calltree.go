@@ -3,6 +3,8 @@ package instruments
 import (
 	"cmp"
 
+	"flamebook/importers/internal/shared/standard"
+	"flamebook/importers/internal/shared/symbols"
 	"flamebook/importers/internal/shared/thread"
 	"flamebook/model"
 )
@@ -21,9 +23,9 @@ type place struct {
 
 // record gives a row to each process and thread that the top lines name.
 func (t *callTree) record(b *model.Builder) {
-	measures := []model.Measure{cmp.Or(t.measure, samplesMeasure)}
-	if t.count >= 0 && measures[0] != samplesMeasure {
-		measures = append(measures, samplesMeasure)
+	measures := []model.Measure{cmp.Or(t.measure, standard.Samples)}
+	if t.count >= 0 && measures[0] != standard.Samples {
+		measures = append(measures, standard.Samples)
 	}
 	places, unowned := make([]place, len(t.calls)), &owner{}
 	for at, c := range t.calls {
@@ -65,7 +67,7 @@ func (p place) ownerNamed(c call) *owner {
 }
 
 func (c call) frame(b *model.Builder) model.FrameID {
-	if address, isBare := parseAddress(c.name); isBare {
+	if address, isBare := symbols.ParseAddress(c.name); isBare {
 		return b.Frame(model.Frame{Address: address})
 	}
 	return b.Frame(model.Frame{Symbol: symbolOf(b, c.name, c.source)})

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"flamebook/importers/internal/shared/member"
+	"flamebook/importers/internal/shared/symbols"
 	"flamebook/importers/internal/shared/thread"
 	"flamebook/model"
 )
@@ -17,14 +18,6 @@ import (
 var (
 	XML      = member.Format{Name: "xctrace", Sniff: sniffXML, Read: readXML}
 	DeepCopy = member.Format{Name: "deep-copy", Sniff: sniffDeepCopy, Read: readDeepCopy}
-)
-
-var (
-	samplesMeasure = model.Measure{Name: "samples", Unit: model.Count}
-	cpuMeasure     = model.Measure{Name: "cpu", Unit: model.Nanoseconds}
-	wallMeasure    = model.Measure{Name: "wall", Unit: model.Nanoseconds}
-	cyclesMeasure  = model.Measure{Name: "cycles", Unit: model.Count}
-	bytesMeasure   = model.Measure{Name: "bytes", Unit: model.Bytes}
 )
 
 var (
@@ -49,14 +42,8 @@ func parseThread(title string) (id thread.ID, ok bool) {
 	if match == nil {
 		return thread.ID{Thread: title}, false
 	}
-	tid, _ := parseAddress(match[2])
+	tid, _ := symbols.ParseAddress(match[2])
 	return thread.ID{Thread: match[1], TID: strconv.FormatUint(tid, 10), Process: match[3], PID: match[4]}, true
-}
-
-func parseAddress(text string) (uint64, bool) {
-	digits, isHex := strings.CutPrefix(text, "0x")
-	address, err := strconv.ParseUint(digits, 16, 64)
-	return address, isHex && err == nil
 }
 
 // symbolOf finishes the demangling of Rust names. Instruments leaves their escapes in,

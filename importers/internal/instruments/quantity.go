@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"flamebook/importers/internal/shared/standard"
 	"flamebook/model"
 )
 
@@ -15,13 +16,13 @@ var units = map[string]struct {
 	measure model.Measure
 	factor  float64
 }{
-	"":   {samplesMeasure, 1},
-	"ns": {cpuMeasure, 1}, "µs": {cpuMeasure, 1e3}, "μs": {cpuMeasure, 1e3}, "us": {cpuMeasure, 1e3}, "ms": {cpuMeasure, 1e6},
-	"s": {cpuMeasure, 1e9}, "min": {cpuMeasure, 60e9}, "h": {cpuMeasure, 3600e9},
-	"cycles": {cyclesMeasure, 1}, "kc": {cyclesMeasure, 1e3}, "mc": {cyclesMeasure, 1e6}, "gc": {cyclesMeasure, 1e9}, "tc": {cyclesMeasure, 1e12},
-	"byte": {bytesMeasure, 1}, "bytes": {bytesMeasure, 1},
-	"kb": {bytesMeasure, 1 << 10}, "mb": {bytesMeasure, 1 << 20}, "gb": {bytesMeasure, 1 << 30}, "tb": {bytesMeasure, 1 << 40},
-	"kib": {bytesMeasure, 1 << 10}, "mib": {bytesMeasure, 1 << 20}, "gib": {bytesMeasure, 1 << 30}, "tib": {bytesMeasure, 1 << 40},
+	"":   {standard.Samples, 1},
+	"ns": {standard.CPU, 1}, "µs": {standard.CPU, 1e3}, "μs": {standard.CPU, 1e3}, "us": {standard.CPU, 1e3}, "ms": {standard.CPU, 1e6},
+	"s": {standard.CPU, 1e9}, "min": {standard.CPU, 60e9}, "h": {standard.CPU, 3600e9},
+	"cycles": {standard.Cycles, 1}, "kc": {standard.Cycles, 1e3}, "mc": {standard.Cycles, 1e6}, "gc": {standard.Cycles, 1e9}, "tc": {standard.Cycles, 1e12},
+	"byte": {standard.Bytes, 1}, "bytes": {standard.Bytes, 1},
+	"kb": {standard.Bytes, 1 << 10}, "mb": {standard.Bytes, 1 << 20}, "gb": {standard.Bytes, 1 << 30}, "tb": {standard.Bytes, 1 << 40},
+	"kib": {standard.Bytes, 1 << 10}, "mib": {standard.Bytes, 1 << 20}, "gib": {standard.Bytes, 1 << 30}, "tib": {standard.Bytes, 1 << 40},
 }
 
 // A share may follow a quantity. It is padded with figure spaces, and in some versions wrong.

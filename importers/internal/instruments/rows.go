@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"flamebook/importers/internal/shared/standard"
 	"flamebook/importers/internal/shared/thread"
 	"flamebook/model"
 )
@@ -134,7 +135,7 @@ func (t *sampledThread) add(weight string, timed bool, s sample) {
 	t.series[at].samples = append(t.series[at].samples, s)
 }
 
-var weightMeasures = map[string]model.Measure{"weight": cpuMeasure, "cycle-weight": cyclesMeasure, "size-in-bytes": bytesMeasure}
+var weightMeasures = map[string]model.Measure{"weight": standard.CPU, "cycle-weight": standard.Cycles, "size-in-bytes": standard.Bytes}
 
 func (r *recording) record() {
 	for _, t := range r.threads {
@@ -147,19 +148,19 @@ func (r *recording) record() {
 }
 
 func (r *recording) recordSeries(entry *model.Draft, s *series) {
-	measures := []model.Measure{samplesMeasure}
+	measures := []model.Measure{standard.Samples}
 	weight := cmp.Or(weightMeasures[s.weight], model.Measure{Name: s.weight, Unit: model.Count})
 	if s.weight != emptyCell.kind {
 		measures, entry.Default = append(measures, weight), cmp.Or(entry.Default, weight.Name)
 	}
-	if weight == cpuMeasure && r.waited {
-		measures = append(measures, wallMeasure)
+	if weight == standard.CPU && r.waited {
+		measures = append(measures, standard.Wall)
 	}
 	track := entry.Track(measures...)
 	track.Reserve(len(s.samples))
 	for _, sample := range s.samples {
 		values := [...]int64{1, sample.weight, sample.weight}
-		if sample.waiting && weight == cpuMeasure {
+		if sample.waiting && weight == standard.CPU {
 			values[1] = 0
 		}
 		if s.timed {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"flamebook/importers/internal/shared/symbols"
 	"flamebook/importers/internal/shared/thread"
 	"flamebook/model"
 )
@@ -48,7 +49,7 @@ func (d *document) valueOf(e *element) (*value, error) {
 	case "binary":
 		buildID := strings.ToLower(strings.ReplaceAll(e.attribute("UUID"), "-", ""))
 		v.module = d.builder.Module(cmp.Or(e.attribute("path"), e.attribute("name")), buildID)
-		v.number, _ = parseAddress(e.attribute("load-addr"))
+		v.number, _ = symbols.ParseAddress(e.attribute("load-addr"))
 	case "source":
 		v.text = e.child("path").text
 		v.number, _ = strconv.ParseUint(e.attribute("line"), 10, 32)
@@ -68,9 +69,9 @@ func (d *document) valueOf(e *element) (*value, error) {
 func (d *document) frameOf(e *element) model.FrameID {
 	name, binary, source := e.attribute("name"), e.child("binary"), e.child("source")
 	frame := model.Frame{Module: binary.module, Line: int64(source.number)}
-	address, isBare := parseAddress(name)
+	address, isBare := symbols.ParseAddress(name)
 	if !isBare {
-		if address, _ = parseAddress(e.attribute("addr")); name != "" {
+		if address, _ = symbols.ParseAddress(e.attribute("addr")); name != "" {
 			frame.Symbol = symbolOf(d.builder, name, source.text)
 		}
 	}
@@ -112,7 +113,7 @@ func (d *document) appendAddresses(frames []model.FrameID, addresses, title stri
 		}
 		frame := model.Frame{Address: address}
 		if name, _, _ := strings.Cut(title, " ← "); len(frames) == 0 && name != "" {
-			if shown, isBare := parseAddress(name); isBare {
+			if shown, isBare := symbols.ParseAddress(name); isBare {
 				frame.Address = shown
 			} else {
 				frame.Symbol = symbolOf(d.builder, name, "")

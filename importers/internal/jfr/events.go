@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"flamebook/importers/internal/shared/standard"
 	"flamebook/importers/internal/shared/thread"
 	"flamebook/model"
 )
@@ -23,11 +24,11 @@ const (
 )
 
 var measures = [...]model.Measure{
-	samples:       {Name: "samples", Unit: model.Count},
+	samples:       standard.Samples,
 	nativeSamples: {Name: "native_samples", Unit: model.Count},
 	wallSamples:   {Name: "wall_samples", Unit: model.Count},
-	cpuTime:       {Name: "cpu", Unit: model.Nanoseconds},
-	allocated:     {Name: "alloc_space", Unit: model.Bytes},
+	cpuTime:       standard.CPU,
+	allocated:     standard.AllocSpace,
 	tlabSpace:     {Name: "tlab_space", Unit: model.Bytes},
 	lockWait:      {Name: "lock_wait", Unit: model.Nanoseconds},
 	monitorWait:   {Name: "monitor_wait", Unit: model.Nanoseconds},

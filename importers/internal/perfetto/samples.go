@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"flamebook/importers/internal/shared/sampled"
+	"flamebook/importers/internal/shared/standard"
 	"flamebook/model"
 )
 
@@ -114,7 +115,7 @@ func (t *trace) recordSamples(b *model.Builder) {
 		if len(s.counters) > 0 {
 			entry.Default = cmp.Or(entry.Default, s.counters[0].Name)
 		}
-		track := entry.Track(append([]model.Measure{sampled.Samples}, s.counters...)...)
+		track := entry.Track(append([]model.Measure{standard.Samples}, s.counters...)...)
 		track.Label(labels[s.run])
 		track.Reserve(len(s.stacks))
 		values := []int64{1}

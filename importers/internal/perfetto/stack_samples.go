@@ -8,6 +8,7 @@ import (
 	"math/bits"
 
 	"flamebook/importers/internal/shared/sampled"
+	"flamebook/importers/internal/shared/standard"
 	"flamebook/importers/internal/shared/wire"
 	"flamebook/model"
 )
@@ -152,7 +153,7 @@ func (t *trace) weighCounter(c counter, unnamed string, weight uint64) error {
 	if high != 0 || weight > math.MaxInt64 {
 		return fmt.Errorf("%s: %w", c.Name, model.ErrOverflow)
 	}
-	if c.Name == sampled.Samples.Name {
+	if c.Name == standard.Samples.Name {
 		c.Name = "weight" // or it would be added to the count
 	}
 	t.samples.weigh(c.Measure, int64(weight))

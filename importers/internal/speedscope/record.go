@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"flamebook/importers/internal/shared/standard"
 	"flamebook/model"
 )
 
@@ -15,15 +16,14 @@ type scale struct {
 }
 
 var (
-	counts = scale{measure: model.Measure{Name: "samples", Unit: model.Count}}
-	wall   = model.Measure{Name: "wall", Unit: model.Nanoseconds}
+	counts = scale{measure: standard.Samples}
 	scales = map[string]scale{
 		"none":         counts,
-		"bytes":        {measure: model.Measure{Name: "bytes", Unit: model.Bytes}},
-		"nanoseconds":  {wall, 1},
-		"microseconds": {wall, 1e3},
-		"milliseconds": {wall, 1e6},
-		"seconds":      {wall, 1e9},
+		"bytes":        {measure: standard.Bytes},
+		"nanoseconds":  {standard.Wall, 1},
+		"microseconds": {standard.Wall, 1e3},
+		"milliseconds": {standard.Wall, 1e6},
+		"seconds":      {standard.Wall, 1e9},
 	}
 )
 

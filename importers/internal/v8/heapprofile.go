@@ -2,6 +2,7 @@ package v8
 
 import (
 	"flamebook/importers/internal/shared/member"
+	"flamebook/importers/internal/shared/standard"
 	"flamebook/model"
 )
 
@@ -20,7 +21,7 @@ func readHeapProfile(m *member.Member, b *model.Builder) error {
 	if err := m.Salvage(b, r.Err(), len(t.nodes) > 1); err != nil {
 		return err
 	}
-	stacks, track := t.link(), fileEntry(m, b).Track(inUseMeasure)
+	stacks, track := t.link(), fileEntry(m, b).Track(standard.InUseSpace)
 	for at, n := range t.nodes {
 		if n.self != 0 {
 			track.Add(stacks.At(at), n.self)

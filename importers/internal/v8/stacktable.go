@@ -6,6 +6,7 @@ import (
 
 	"flamebook/importers/internal/shared/jsonread"
 	"flamebook/importers/internal/shared/linked"
+	"flamebook/importers/internal/shared/standard"
 	"flamebook/model"
 )
 
@@ -91,7 +92,7 @@ func (th *traceThread) recordSamples(entry *model.Draft, stacks *linked.Stacks) 
 		return
 	}
 	slices.SortStableFunc(th.samples, func(a, b tableSample) int { return cmp.Compare(a.time, b.time) })
-	track := entry.Track(samplesMeasure, wallMeasure)
+	track := entry.Track(standard.Samples, standard.Wall)
 	for i, sample := range th.samples {
 		next := th.samples[min(i+1, len(th.samples)-1)]
 		track.AddAt(sample.time, stacks.At(sample.row), 1, next.time-sample.time)

@@ -7,6 +7,7 @@ import (
 
 	"flamebook/importers/internal/shared/jsonread"
 	"flamebook/importers/internal/shared/member"
+	"flamebook/importers/internal/shared/standard"
 	"flamebook/importers/internal/shared/thread"
 	"flamebook/model"
 )
@@ -177,7 +178,7 @@ func (t *trace) record() {
 		}
 		th.id.Process = t.processes[th.id.PID]
 		entry := thread.Entry(t.builder, th.id)
-		entry.Default = wallMeasure.Name
+		entry.Default = standard.Wall.Name
 		th.recordRuns(t.builder, entry, labelled)
 		th.recordSamples(entry, stacks)
 		th.recordSpans(t.builder, entry, &faults)

@@ -20,12 +20,7 @@ var (
 	Trace       = member.Format{Name: "trace", Sniff: sniffTrace, Read: readTrace}
 )
 
-var (
-	samplesMeasure = model.Measure{Name: "samples", Unit: model.Count}
-	wallMeasure    = model.Measure{Name: "wall", Unit: model.Nanoseconds}
-	spanMeasure    = model.Measure{Name: "span", Unit: model.Nanoseconds}
-	inUseMeasure   = model.Measure{Name: "inuse_space", Unit: model.Bytes}
-)
+var spanMeasure = model.Measure{Name: "span", Unit: model.Nanoseconds}
 
 // microseconds is the decimal places by which V8's times move to become nanoseconds.
 const microseconds = 3

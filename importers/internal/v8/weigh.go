@@ -6,6 +6,7 @@ import (
 	"sort"
 
 	"flamebook/importers/internal/shared/linked"
+	"flamebook/importers/internal/shared/standard"
 	"flamebook/model"
 )
 
@@ -64,7 +65,7 @@ func (w weigher) track(measures ...model.Measure) *model.Recorder {
 // recordHits serves a profile that has counts in place of samples.
 func (w weigher) recordHits() {
 	var all, before int64
-	counts := w.track(samplesMeasure)
+	counts := w.track(standard.Samples)
 	for at, n := range w.nodes {
 		if n.self > 0 {
 			counts.Add(w.stacks.At(at), n.self)
@@ -76,7 +77,7 @@ func (w weigher) recordHits() {
 	if !w.lasted() {
 		return
 	}
-	wall := w.track(wallMeasure)
+	wall := w.track(standard.Wall)
 	for at, n := range w.nodes {
 		if n.self > 0 {
 			wall.Add(w.stacks.At(at), w.share(before+n.self, all)-w.share(before, all))
@@ -93,7 +94,7 @@ func (w weigher) recordSamples() (from, until int64) {
 		} else {
 			b.Warnf("the samples have no times, so there is no wall time")
 		}
-		track := w.track(samplesMeasure)
+		track := w.track(standard.Samples)
 		for _, at := range untimed {
 			track.Add(w.stacks.At(int(at)), 1)
 		}
@@ -121,7 +122,7 @@ func (w weigher) recordSamples() (from, until int64) {
 }
 
 func (w weigher) recordTimed(samples []nodeID, times []int64, end int64) {
-	track := w.track(samplesMeasure, wallMeasure)
+	track := w.track(standard.Samples, standard.Wall)
 	track.Reserve(len(samples))
 	var moved *model.Recorder
 	program := nodeID(slices.IndexFunc(w.nodes, func(n node) bool { return n.name == programName }))
@@ -135,7 +136,7 @@ func (w weigher) recordTimed(samples []nodeID, times []int64, end int64) {
 		if at == program && at >= 0 && i > 0 && w.inOneCall(int(samples[i-1]), int(samples[i+1]), outermost) {
 			// V8 failed to walk the stack here, so the time belongs to the sample before.
 			if moved == nil {
-				moved = w.track(wallMeasure)
+				moved = w.track(standard.Wall)
 			}
 			moved.AddAt(times[i], w.stacks.At(int(samples[i-1])), wall)
 			wall = 0

@@ -4,11 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"flamebook/importers/internal/shared/standard"
 	"flamebook/model"
 )
-
-// Samples is the measure that counts the samples of a recording's first event.
-var Samples = model.Measure{Name: "samples", Unit: model.Count}
 
 // OffCPU is the event whose weight is the time for which a thread did not run.
 const OffCPU = "off-cpu"
@@ -48,15 +46,15 @@ func (r *Recording) nameMeasures() {
 		spellings[Counter(event.spelling).Name]++
 	}
 	for i, event := range events {
-		event.count, event.total = Samples, Counter(event.spelling)
+		event.count, event.total = standard.Samples, Counter(event.spelling)
 		if spellings[event.total.Name] > 1 {
 			event.total.Name = event.spelling
 		}
 		if !event.weighted {
-			event.total.Unit = Samples.Name
+			event.total.Unit = standard.Samples.Name
 		}
 		if i > 0 {
-			event.count.Name = event.total.Name + ":" + Samples.Name
+			event.count.Name = event.total.Name + ":" + standard.Samples.Name
 		}
 	}
 }

@@ -59,3 +59,13 @@ func ReadKernel(lines *text.Lines, anchor string) (table *Table, anchorAddress u
 	}
 	return newTable(symbols), anchorAddress
 }
+
+// ParseAddress reads a name such as 0x1a40, which profilers write for a frame without a symbol.
+func ParseAddress(name string) (uint64, bool) {
+	digits, isHex := strings.CutPrefix(name, "0x")
+	if !isHex {
+		return 0, false
+	}
+	address, err := strconv.ParseUint(digits, 16, 64)
+	return address, err == nil
+}

@@ -1,0 +1,15 @@
+// Package standard names the measures that several formats record, so that their entries merge.
+package standard
+
+import "flamebook/model"
+
+// The measures that mean the same in every format.
+var (
+	Samples    = model.Measure{Name: "samples", Unit: model.Count}
+	Wall       = model.Measure{Name: "wall", Unit: model.Nanoseconds}
+	CPU        = model.Measure{Name: "cpu", Unit: model.Nanoseconds}
+	Cycles     = model.Measure{Name: "cycles", Unit: model.Count}
+	Bytes      = model.Measure{Name: "bytes", Unit: model.Bytes}
+	AllocSpace = model.Measure{Name: "alloc_space", Unit: model.Bytes}
+	InUseSpace = model.Measure{Name: "inuse_space", Unit: model.Bytes}
+)
