@@ -155,7 +155,7 @@ func (e *Explorer) complete(line string) (lines []string) {
 			lines = append(lines, c.name+" ")
 		case hasArgument && c.name == name && c.argument != "":
 			for _, class := range e.graph.Classes() {
-				if strings.HasPrefix(class.Name, rest) && class.Name == export.OneLine(class.Name) && len(lines) < most {
+				if strings.HasPrefix(class.Name, strings.TrimLeft(rest, " ")) && class.Name == export.OneLine(class.Name) && len(lines) < most {
 					lines = append(lines, name+" "+class.Name)
 				}
 			}

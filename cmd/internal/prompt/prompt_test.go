@@ -68,6 +68,7 @@ func TestCompletion(t *testing.T) {
 	e, _ := explore(t, fixture)
 	kit.Equal(t, "commands", e.complete("re"), []string{"refs ", "retainers "})
 	kit.Equal(t, "classes", e.complete("path Detached <"), []string{"path Detached <div>", "path Detached <span>"})
+	kit.Equal(t, "after two spaces", e.complete("path  Detached <d"), []string{"path Detached <div>"})
 	kit.Equal(t, "no argument", e.complete("roots L"), nil)
 }
 
