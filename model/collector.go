@@ -75,7 +75,7 @@ func (c *Collector) Commit(member Member, b *Builder) {
 		c.growing.Entries = append(c.growing.Entries, entry)
 	}
 	for _, warning := range b.warnings {
-		c.growing.Warnings = append(c.growing.Warnings, Problem{member.Key, validText(warning)})
+		c.growing.Warnings = append(c.growing.Warnings, Problem{member.Key, warning})
 	}
 }
 

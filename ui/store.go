@@ -53,8 +53,8 @@ func (w *window) noteRecent(folder string) {
 func (w *window) toggleWatch() {
 	if w.watching != nil {
 		w.watching.cancel()
-	} else if len(w.openFolders()) > 0 {
-		w.watch(w.openFolders())
+	} else if folders := w.openFolders(); len(folders) > 0 {
+		w.watch(folders)
 	} else {
 		w.pick(w.pickers.Folder, func(folder string) {
 			w.noteRecent(folder)

@@ -136,7 +136,7 @@ func (p *pageWriter) addBaseline() (err error) {
 
 func (p *pageWriter) row(label string, entries []*model.Entry) pageRow {
 	sum, _ := p.Lens.Sum(entries) // Per found that all of them together fit
-	row := pageRow{label, p.Filter.Tree(flame.Input{Shown: flame.Side{Sum: sum}}).Whole, slices.Repeat([][]int64{{}}, len(p.trees))}
+	row := pageRow{label, flame.Whole(p.Lens.Collection, flame.Side{Sum: sum}), slices.Repeat([][]int64{{}}, len(p.trees))}
 	for i, stack := range sum.Stacks {
 		if sum.Values[i] != 0 && p.Filter.Keeps(stack) {
 			for half, node := range p.nodesOf(stack) {

@@ -51,12 +51,11 @@ func wholeEntries(ctx context.Context, c *model.Collection, state view.State) ([
 	if err != nil {
 		return nil, err
 	}
-	wanted := map[string]bool{}
+	wanted := map[*model.Entry]bool{}
 	for _, e := range grid.Entries(answer.Table.Working) {
-		whole, _, _ := strings.Cut(e.Key, "#"+state.Split+"=")
-		wanted[e.Key], wanted[whole] = true, true
+		wanted[e.Whole()] = true
 	}
-	return slices.DeleteFunc(slices.Clone(c.Entries), func(e *model.Entry) bool { return !wanted[e.Key] }), nil
+	return slices.DeleteFunc(slices.Clone(c.Entries), func(e *model.Entry) bool { return !wanted[e] }), nil
 }
 
 func (j *job) report(e *model.Entry) (*store.Report, error) {

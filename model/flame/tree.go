@@ -132,9 +132,14 @@ func (f *Filter) unfiltered(side Side, kept float64) float64 {
 	if f.kept == nil && !f.collapse {
 		return kept
 	}
+	return Whole(f.collection, side)
+}
+
+// Whole returns a side's weight before frame filters.
+func Whole(c *model.Collection, side Side) float64 {
 	// Only values of both signs can cancel where stacks merge, and then it takes a tree.
 	if slices.ContainsFunc(side.Sum.Values, func(value int64) bool { return value < 0 }) {
-		return (&Filter{collection: f.collection}).Tree(Input{Shown: side}).Whole
+		return (&Filter{collection: c}).Tree(Input{Shown: side}).Whole
 	}
 	var total int64
 	for _, value := range side.Sum.Values {

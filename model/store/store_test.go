@@ -163,3 +163,11 @@ func TestSavingTakesTheWorkingSetWhole(t *testing.T) {
 	reopened := load.Paths(t, folder)
 	kit.Equal(t, "total", kit.Total(kit.Lens(t, reopened, "samples"), reopened.Entries...), 7)
 }
+
+func TestSavingAPartSavesItsWholeEntry(t *testing.T) {
+	folder, c := t.TempDir(), load.Demo(t)
+	save(t, folder, c, view.State{Rows: view.Rows{Split: "route", Where: `path=cpu/v1/host-1* route=""`}})
+	reopened := load.Paths(t, folder)
+	kit.Equal(t, "entries", len(reopened.Entries), 1)
+	kit.Equal(t, "stacks", kit.Stacks(t, kit.Lens(t, reopened, "cpu"), reopened.Entries...), kit.Stacks(t, kit.Lens(t, c, "cpu"), c.Entries[0]))
+}

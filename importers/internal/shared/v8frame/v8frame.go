@@ -37,7 +37,7 @@ func script(address string) string {
 }
 
 // qualifier tells the function from others of its name: SCRIPT:LINE:COLUMN, as far as
-// they are known. script ids are left out, because they differ between threads and runs.
+// they are known. Script ids are left out, because they differ between threads and runs.
 func (f Function) qualifier() string {
 	qualifier := script(f.URL)
 	if f.Line > 0 {
