@@ -72,7 +72,7 @@ func (w *window) pickOutput(name string, extension func(path string) string, use
 			use(path)
 			return
 		}
-		w.confirm("Replace the file?", "Replace", prose(path+" exists already."), func() error { use(path); return nil })
+		w.confirm("Replace the file?", "Replace", prose(path+" exists already."), nil, func() error { use(path); return nil })
 	})
 }
 
@@ -103,23 +103,28 @@ func (w *window) tell(title string, messages ...string) {
 	w.present(dialog.NewCustom(title, "Close", prose(strings.Join(lines, "\n")), w), dialogWidth)
 }
 
-// confirm shows a form. It stays open, with the error, for as long as accept fails. The
-// result submits it.
-func (w *window) confirm(title, verb string, form fyne.CanvasObject, accept func() error) (submit func()) {
+// confirm shows a form, with the focus on first if that is not nil. It stays open, with the
+// error, for as long as accept fails. The result submits it.
+func (w *window) confirm(title, verb string, form fyne.CanvasObject, first fyne.Focusable, accept func() error) (submit func()) {
 	fault := prose("")
 	fault.Importance = widget.WarningImportance
 	d := dialog.NewCustomWithoutButtons(title, container.NewVBox(form, fault), w)
+	show := func() {
+		if w.present(d, dialogWidth); first != nil {
+			w.Canvas().Focus(first)
+		}
+	}
 	submit = func() {
 		d.Hide()
 		if err := accept(); err != nil {
 			fault.SetText(widgets.Sentence(err.Error()))
-			w.present(d, dialogWidth)
+			show()
 		}
 	}
 	d.SetButtons([]fyne.CanvasObject{
 		widget.NewButton("Cancel", d.Hide), &widget.Button{Text: verb, OnTapped: submit, Importance: widget.HighImportance},
 	})
-	w.present(d, dialogWidth)
+	show()
 	return submit
 }
 
@@ -141,13 +146,7 @@ func (w *window) field(text, example string, submit *func()) *widgets.Field {
 func (w *window) prompt(title, help, text, example string, accept func(string) error) {
 	var submit func()
 	field := w.field(text, example, &submit)
-	confirm := w.confirm(title, "Apply", container.NewVBox(prose(help), field), func() error { return accept(strings.TrimSpace(field.Text)) })
-	submit = func() {
-		if confirm(); len(w.dismiss) > 0 {
-			w.Canvas().Focus(field)
-		}
-	}
-	w.Canvas().Focus(field)
+	submit = w.confirm(title, "Apply", container.NewVBox(prose(help), field), field, func() error { return accept(strings.TrimSpace(field.Text)) })
 }
 
 func problemsOf(c *model.Collection) (lines []string) {

@@ -114,6 +114,7 @@ func TestAPromptStaysOpenUntilItsTextIsValid(t *testing.T) {
 		{tr.promptFrameFilter, "HF: /(/", "HF: runtime", func(s view.State) bool { return len(s.Filters) == 1 }},
 		{tr.promptPin, "/(/", "render", func(s view.State) bool { return len(s.Pins) == 1 }},
 		{tr.promptExtract, `host-\d`, `host-(?P<n>\d)`, func(s view.State) bool { return s.Extract != "" }},
+		{tr.promptTimeWindow, "soon", "1s", func(s view.State) bool { return s.From == "1s" }},
 		{tr.promptBaseline, "dri2=v1", "n=5", func(s view.State) bool { return s.Baseline.Where == "n=5" }},
 	} {
 		c.open()

@@ -72,7 +72,7 @@ func (w *window) promptTimeWindow() {
 	form := container.NewVBox(
 		prose("1.5s counts from each source's first timestamp, and @15s is on the source's own clock. An empty end stays open."),
 		widget.NewForm(widget.NewFormItem("From", from), widget.NewFormItem("Until", until)))
-	submit = w.confirm("Time window", "Apply", form, func() error {
+	submit = w.confirm("Time window", "Apply", form, from, func() error {
 		state := w.state
 		state.From, state.Until = strings.TrimSpace(from.Text), strings.TrimSpace(until.Text)
 		_, err := model.ParseWindow(state.From, state.Until)
@@ -81,7 +81,6 @@ func (w *window) promptTimeWindow() {
 		}
 		return err
 	})
-	w.Canvas().Focus(from)
 }
 
 const mappingSign = " => "
@@ -93,7 +92,7 @@ func (w *window) promptSourcePaths() {
 		lines.Append(mapping.From + mappingSign + mapping.To + "\n")
 	}
 	help := prose("Details shows source lines for files that are on disk. On each line, say how a path in the profiles begins, and where that is on this machine.")
-	w.confirm("Source paths", "Save", container.NewVBox(help, lines), func() error {
+	w.confirm("Source paths", "Save", container.NewVBox(help, lines), lines, func() error {
 		mappings, err := parseMappings(lines.Text)
 		if err == nil {
 			w.changeSettings(func(s *view.Settings) { s.SourcePaths = mappings })
@@ -101,7 +100,6 @@ func (w *window) promptSourcePaths() {
 		}
 		return err
 	})
-	w.Canvas().Focus(lines)
 }
 
 func parseMappings(text string) (mappings []view.PathMapping, err error) {

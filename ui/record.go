@@ -56,7 +56,7 @@ func (w *window) promptRecord() {
 			widget.NewFormItem("URLs", urls), widget.NewFormItem("Profiles", boxes), widget.NewFormItem("Seconds", seconds),
 			widget.NewFormItem("Every", every), widget.NewFormItem("Count", count),
 			widget.NewFormItem("Store", container.NewBorder(nil, nil, nil, browse, folder))))
-	confirm := w.confirm("Record", "Record", form, func() error {
+	submit = w.confirm("Record", "Record", form, urls, func() error {
 		choices := recordChoices{urls: urls.Text, seconds: seconds.Text, every: every.Text, count: count.Text, store: folder.Text}
 		for name, box := range profiles {
 			if box.ticked {
@@ -65,12 +65,6 @@ func (w *window) promptRecord() {
 		}
 		return w.record(choices)
 	})
-	submit = func() {
-		if confirm(); len(w.dismiss) > 0 {
-			w.Canvas().Focus(urls)
-		}
-	}
-	w.Canvas().Focus(urls)
 }
 
 // tickBox is ticked by a click, Enter or Space, and passes other keys on to the window.

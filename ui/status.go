@@ -50,7 +50,7 @@ func (w *window) unlessWriting(do func()) func() {
 			do()
 			return
 		}
-		w.confirm("Stop what is running?", "Stop", prose("This has not finished: "+w.tasks[at].title), func() error { do(); return nil })
+		w.confirm("Stop what is running?", "Stop", prose("This has not finished: "+w.tasks[at].title), nil, func() error { do(); return nil })
 	}
 }
 
