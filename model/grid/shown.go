@@ -1,11 +1,11 @@
 package grid
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
 	"flamebook/model"
-	"flamebook/model/store"
 	"flamebook/model/view"
 )
 
@@ -33,7 +33,8 @@ func (t *Table) Shown(state view.State) []*Column {
 			show = column.Name == sorted || column.Measure == state.Measure || totals <= mostTotals && t.anyIn(column)
 		}
 		choice := state.Column(column.Name)
-		switch show = column.Name == model.EntryColumn || choice.Shown || show && !choice.Hidden; {
+		show = column.Name == model.EntryColumn || choice.Shown || show && !choice.Hidden
+		switch {
 		case show && column.isFigure():
 			last = append(last, column)
 		case show:
@@ -43,7 +44,7 @@ func (t *Table) Shown(state view.State) []*Column {
 	return append(shown, last...)
 }
 
-// isFigure knows the sizes and counts that a format adds to an entry's facts.
+// isFigure is true of the sizes and counts that a format adds to an entry's facts.
 func (c *Column) isFigure() bool {
 	return c.Role == Fact && c.unit != "" && model.StandardRank(c.Name) < 0 && !c.asked
 }
@@ -78,46 +79,55 @@ func (t *Table) tellsApart(column *Column, state view.State) bool {
 	return t.anyIn(column) && !t.isNamedFolder(column) && !t.isSparse(column)
 }
 
-// isSparse knows a label that happens to be constant in a few rows.
+// isSparse is true of a label that happens to be constant in a few rows.
 func (t *Table) isSparse(column *Column) bool {
 	looked, filled := 0, 0
-	t.glance(func(r *Row) bool {
-		if looked++; column.value(r).Kind() != model.Empty {
+	for r := range sampleOf(t.Rows) {
+		looked++
+		if column.value(r).Kind() != model.Empty {
 			filled++
 		}
-		return true
-	})
+	}
 	return model.StandardRank(column.Name) < 0 && 3*filled < looked
 }
 
-// isBookkeeping knows a store's ids, and the names of folders and files that only repeat them.
+// isBookkeeping asks the entries whether a column only records how they are kept. A folder
+// or file name still shows if it says something about any other row.
 func (t *Table) isBookkeeping(column *Column) bool {
-	id := t.Column(store.StorageIDColumn)
-	if id == nil {
+	if column.Role != Fact {
 		return false
 	}
-	isPlace := column.Name == model.FileColumn || strings.HasPrefix(column.Name, model.DirColumnPrefix) && model.StandardRank(column.Name) >= 0
-	return column == id || column.Name == store.UIDColumn || isPlace && t.glance(func(r *Row) bool {
-		if len(r.Entries) == 0 {
-			return false
-		}
-		text, e := column.value(r).String(), r.Entries[0]
-		kind := e.Value(store.TypeColumn).String()
-		return text == "" || text == e.Value(store.StorageIDColumn).String() || text == kind || strings.HasPrefix(text, kind+".") ||
-			strings.HasPrefix(e.Value(store.StoredColumn).String(), text+"T")
-	})
+	saysSo := func(r *Row) bool { return len(r.Entries) > 0 && r.Entries[0].IsBookkeeping(column.Name) }
+	if !anySampled(t.Rows, saysSo) && !anySampled(t.sheet.rows, saysSo) {
+		return false
+	}
+	isStandard := model.StandardRank(column.Name) >= 0
+	return !isStandard || t.allSampled(func(r *Row) bool { return column.value(r).Kind() == model.Empty || saysSo(r) })
 }
 
-// glanced is how many rows decide whether a column only repeats another.
-const glanced = 50
-
-func (t *Table) glance(holds func(*Row) bool) bool {
-	for i := 0; i < len(t.Rows); i += len(t.Rows)/glanced + 1 {
-		if !holds(t.Rows[i]) {
-			return false
+// sampleOf yields up to 50 evenly spaced rows, which is enough to choose columns by.
+func sampleOf(rows []*Row) iter.Seq[*Row] {
+	const size = 50
+	return func(yield func(*Row) bool) {
+		for i := 0; i < len(rows); i += len(rows)/size + 1 {
+			if !yield(rows[i]) {
+				return
+			}
 		}
 	}
-	return true
+}
+
+func anySampled(rows []*Row, holds func(*Row) bool) bool {
+	for row := range sampleOf(rows) {
+		if holds(row) {
+			return true
+		}
+	}
+	return false
+}
+
+func (t *Table) allSampled(holds func(*Row) bool) bool {
+	return !anySampled(t.Rows, func(r *Row) bool { return !holds(r) })
 }
 
 // inLabels reports whether the label or the file column says all that this one does.
@@ -126,16 +136,16 @@ func (t *Table) inLabels(column *Column) bool {
 		return true
 	}
 	file := t.Column(model.FileColumn)
-	return t.glance(func(r *Row) bool {
+	return t.allSampled(func(r *Row) bool {
 		text := column.value(r).String()
 		return strings.Contains(r.Label, text) || column != file && text == file.value(r).String()
 	})
 }
 
-// isNamedFolder knows a level such as host=web-1, which has a column under its own name.
+// isNamedFolder is true of a level such as host=web-1, which has a column under its own name.
 func (t *Table) isNamedFolder(column *Column) bool {
 	return strings.HasPrefix(column.Name, model.DirColumnPrefix) && model.StandardRank(column.Name) >= 0 &&
-		t.glance(func(r *Row) bool { return strings.Index(column.value(r).String(), "=") > 0 })
+		t.allSampled(func(r *Row) bool { return strings.Index(column.value(r).String(), "=") > 0 })
 }
 
 func (t *Table) anyIn(column *Column) bool {

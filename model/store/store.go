@@ -18,15 +18,6 @@ import (
 	"flamebook/model/internal/atomicfile"
 )
 
-// The columns that say how an entry is stored.
-const (
-	TypeColumn      = "type"
-	StoredColumn    = "stored"
-	MachineColumn   = "machine"
-	UIDColumn       = "uid"
-	StorageIDColumn = "storage_id"
-)
-
 // What marks the reports that Flamebook makes.
 const (
 	ProfileClass      = "FlamebookProfileReport"
