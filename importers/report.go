@@ -12,50 +12,36 @@ import (
 	"slices"
 	"strings"
 
-	"flamebook/importers/internal/gt"
-	"flamebook/importers/internal/pprof"
 	"flamebook/importers/internal/shared/member"
-	"flamebook/importers/internal/shared/text"
+	"flamebook/importers/internal/shared/stored"
 	"flamebook/model"
+	"flamebook/model/charset"
 	"flamebook/model/store"
 )
 
-// reportKind says how one type of stored report is read.
-type reportKind struct {
-	alias, class, typePattern string
-	// extension tells the file that has the stacks.
-	extension string
-	format    *member.Format
-}
-
-var reportKinds = []reportKind{
-	{"gtProcessesReport", "GtProcessesReport", "processes", ".json", &gt.Processes},
-	{"gtMessageTallyReport", "GtMessageTallyReport", "message-tally", ".txt", &gt.Tally},
-	{"gtGarbageCollectsReport", "GtGarbageCollectsReport", "garbage-collect*", ".json", &gt.Collections},
-	{"gtSpaceTallyReport", "GtSpaceTallyReport", "space-tally", ".ston", &gt.SpaceTally},
-	{store.ProfileAlias, store.ProfileClass, store.ProfileTypePrefix + "*", ".pb", &pprof.Format},
-}
-
-// kindOf tries the alias first, since that outlives the renaming of a class.
-func kindOf(meta *store.Meta) (reportKind, bool) {
-	for _, matches := range []func(reportKind) bool{
-		func(k reportKind) bool { return k.alias == meta.Alias },
-		func(k reportKind) bool { return k.class == meta.Class },
-		func(k reportKind) bool { matched, _ := path.Match(k.typePattern, meta.Type); return matched },
+// reportFormat returns the format of a report's data, or nil. It tries the alias first,
+// since that outlives the renaming of a class.
+func reportFormat(meta *store.Meta) *member.Format {
+	for _, matches := range []func(*member.ReportType) bool{
+		func(t *member.ReportType) bool { return t.Alias == meta.Alias },
+		func(t *member.ReportType) bool { return t.Class == meta.Class },
+		func(t *member.ReportType) bool { matched, _ := path.Match(t.Pattern, meta.Type); return matched },
 	} {
-		if at := slices.IndexFunc(reportKinds, matches); at >= 0 {
-			return reportKinds[at], true
+		for _, format := range formats {
+			if format.Report != nil && matches(format.Report) {
+				return format
+			}
 		}
 	}
-	return reportKind{}, false
+	return nil
 }
 
 // report is a folder with a meta.json, as one of its files sees it.
 type report struct {
-	meta     *store.Meta
-	kind     reportKind
-	data     string
-	warnings []string
+	meta       *store.Meta
+	dataFormat *member.Format
+	dataName   string
+	warnings   []string
 }
 
 // reportFault is wrong with a whole report, so it is listed once and not for each file.
@@ -79,20 +65,13 @@ var recordingName = regexp.MustCompile(`^pprof-[a-z-]+\.pb\.gz$`)
 func mayBeReport(it *item, format *member.Format) bool {
 	_, unsaved := it.folder.(*reportInMemory)
 	return unsaved || store.IsStorageID(folderName(it.folder)) || recordingName.MatchString(path.Base(it.path)) ||
-		slices.Contains([]*member.Format{&gt.Processes, &gt.Tally, &gt.Collections, &gt.SpaceTally, &gt.Other}, format)
+		format != nil && format.UsuallyStored
 }
 
 // readReport returns nil for a folder that is no report.
 func (l *Loader) readReport(folder member.Folder) (*report, error) {
-	var r report
-	file, err := folder.Open(store.MetaName)
-	if err == nil {
-		defer file.Close()
-		var data []byte
-		if data, err = member.ReadAll(file, l.options.Limits); err == nil {
-			r.meta, r.warnings, err = store.ParseMeta(text.DecodeHead(data))
-		}
-	}
+	meta, warnings, err := l.readMeta(folder)
+	r := report{meta: meta, warnings: warnings}
 	switch {
 	case r.meta != nil:
 	case err == nil, !store.IsStorageID(folderName(folder)):
@@ -108,9 +87,22 @@ func (l *Loader) readReport(folder member.Folder) (*report, error) {
 	return &r, nil
 }
 
+func (l *Loader) readMeta(folder member.Folder) (meta *store.Meta, warnings []string, err error) {
+	file, err := folder.Open(store.MetaName)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer file.Close()
+	data, err := member.ReadAll(charset.NewDecoder().Reader(file), l.options.Limits)
+	if err != nil {
+		return nil, nil, err
+	}
+	return store.ParseMeta(data)
+}
+
 func (r *report) findData(folder member.Folder) error {
-	var known bool
-	if r.kind, known = kindOf(r.meta); !known {
+	r.dataFormat = reportFormat(r.meta)
+	if r.dataFormat == nil {
 		return fmt.Errorf("a report of the unsupported type %q", r.meta.Type)
 	}
 	present, err := folder.Names()
@@ -125,18 +117,18 @@ func (r *report) findData(folder member.Folder) error {
 		}
 	}
 	for _, file := range r.meta.Files {
-		isData := r.data == "" && strings.HasSuffix(strings.TrimSuffix(file.Name, ".gz"), r.kind.extension)
+		isData := r.dataName == "" && strings.HasSuffix(strings.TrimSuffix(file.Name, ".gz"), r.dataFormat.Report.Extension)
 		switch there := slices.Contains(present, file.Name); {
 		case isData && !there:
 			return fmt.Errorf("the report's data file %q is missing", file.Name)
 		case isData:
-			r.data = file.Name
+			r.dataName = file.Name
 		case !there:
 			r.warnings = append(r.warnings, fmt.Sprintf("the report's file %q is missing", file.Name))
 		}
 	}
-	if r.data == "" {
-		return fmt.Errorf("the report's meta.json names no %s file", r.kind.extension)
+	if r.dataName == "" {
+		return fmt.Errorf("the report's meta.json names no %s file", r.dataFormat.Report.Extension)
 	}
 	return nil
 }
@@ -153,7 +145,7 @@ func (l *Loader) formatOf(j *job, m *member.Member) (*member.Format, error) {
 		return nil, err
 	case r == nil:
 		return format, unknown
-	case name == r.data:
+	case name == r.dataName:
 		j.inReport = true
 		return r.format(), nil
 	case name == store.MetaName, store.IsUnfinished(name), slices.ContainsFunc(r.meta.Files, func(f store.File) bool { return f.Name == name }):
@@ -165,7 +157,7 @@ func (l *Loader) formatOf(j *job, m *member.Member) (*member.Format, error) {
 
 // format reads the data, and adds what meta.json says.
 func (r *report) format() *member.Format {
-	return &member.Format{Name: r.kind.format.Name, Read: func(m *member.Member, b *model.Builder) error {
+	return &member.Format{Name: r.dataFormat.Name, Read: func(m *member.Member, b *model.Builder) error {
 		for _, warning := range r.warnings {
 			b.Warnf("%s", warning)
 		}
@@ -177,9 +169,9 @@ func (r *report) format() *member.Format {
 		if r.meta.Partial {
 			b.Partialf("it was read only in part before it was stored")
 		}
-		err := r.kind.format.Read(m, b)
+		err := r.dataFormat.Read(m, b)
 		for _, entry := range b.Drafts() {
-			gt.Describe(entry, r.meta)
+			stored.Describe(entry, r.meta)
 		}
 		return err
 	}}

@@ -11,9 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"flamebook/model/charset"
 	"flamebook/model/internal/atomicfile"
 )
 
@@ -51,7 +49,7 @@ func readText(path string, most int64) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return io.ReadAll(transform.NewReader(io.LimitReader(file, most), unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	return io.ReadAll(charset.NewDecoder().Reader(io.LimitReader(file, most)))
 }
 
 // Load reads a saved view. It keeps what it can of a damaged or newer file, and says in

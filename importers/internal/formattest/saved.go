@@ -23,7 +23,7 @@ func AsSaved(t *testing.T, format member.Format, name string) {
 		"with CRLF":                crlf,
 		"with CR":                  bytes.ReplaceAll(clean, []byte("\n"), []byte("\r")),
 		"with trailing spaces":     bytes.ReplaceAll(clean, []byte("\n"), []byte("  \n")),
-		"in UTF-16LE":              wide("\ufeff"+string(crlf), 0),
+		"in UTF-16LE":              UTF16(string(crlf)),
 		"in UTF-16BE":              wide("\ufeff"+string(clean), 1),
 		"between blank lines":      fmt.Appendf(nil, "\n\n%s\n\n", clean),
 		"without the last newline": bytes.TrimRight(clean, "\n"),
@@ -31,6 +31,9 @@ func AsSaved(t *testing.T, format member.Format, name string) {
 		t.Run(how, func(t *testing.T) { kit.Equal(t, name, kit.Dump(t, Bytes(t, format, "input", data)), want) })
 	}
 }
+
+// UTF16 returns a text as Windows saves "Unicode": little-endian, after a byte order mark.
+func UTF16(text string) []byte { return wide("\ufeff"+text, 0) }
 
 func wide(text string, lowByte int) (out []byte) {
 	for _, unit := range utf16.Encode([]rune(text)) {

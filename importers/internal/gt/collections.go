@@ -12,7 +12,10 @@ import (
 )
 
 // Collections is the garbage collections that Smalltalk code asked for, with who asked.
-var Collections = member.Format{Name: "gt-garbage-collections", Sniff: sniffCollections, Read: readCollections}
+var Collections = member.Format{
+	Name: "gt-garbage-collections", Sniff: sniffCollections, Read: readCollections, UsuallyStored: true,
+	Report: &member.ReportType{Alias: "gtGarbageCollectsReport", Class: "GtGarbageCollectsReport", Pattern: "garbage-collect*", Extension: ".json"},
+}
 
 func sniffCollections(m *member.Member) bool {
 	return m.HasJSON(typeKey, "overallParametersDiffReport") || typeOf(m) == "gtGarbageCollectsReport"

@@ -4,17 +4,17 @@ package gt
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
 	"flamebook/importers/internal/shared/member"
+	"flamebook/importers/internal/shared/stored"
 	"flamebook/model"
 	"flamebook/model/store"
 )
 
 // Other is the JSON of Glamorous Toolkit that holds no stacks, so that it is refused with a reason.
-var Other = member.Format{Name: "gt", Sniff: sniffOther, Read: readOther}
+var Other = member.Format{Name: "gt", Sniff: sniffOther, Read: readOther, UsuallyStored: true}
 
 func sniffOther(m *member.Member) bool {
 	name := typeOf(m)
@@ -43,51 +43,7 @@ type origin struct {
 	image map[string]string
 }
 
-var imageColumns = [][2]string{
-	{"gtVersion", "gt_version"}, {"gtVmVersion", "vm_version"},
-	{"pharoVmVersion", "pharo_vm_version"}, {"pharoImageVersion", "pharo_version"},
-}
-
-func (o origin) describe(entry *model.Draft) {
-	if strings.Trim(o.uid, "0-") != "" {
-		entry.Identity = strings.ToLower(o.uid)
-		entry.Set(store.UIDColumn, model.TextValue(entry.Identity))
-	}
-	for _, names := range imageColumns {
-		if version := o.image[names[0]]; version != "" {
-			entry.Set(names[1], model.TextValue(version))
-		}
-	}
-}
-
-// ownColumns are those that a saved entry's facts must not replace.
-var ownColumns = []string{
-	store.TypeColumn, store.StoredColumn, store.UIDColumn, store.StorageIDColumn,
-	model.SourceColumn, model.PathColumn, model.FileColumn, model.FormatColumn,
-}
-
-// Describe gives an entry the facts of its report's meta.json, which hold over those of the data.
-func Describe(entry *model.Draft, meta *store.Meta) {
-	if meta.Label != "" {
-		entry.Label = meta.Label
-	}
-	entry.Set(store.TypeColumn, model.TextValue(meta.Type))
-	entry.Set(store.StoredColumn, model.TimeValue(meta.StoredAt))
-	entry.Set(store.StorageIDColumn, model.TextValue(meta.StorageID))
-	if meta.Machine != "" {
-		entry.Set(store.MachineColumn, model.TextValue(meta.Machine))
-	}
-	if (origin{meta.UID, meta.Image}).describe(entry); entry.Identity != "" && meta.Part != "" {
-		entry.Identity += "#" + meta.Part
-	}
-	for _, cell := range meta.Cells {
-		if slices.Contains(ownColumns, cell.Column) {
-			entry.SetLabel(cell.Column, cell.Value)
-		} else {
-			entry.Set(cell.Column, cell.Value)
-		}
-	}
-}
+func (o origin) describe(entry *model.Draft) { stored.SetOrigin(entry, o.uid, o.image) }
 
 // rows begins the entries of one report. Their names may repeat, but their parts must not,
 // or they would be taken for copies.

@@ -10,7 +10,10 @@ import (
 )
 
 // Processes is a snapshot of where every process stands.
-var Processes = member.Format{Name: "gt-processes", Sniff: sniffProcesses, Read: readProcesses}
+var Processes = member.Format{
+	Name: "gt-processes", Sniff: sniffProcesses, Read: readProcesses, UsuallyStored: true,
+	Report: &member.ReportType{Alias: "gtProcessesReport", Class: "GtProcessesReport", Pattern: "processes", Extension: ".json"},
+}
 
 func sniffProcesses(m *member.Member) bool {
 	return m.HasJSON(typeKey, "processReports") || typeOf(m) == "gtProcessesReport"

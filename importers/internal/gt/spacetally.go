@@ -8,11 +8,15 @@ import (
 	"strings"
 
 	"flamebook/importers/internal/shared/member"
+	"flamebook/importers/internal/shared/stored"
 	"flamebook/model"
 )
 
 // SpaceTally is what the instances and the code of each class take up.
-var SpaceTally = member.Format{Name: "gt-space-tally", Sniff: sniffSpaceTally, Read: readSpaceTally}
+var SpaceTally = member.Format{
+	Name: "gt-space-tally", Sniff: sniffSpaceTally, Read: readSpaceTally, UsuallyStored: true,
+	Report: &member.ReportType{Alias: "gtSpaceTallyReport", Class: "GtSpaceTallyReport", Pattern: "space-tally", Extension: ".ston"},
+}
 
 var (
 	taggedMap     = regexp.MustCompile(`^[A-Z]\w*\s*\{`)
@@ -93,8 +97,8 @@ func describeSpaceTally(entry *model.Draft, d *stonDocument) {
 	if hex := d.wrapped(cmp.Or(d.at(uid, "uuidData"), uid)); len(hex) == 32 {
 		from.uid = strings.Join([]string{hex[:8], hex[8:12], hex[12:16], hex[16:20], hex[20:]}, "-")
 	}
-	for _, names := range imageColumns {
-		from.image[names[0]] = d.text(d.at(d.root, "imageData", names[0]))
+	for _, names := range stored.ImageColumns {
+		from.image[names.Key] = d.text(d.at(d.root, "imageData", names.Key))
 	}
 	from.describe(entry)
 }

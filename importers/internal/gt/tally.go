@@ -9,12 +9,15 @@ import (
 
 	"flamebook/importers/internal/shared/jsonread"
 	"flamebook/importers/internal/shared/member"
-	"flamebook/importers/internal/shared/text"
 	"flamebook/model"
+	"flamebook/model/charset"
 )
 
 // Tally is the text of a MessageTally or an AndreasSystemProfiler.
-var Tally = member.Format{Name: "message-tally", Sniff: sniffTally, Read: readTally}
+var Tally = member.Format{
+	Name: "message-tally", Sniff: sniffTally, Read: readTally, UsuallyStored: true,
+	Report: &member.ReportType{Alias: "gtMessageTallyReport", Class: "GtMessageTallyReport", Pattern: "message-tally", Extension: ".txt"},
+}
 
 const tallyType = "gtMessageTallyReport"
 
@@ -57,8 +60,8 @@ func readBeside(m *member.Member, b *model.Builder) (from origin, started time.T
 		return origin{}, time.Time{}
 	}
 	defer file.Close()
-	data, err := member.ReadAll(file, m.Limits)
-	r := jsonread.FromBytes(text.DecodeHead(data))
+	data, err := member.ReadAll(charset.NewDecoder().Reader(file), m.Limits)
+	r := jsonread.FromBytes(data)
 	for key := range r.Object() {
 		if from.read(r, key); key == "startTime" {
 			started = readTime(r)

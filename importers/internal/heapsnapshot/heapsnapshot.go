@@ -2,7 +2,6 @@
 package heapsnapshot
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"io"
@@ -13,8 +12,8 @@ import (
 	"flamebook/importers/internal/shared/limit"
 	"flamebook/importers/internal/shared/member"
 	"flamebook/importers/internal/shared/objects"
-	"flamebook/importers/internal/shared/text"
 	"flamebook/model"
+	"flamebook/model/charset"
 	"flamebook/model/heap"
 )
 
@@ -51,7 +50,7 @@ func read(m *member.Member, b *model.Builder) error {
 
 func rereader(known *header, limits limit.Limits) objects.Reread {
 	return func(ctx context.Context, content io.Reader) (*heap.Graph, error) {
-		s, err := decode(asText(content), known, limits)
+		s, err := decode(charset.NewDecoder().Reader(content), known, limits)
 		if err != nil {
 			return nil, err
 		}
@@ -66,13 +65,7 @@ func decodeAgain(m *member.Member, known *header) (*snapshot, error) {
 		return nil, err
 	}
 	defer content.Close()
-	return decode(asText(member.Cancellable(m.Context, content)), known, m.Limits)
-}
-
-func asText(content io.Reader) io.Reader {
-	buffered := bufio.NewReader(content)
-	head, _ := buffered.Peek(16) // a fault comes again with the next read
-	return text.Decode(buffered, head)
+	return decode(charset.NewDecoder().Reader(member.Cancellable(m.Context, content)), known, m.Limits)
 }
 
 func (s *snapshot) analyse(ctx context.Context) (*heap.Graph, error) {

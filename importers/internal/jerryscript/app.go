@@ -19,6 +19,7 @@ import (
 	"flamebook/importers/internal/shared/limit"
 	"flamebook/importers/internal/shared/member"
 	"flamebook/model"
+	"flamebook/model/charset"
 )
 
 // App is the package that a snapshot's importer reads. It is a zip, but holds no profiles.
@@ -188,7 +189,10 @@ func (m *manifest) pick(wanted string) (device string, err error) {
 func readJSON[T manifest | sourceMap](archive *zip.Reader, name string, limits limit.Limits, into *T) error {
 	data, err := readWhole(func(name string) (io.ReadCloser, error) { return archive.Open(name) }, name, limits)
 	if err == nil {
-		err = json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), into)
+		data, err = charset.NewDecoder().Bytes(data)
+	}
+	if err == nil {
+		err = json.Unmarshal(data, into)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)

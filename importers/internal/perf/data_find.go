@@ -9,6 +9,7 @@ import (
 	"flamebook/importers/internal/shared/member"
 	"flamebook/importers/internal/shared/symbols"
 	"flamebook/importers/internal/shared/text"
+	"flamebook/model/charset"
 )
 
 // finder looks for the files that name a recording's addresses. A wrong file gives wrong
@@ -133,7 +134,7 @@ func (f *finder) kernelTable() (table *symbols.Table, shift uint64) {
 	for _, path := range paths {
 		if file, err := symbols.OpenFile(path); err == nil {
 			defer file.Close()
-			if table, anchor := symbols.ReadKernel(text.NewLines(file, f.member.Limits), k.anchor); anchor != 0 && k.anchorAddress != 0 {
+			if table, anchor := symbols.ReadKernel(text.NewLines(charset.NewDecoder().Reader(file), f.member.Limits), k.anchor); anchor != 0 && k.anchorAddress != 0 {
 				k.table, k.shift = table, anchor-k.anchorAddress
 				break
 			}
@@ -168,5 +169,5 @@ func (f *finder) jitMap(name string) *symbols.Table {
 		return nil
 	}
 	defer file.Close()
-	return symbols.ReadJITMap(text.NewLines(file, f.member.Limits))
+	return symbols.ReadJITMap(text.NewLines(charset.NewDecoder().Reader(file), f.member.Limits))
 }

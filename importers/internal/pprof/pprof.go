@@ -12,10 +12,14 @@ import (
 	"flamebook/importers/internal/shared/member"
 	"flamebook/importers/internal/shared/wire"
 	"flamebook/model"
+	"flamebook/model/store"
 )
 
 // Format is the protobuf form.
-var Format = member.Format{Name: "pprof", Sniff: sniff, Read: read}
+var Format = member.Format{
+	Name: "pprof", Sniff: sniff, Read: read,
+	Report: &member.ReportType{Alias: store.ProfileAlias, Class: store.ProfileClass, Pattern: store.ProfileTypePrefix + "*", Extension: ".pb"},
+}
 
 // The fields of the Profile message.
 const (

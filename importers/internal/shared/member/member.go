@@ -12,6 +12,7 @@ import (
 	"flamebook/importers/internal/shared/limit"
 	"flamebook/importers/internal/shared/text"
 	"flamebook/model"
+	"flamebook/model/charset"
 )
 
 // Format is one kind of input.
@@ -26,6 +27,20 @@ type Format struct {
 	Read func(*Member, *model.Builder) error
 	// Archive marks a format that is itself a zip or tar, and must not be unpacked.
 	Archive bool
+	// Report, if set, is the type of stored report whose data has this format.
+	Report *ReportType
+	// UsuallyStored makes the loader look for a meta.json beside such a file, whatever the
+	// name of its folder.
+	UsuallyStored bool
+}
+
+// ReportType is how a report's meta.json names one type of report.
+type ReportType struct {
+	Alias, Class string
+	// Pattern matches the reportType, as path.Match does.
+	Pattern string
+	// Extension tells which of the report's files has the stacks.
+	Extension string
 }
 
 // ErrCompanion is Read's answer for a file that another member's importer reads. It is
@@ -97,12 +112,13 @@ func ReadAll(r io.Reader, limits limit.Limits) ([]byte, error) {
 }
 
 // Text returns the member as UTF-8.
-func (m *Member) Text() io.Reader { return text.Decode(m.Reader, m.Head) }
+func (m *Member) Text() io.Reader { return charset.NewDecoder().Reader(m.Reader) }
 
 // TextHead returns the head as UTF-8, or nil if it is binary.
 func (m *Member) TextHead() []byte {
 	if m.textHead == nil {
-		if m.textHead = text.DecodeHead(m.Head); text.IsBinary(m.textHead) {
+		m.textHead, _ = charset.NewDecoder().Bytes(m.Head) // it replaces what is invalid, and never fails
+		if text.IsBinary(m.textHead) {
 			m.textHead = []byte{}
 		}
 	}
@@ -162,7 +178,7 @@ func (m *Member) OutlineAll() error {
 		return err
 	}
 	defer again.Close()
-	m.outline, m.jsonErr = jsonread.ReadOutline(jsonread.NewLimited(text.Decode(Cancellable(m.Context, again), m.Head), m.Limits))
+	m.outline, m.jsonErr = jsonread.ReadOutline(jsonread.NewLimited(charset.NewDecoder().Reader(Cancellable(m.Context, again)), m.Limits))
 	return m.jsonErr
 }
 

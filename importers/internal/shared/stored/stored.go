@@ -1,0 +1,60 @@
+// Package stored turns what a report store says about a report into the facts of its entries.
+package stored
+
+import (
+	"slices"
+	"strings"
+
+	"flamebook/model"
+	"flamebook/model/store"
+)
+
+// reservedColumns are those that a saved entry's facts must not replace.
+var reservedColumns = []string{
+	store.TypeColumn, store.StoredColumn, store.UIDColumn, store.StorageIDColumn,
+	model.SourceColumn, model.PathColumn, model.FileColumn, model.FormatColumn,
+}
+
+// Describe gives an entry the facts of its report's meta.json, which override those of the data.
+func Describe(entry *model.Draft, meta *store.Meta) {
+	if meta.Label != "" {
+		entry.Label = meta.Label
+	}
+	entry.Set(store.TypeColumn, model.TextValue(meta.Type))
+	entry.Set(store.StoredColumn, model.TimeValue(meta.StoredAt))
+	entry.Set(store.StorageIDColumn, model.TextValue(meta.StorageID))
+	if meta.Machine != "" {
+		entry.Set(store.MachineColumn, model.TextValue(meta.Machine))
+	}
+	SetOrigin(entry, meta.UID, meta.Image)
+	if entry.Identity != "" && meta.Part != "" {
+		entry.Identity += "#" + meta.Part
+	}
+	for _, cell := range meta.Cells {
+		if slices.Contains(reservedColumns, cell.Column) {
+			entry.SetLabel(cell.Column, cell.Value)
+		} else {
+			entry.Set(cell.Column, cell.Value)
+		}
+	}
+}
+
+// ImageColumns names a column for each key of a meta.json's imageData.
+var ImageColumns = []struct{ Key, Column string }{
+	{"gtVersion", "gt_version"}, {"gtVmVersion", "vm_version"},
+	{"pharoVmVersion", "pharo_vm_version"}, {"pharoImageVersion", "pharo_version"},
+}
+
+// SetOrigin gives an entry a report's uid and image versions, which both its meta.json and
+// its data may state. A uid of zeros is no uid.
+func SetOrigin(entry *model.Draft, uid string, image map[string]string) {
+	if strings.Trim(uid, "0-") != "" {
+		entry.Identity = strings.ToLower(uid)
+		entry.Set(store.UIDColumn, model.TextValue(entry.Identity))
+	}
+	for _, names := range ImageColumns {
+		if version := image[names.Key]; version != "" {
+			entry.Set(names.Column, model.TextValue(version))
+		}
+	}
+}
