@@ -2,8 +2,14 @@
 PACKAGES := ./... $(sort $(dir $(wildcard ./testdata/*/*.go)))
 LINT_VERSION := v2.12.2
 LINT := build/tools/golangci-lint-$(LINT_VERSION)
+APIDIFF_VERSION := v0.0.0-20261121134650-e1094eeca1b5
+APIDIFF := build/tools/apidiff-$(APIDIFF_VERSION)
+SOURCES := assets cmd importers model testdata ui
+RELEASE := testdata/release
+ADDED_API := go run ./cmd/internal/checks/api -except $(RELEASE)/api.txt
+GOTEST := go test
 
-.PHONY: run build package static test lint bench fuzz demo clean
+.PHONY: run build package static test lint lint-api lint-headers api bench fuzz demo clean
 
 run: build
 	@if [ "$$(uname)" != Linux ] || [ -n "$$DISPLAY" ]; then exec build/flamebook --demo; fi; \
@@ -24,14 +30,36 @@ package:
 test:
 	@.ci/need build test
 	@.ci/need checkers
-	go test -timeout 45m $(PACKAGES)
+	$(GOTEST) -timeout 45m $(PACKAGES)
 
-lint: $(LINT)
+lint: $(LINT) lint-api
 	@.ci/need build
-	@unformatted=$$(gofmt -l assets cmd importers model testdata ui); [ -z "$$unformatted" ] || { echo "gofmt: $$unformatted"; exit 1; }
+	@unformatted=$$(gofmt -l $(SOURCES)); [ -z "$$unformatted" ] || { echo "gofmt: $$unformatted"; exit 1; }
 	go vet $(PACKAGES)
 	CGO_ENABLED=0 go vet ./cmd/...
 	$(LINT) run $(PACKAGES)
+
+# apidiff exits with 0 whatever it finds.
+lint-api: $(APIDIFF)
+	@.ci/need build
+	@broken=$$($(APIDIFF) -m -incompatible $(RELEASE)/api.export flamebook 2>build/apidiff.log) || { cat build/apidiff.log; exit 1; }; \
+		[ -z "$$broken" ] || { echo "These changes break the API of release 1.0.0:"; echo "$$broken"; exit 1; }
+	@$(ADDED_API) >build/api-added.txt
+	@diff -u testdata/api-added.txt build/api-added.txt || { echo "The exported names have changed. If they must be public, run make api."; exit 1; }
+
+# SOURCES=model/heap checks only that folder.
+lint-headers:
+	go run ./cmd/internal/checks/headers $(SOURCES)
+
+api:
+	@.ci/need build
+	@mkdir -p build
+	$(ADDED_API) >build/api-added.txt
+	cp build/api-added.txt testdata/api-added.txt
+
+$(APIDIFF):
+	GOBIN=$(abspath $(@D)) go install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION)
+	mv $(@D)/apidiff $@
 
 $(LINT):
 	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
