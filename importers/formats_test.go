@@ -77,7 +77,7 @@ func profilesUnder(t testing.TB, folder string) (profiles []kit.File) {
 // overFixturesAndSamples runs a test on the project's own files, and on those beside the checkout.
 func overFixturesAndSamples(t *testing.T, test func(t *testing.T, folder string)) {
 	t.Run("fixtures", func(t *testing.T) { test(t, kit.Fixture("")) })
-	t.Run("samples", func(t *testing.T) { test(t, kit.Sample(t, "")) })
+	t.Run("samples", func(t *testing.T) { test(t, kit.SampleFolder(t, "")) })
 }
 
 func TestEveryFileIsToldByContentAlone(t *testing.T) {
@@ -157,7 +157,7 @@ func TestAwkwardSamples(t *testing.T) {
 		Error         bool
 	}
 	all := formattest.Decoded[[]expected](t, kit.Sample(t, "awkward/expected.json"))
-	kit.Equal(t, "cases", len(all), len(filesUnder(t, kit.Sample(t, "awkward")))-len([]string{"SOURCES.md", "expected.json"}))
+	kit.Equal(t, "cases", len(all), len(kit.Samples(t, "awkward/*"))-len([]string{"SOURCES.md", "expected.json"}))
 	for _, want := range all {
 		t.Run(want.File, func(t *testing.T) {
 			c := openPaths(t, kit.Sample(t, "awkward/"+want.File))

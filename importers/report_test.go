@@ -71,7 +71,7 @@ func checkCell(t *testing.T, e *model.Entry, name, text string) {
 }
 
 func TestSampleStore(t *testing.T) {
-	folder := kit.Sample(t, "gt-reports")
+	folder := kit.SampleFolder(t, "gt-reports")
 	want := formattest.Decoded[expectedStore](t, filepath.Join(folder, "expected.json"))
 	var zipped, tarred bytes.Buffer
 	zipper, tarrer := zip.NewWriter(&zipped), tar.NewWriter(&tarred)

@@ -61,7 +61,7 @@ func TestWatchWaitsForAFile(t *testing.T) {
 
 func TestWatchWaitsForAPausedWriter(t *testing.T) {
 	if runtime.GOOS != "linux" {
-		t.Skip("only Linux tells that a file is open for writing")
+		kit.Unavailable(t, "only Linux tells that a file is open for writing")
 	}
 	f := follow(t, t.TempDir())
 	file, err := os.Create(filepath.Join(f.folder, "a.folded"))

@@ -3,32 +3,18 @@ package kit
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"os/exec"
 	"testing"
 )
 
-// Program returns the path of a program, and skips the test if it is not installed.
-func Program(t testing.TB, name string) string {
-	t.Helper()
-	path, err := exec.LookPath(name)
-	if err != nil {
-		t.Skipf("%s is not installed", name)
-	}
-	return path
-}
-
-// check runs one of testdata/tools, and skips the test if that cannot set itself up.
+// check runs one of testdata/tools. Any failure of it ends the test, even one to set itself up.
 func check(t testing.TB, interpreter, tool string, arguments ...string) []byte {
 	t.Helper()
-	const cannotRun = 2
 	command := exec.CommandContext(t.Context(), Program(t, interpreter), append([]string{Fixture("tools/" + tool)}, arguments...)...)
 	var complaints bytes.Buffer
 	command.Stderr = &complaints
 	output, err := command.Output()
-	if exit := (*exec.ExitError)(nil); errors.As(err, &exit) && exit.ExitCode() == cannotRun {
-		t.Skipf("%s cannot run here: %s", tool, &complaints)
-	} else if err != nil {
+	if err != nil {
 		t.Fatalf("%s: %v\n%s", tool, err, &complaints)
 	}
 	return output
@@ -71,5 +57,8 @@ func DevTools(t testing.TB, arguments ...string) (summary HeapSummary) {
 // Firefox returns the text of a real about:memory page for each file. A warning on one ends the test.
 func Firefox(t testing.TB, files ...string) string {
 	t.Helper()
+	if _, err := exec.LookPath("firefox"); err != nil {
+		Program(t, "firefox-esr")
+	}
 	return string(check(t, "python3", "check-aboutmemory", append([]string{"--strict"}, files...)...))
 }

@@ -17,17 +17,6 @@ func Fixture(name string) string {
 	return filepath.Join(filepath.Dir(here), "..", filepath.FromSlash(name))
 }
 
-// Sample returns the path of a file among the samples beside the checkout, and skips the
-// test if they are not there.
-func Sample(t testing.TB, name string) string {
-	t.Helper()
-	folder := Fixture("../../shared/samples")
-	if _, err := os.Stat(folder); err != nil {
-		t.Skip("the folder shared/samples is not beside the checkout")
-	}
-	return filepath.Join(folder, filepath.FromSlash(name))
-}
-
 // ReadFile returns a file's bytes.
 func ReadFile(t Failer, path string) []byte {
 	t.Helper()

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -43,8 +42,7 @@ func TestFixtures(t *testing.T) {
 }
 
 func TestSamples(t *testing.T) {
-	paths, err := filepath.Glob(kit.Sample(t, "gecko/*.expected.json"))
-	kit.Must(t, err)
+	paths := kit.Samples(t, "gecko/*.expected.json")
 	kit.Equal(t, "samples", len(paths), 10)
 	names := map[string]string{"samples": "samples", "threadCPUDelta": "cpu", "native allocated": "alloc_space", "native retained": "inuse_space"}
 	for _, path := range paths {

@@ -2,7 +2,6 @@ package instruments
 
 import (
 	"fmt"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -35,8 +34,7 @@ func TestFixtures(t *testing.T) {
 }
 
 func TestSamples(t *testing.T) {
-	paths, err := filepath.Glob(kit.Sample(t, "instruments/*.expected.json"))
-	kit.Must(t, err)
+	paths := kit.Samples(t, "instruments/*.expected.json")
 	kit.Equal(t, "samples", len(paths), 8)
 	names := map[string]string{"nanoseconds": "cpu", "cycles": "cycles", "count": "pmc-event", "bytes": "bytes"}
 	for _, path := range paths {

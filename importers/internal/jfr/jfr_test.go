@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/binary"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -31,8 +30,7 @@ var measureOf = map[string]string{
 }
 
 func TestSamples(t *testing.T) {
-	paths, err := filepath.Glob(kit.Sample(t, "jfr/*.expected.json"))
-	kit.Must(t, err)
+	paths := kit.Samples(t, "jfr/*.expected.json")
 	kit.Equal(t, "samples", len(paths), 4)
 	for _, path := range paths {
 		file := formattest.Decoded[struct {

@@ -64,7 +64,7 @@ func TestDataAgreesWithPerfScript(t *testing.T) {
 
 func TestDataSamples(t *testing.T) {
 	t.Setenv("PATH", "") // the figures credit inlined code to its host, as a reading without perf does
-	paths, _ := filepath.Glob(kit.Sample(t, "perf/*.perf.data"))
+	paths := kit.Samples(t, "perf/*.perf.data")
 	kit.Equal(t, "samples", len(paths), 7)
 	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {
@@ -85,12 +85,9 @@ func TestDataSamples(t *testing.T) {
 }
 
 func TestDWARFThroughPerf(t *testing.T) {
-	kit.Program(t, "perf")
+	kit.Perf(t)
 	path := kit.Sample(t, "perf/shop-dwarf.perf.data")
 	c := open(t, kit.ReadFile(t, path), kit.Sample(t, "perf/symfs"))
-	if strings.Contains(formattest.Warnings(c), "perf gave no samples") {
-		t.Skipf("perf cannot run here: %s", formattest.Warnings(c))
-	}
 	formattest.CheckEvents(t, path, c, func(formattest.Leaf) (string, string) { return "", "" })
 	var parsing float64
 	for stack, count := range kit.Stacks(t, kit.Lens(t, c, "samples"), c.Entries...) {

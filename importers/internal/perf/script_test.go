@@ -2,6 +2,7 @@ package perf
 
 import (
 	"bytes"
+	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -28,13 +29,13 @@ type stacks = map[string]float64
 func TestScriptSamples(t *testing.T) {
 	// The samples' mangled names, as c++filt gives them.
 	demangled := map[string]string{"_Z4betav": "beta()", "_Z5alphav": "alpha()", "_Z5deltav": "delta()", "_Z5gammav": "gamma()"}
-	own, _ := filepath.Glob(kit.Sample(t, "perf/*.txt.expected.json"))
-	public, _ := filepath.Glob(kit.Sample(t, "perf/*/*.expected.json"))
+	own := kit.Samples(t, "perf/*.txt.expected.json")
+	public := kit.Samples(t, "perf/*/*.expected.json")
 	kit.Equal(t, "samples", len(own)+len(public), 24)
 	for _, path := range append(own, public...) {
 		path = strings.TrimSuffix(path, ".expected.json")
-		if packed, _ := filepath.Glob(path + ".gz"); len(packed) > 0 {
-			path = packed[0]
+		if _, err := os.Stat(path); err != nil {
+			path += ".gz"
 		}
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			c := formattest.File(t, Script, path)

@@ -45,7 +45,7 @@ func window(from, until int64) model.Window {
 }
 
 func TestSamples(t *testing.T) {
-	paths, _ := filepath.Glob(kit.Sample(t, "perfetto/*.pftrace"))
+	paths := kit.Samples(t, "perfetto/*.pftrace")
 	kit.Equal(t, "samples", len(paths), 17)
 	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {

@@ -64,8 +64,7 @@ func expectedSamples(t *testing.T, text string, count int) map[string]expectedFi
 			all[filepath.Join(project, name)] = want
 		}
 	}
-	own, err := filepath.Glob(kit.Sample(t, "v8/cpu-workers/*.cpuprofile"))
-	kit.Must(t, err)
+	own := kit.Samples(t, "v8/cpu-workers/*.cpuprofile")
 	for _, path := range append(own, kit.Sample(t, "v8/orders.heapprofile"), kit.Sample(t, "v8/orders.trace.json.gz")) {
 		if strings.Contains(filepath.Base(path), text) {
 			all[path] = formattest.Decoded[expectedFile](t, strings.TrimSuffix(path, ".gz")+".expected.json")
