@@ -1,4 +1,7 @@
 // Package assets embeds the font, the icon and the demo collection.
+//
+// Each is the bytes of an ordinary file. To start with real profiles, pass [DemoName] and
+// [Demo] to the OpenBytes method of an importers.Loader.
 package assets
 
 import _ "embed" // for the directives below

@@ -23,12 +23,12 @@ import (
 // writeAboutMemory writes every tree of an entry that came from a memory report, and the
 // chosen measure of any other.
 func writeAboutMemory(w io.Writer, j *job) error {
-	// Firefox goes by a file's name alone.
+	// Firefox unpacks a file only if its name ends in .gz.
 	if j.path != "" && !strings.HasSuffix(j.path, ".gz") {
 		return j.writeReports(w)
 	}
-	packer := gzip.NewWriter(w)
-	return cmp.Or(j.writeReports(packer), packer.Close())
+	compressor := gzip.NewWriter(w)
+	return cmp.Or(j.writeReports(compressor), compressor.Close())
 }
 
 func (j *job) writeReports(w io.Writer) error {
@@ -67,7 +67,7 @@ func asciiOnly(text []byte) []byte {
 	return escaped
 }
 
-// process is some entries that the page shows as one.
+// A process is the entries that about:memory shows as one process.
 type process struct {
 	name    string
 	entries []*model.Entry
@@ -75,8 +75,8 @@ type process struct {
 	rows int64
 }
 
-// processes merges the subject into one, unless it is to be kept apart. The processes of
-// a memory report that are in one group always are.
+// processes merges the exported rows into one process, unless Separate is set. A single group
+// whose entries all came from memory reports always keeps its processes apart.
 func (j *job) processes() []process {
 	rows := slices.DeleteFunc(slices.Clone(j.Subject()), func(row *grid.Row) bool { return !slices.ContainsFunc(row.Entries, j.hasReports) })
 	entries := grid.Entries(rows)
@@ -96,11 +96,12 @@ func (j *job) processes() []process {
 	case len(rows) == 1:
 		all = []process{{rows[0].Label, entries, 1}}
 	default:
-		if all = []process{{"sum of " + query.Counted(len(entries), "entry", "entries"), entries, 1}}; fromReports {
+		all = []process{{"sum of " + query.Counted(len(entries), "entry", "entries"), entries, 1}}
+		if fromReports {
 			j.notef("the processes were added up; --separate, or the export of entries as processes, keeps them apart")
 		}
 	}
-	return distinctlyNamed(all)
+	return withUniqueNames(all)
 }
 
 func (j *job) hasReports(e *model.Entry) bool { return e.Has(j.Lens.Measure) || j.processName(e) != "" }
@@ -111,7 +112,8 @@ func (j *job) processName(e *model.Entry) (name string) {
 		lens, foreign := j.Lens.With(measure), false
 		per, _ := lens.Per([]*model.Entry{e}) // checked when the entry was built
 		lens.Each(e, per, func(_ model.StackID, labels model.LabelsID, value int64) {
-			if foreign = foreign || labels == 0; !foreign && name == "" && value == 0 {
+			foreign = foreign || labels == 0
+			if !foreign && name == "" && value == 0 {
 				report, _ := memreport.FromLabels(lens.Collection.Labels(labels))
 				name = report.Process
 			}
@@ -123,8 +125,8 @@ func (j *job) processName(e *model.Entry) (name string) {
 	return name
 }
 
-// distinctlyNamed keeps the page from adding up processes of one name.
-func distinctlyNamed(all []process) []process {
+// withUniqueNames renames processes that share a name, since about:memory would add them up.
+func withUniqueNames(all []process) []process {
 	sharing, taken := map[string]int{}, map[string]int{}
 	for _, p := range all {
 		sharing[p.name]++
@@ -134,17 +136,17 @@ func distinctlyNamed(all []process) []process {
 		if label := p.entries[0].Label; sharing[p.name] > 1 && label != p.name {
 			p.name += " [" + label + "]"
 		}
-		p.name = freeName(taken, p.name)
+		p.name = uniqueName(taken, p.name)
 	}
 	return all
 }
 
-// objectMembers break the page if they name a process or a tree.
-var objectMembers = strings.Fields(`constructor hasOwnProperty isPrototypeOf propertyIsEnumerable toLocaleString
+// javaScriptObjectMembers break about:memory if they name a process or a tree.
+var javaScriptObjectMembers = strings.Fields(`constructor hasOwnProperty isPrototypeOf propertyIsEnumerable toLocaleString
 	toString valueOf __proto__ __defineGetter__ __defineSetter__ __lookupGetter__ __lookupSetter__`)
 
-func freeName(taken map[string]int, wanted string) string {
-	if slices.Contains(objectMembers, wanted) {
+func uniqueName(taken map[string]int, wanted string) string {
+	if slices.Contains(javaScriptObjectMembers, wanted) {
 		wanted += "_"
 	}
 	name := wanted

@@ -52,7 +52,8 @@ func openedWhole(t *testing.T, paths ...string) *model.Collection {
 // reportsIn reads a file as Firefox does: as gzip if its name says so.
 func reportsIn(t *testing.T, path string) (reports []memreport.Report, text []byte) {
 	t.Helper()
-	if text = kit.ReadFile(t, path); strings.HasSuffix(path, ".gz") {
+	text = kit.ReadFile(t, path)
+	if strings.HasSuffix(path, ".gz") {
 		r, err := gzip.NewReader(bytes.NewReader(text))
 		kit.Must(t, err)
 		text, err = io.ReadAll(r)
@@ -78,7 +79,8 @@ func TestEveryReportSurvives(t *testing.T) {
 			amounts := map[memreport.Report]int64{}
 			for _, r := range reports {
 				amount := r.Amount
-				if r.Path, r.Amount = strings.TrimSuffix(r.Path, "/(self)"), 0; r.Path != "explicit/heap-unclassified" {
+				r.Path, r.Amount = strings.TrimSuffix(r.Path, "/(self)"), 0
+				if r.Path != "explicit/heap-unclassified" {
 					amounts[r] += amount
 				}
 			}

@@ -39,7 +39,7 @@ type reportKey struct {
 	memreport.Report
 }
 
-// gatherReports returns those of a process in order of path.
+// gatherReports returns the reports of a process, sorted by path.
 func (j *job) gatherReports(p process) ([]memreport.Report, error) {
 	t := &reportTrees{job: j, process: p, roots: map[reportRoot]uint32{}, taken: map[string]int{}, sums: map[reportKey]model.Amount{}}
 	for _, e := range p.entries {
@@ -52,12 +52,12 @@ func (j *job) gatherReports(p process) ([]memreport.Report, error) {
 		}
 	}
 	t.balanceHeap()
-	reports := t.settle()
+	reports := t.leafReports()
 	return reports, cmp.Or(t.err, j.ctx.Err())
 }
 
-// addMeasure keeps the run-specific ids in names only if asked, which a merge must not.
-func (t *reportTrees) addMeasure(e *model.Entry, lens model.Lens, unmasked bool) {
+// addMeasure adds an entry's samples. With keepIDs, names keep their run-specific ids, which would stop a merge.
+func (t *reportTrees) addMeasure(e *model.Entry, lens model.Lens, keepIDs bool) {
 	c := lens.Collection
 	per, _ := lens.Per([]*model.Entry{e}) // checked when the entry was built
 	foreign := foreignReport(c.Measures[lens.Measure])
@@ -74,7 +74,7 @@ func (t *reportTrees) addMeasure(e *model.Entry, lens model.Lens, unmasked bool)
 			t.frames = t.job.frames(stack, t.frames)
 			for _, frame := range t.frames {
 				symbol := c.Symbol(c.Frame(frame).Symbol)
-				if unmasked {
+				if keepIDs {
 					symbol.Name = cmp.Or(symbol.SystemName, symbol.Name)
 				}
 				if name := c.Text(symbol.Name); name != model.NoStack || len(t.frames) > 1 {
@@ -86,7 +86,8 @@ func (t *reportTrees) addMeasure(e *model.Entry, lens model.Lens, unmasked bool)
 	})
 }
 
-// foreignReport puts bytes where the page expects them. It has no unit for time.
+// foreignReport returns the tree for a measure that came from no memory report. Bytes go under
+// explicit. All else becomes a count, since about:memory has no unit for time.
 func foreignReport(measure model.Measure) memreport.Report {
 	if measure.Unit == model.Bytes {
 		return memreport.Report{Path: memreport.Explicit, Kind: memreport.Heap, Description: measure.Name}
@@ -121,7 +122,7 @@ func (t *reportTrees) root(name string, units memreport.Units) uint32 {
 		if t.taken[name] > 0 || name == memreport.Explicit && units != memreport.Bytes {
 			name += " (" + unitNames[units] + ")"
 		}
-		t.roots[key] = t.child(0, freeName(t.taken, name))
+		t.roots[key] = t.child(0, uniqueName(t.taken, name))
 	}
 	return t.roots[key]
 }
@@ -140,7 +141,8 @@ func (t *reportTrees) add(node uint32, report memreport.Report, amount model.Amo
 	t.sums[reportKey{node, report}], t.err = sum, cmp.Or(t.err, err)
 }
 
-// balanceHeap keeps the page from adding anything to explicit, and from warning that it cannot.
+// balanceHeap makes sure that there is a heap-allocated report. If the source had one, it adds an
+// empty heap-unclassified, since about:memory would otherwise compute that and add it to explicit.
 func (t *reportTrees) balanceHeap() {
 	explicit := t.roots[reportRoot{memreport.Explicit, memreport.Bytes}]
 	if explicit == 0 {
@@ -165,21 +167,23 @@ func (t *reportTrees) balanceHeap() {
 
 // whole returns an amount as it is written, and refuses a fraction.
 func (t *reportTrees) whole(amount model.Amount) int64 {
-	const exactInPage = 1 << 53
+	const maxExactInJavaScript = 1 << 53
 	n, exact := amount.Int()
 	if !exact || n%t.rows != 0 {
 		t.err = cmp.Or(t.err, errors.New("about:memory holds only whole numbers, and this has fractions; folded stacks can hold them"))
 	}
-	if n /= t.rows; n < 0 {
+	n /= t.rows
+	if n < 0 {
 		t.notef("some amounts are negative, which Firefox marks with [?!]")
-	} else if n > exactInPage {
+	} else if n > maxExactInJavaScript {
 		t.notef("some amounts are above 2^53, which Firefox rounds")
 	}
 	return n
 }
 
-// settle moves the own amount of each inner node to a leaf, since the page would refuse or lose it.
-func (t *reportTrees) settle() []memreport.Report {
+// leafReports returns the sorted reports. It moves the own amount of each inner node to a leaf,
+// since about:memory would refuse or lose it.
+func (t *reportTrees) leafReports() []memreport.Report {
 	inner := make([]bool, len(t.paths.Nodes()))
 	for _, node := range t.paths.Nodes() {
 		inner[node.Parent] = true
@@ -190,9 +194,10 @@ func (t *reportTrees) settle() []memreport.Report {
 		for node != 0 && (int(node) < len(inner) && inner[node] || t.paths.Nodes()[node].Parent == 0) {
 			node = t.child(node, memreport.Self)
 		}
-		if report.Amount = t.whole(amount); node != 0 {
+		report.Amount = t.whole(amount)
+		if node != 0 {
 			report.Path = t.pathOf(node)
-		} else if slices.Contains(objectMembers, report.Path) {
+		} else if slices.Contains(javaScriptObjectMembers, report.Path) {
 			report.Path += "_"
 		}
 		reports = append(reports, report)

@@ -29,7 +29,8 @@ func (j *job) eachRow(engine *query.Engine, visit func(name string, row *job) er
 		return errors.New("the grid is one table, and has no file for each row")
 	}
 	if !j.Format.anyMeasure || j.Comparing() {
-		if rows = j.Having(rows); len(rows) < len(j.Table.Working) {
+		rows = j.Having(rows)
+		if len(rows) < len(j.Table.Working) {
 			j.notef("those without %s were left out", state.Measure)
 		}
 	}
@@ -52,7 +53,7 @@ func (j *job) eachRow(engine *query.Engine, visit func(name string, row *job) er
 	return nil
 }
 
-// namer makes file names from keys that are safe and distinct on every system.
+// A namer turns row keys into file names that are safe and distinct on every system.
 type namer struct {
 	prefix, extension string
 	taken             map[string]bool
@@ -71,7 +72,8 @@ func (n namer) next(key string) string {
 	*last = inputExtension.ReplaceAllString(*last, "$3")
 	for i, part := range parts {
 		part = unsafeInName.ReplaceAllString(strings.ToValidUTF8(part[:min(len(part), longest)], ""), "_")
-		if parts[i] = strings.ReplaceAll(part, "..", "__"); part == "" || deviceName.MatchString(part) {
+		parts[i] = strings.ReplaceAll(part, "..", "__")
+		if part == "" || deviceName.MatchString(part) {
 			parts[i] = "_" + parts[i]
 		}
 	}
@@ -104,24 +106,25 @@ func archiveKind(path string) string {
 // archiveTime is that of every member, so that the same export gives the same bytes.
 var archiveTime = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
 
-func (j *job) intoArchive(w io.Writer, engine *query.Engine, kind string) (err error) {
-	var packer io.WriteCloser
+func (j *job) writeArchive(w io.Writer, engine *query.Engine, kind string) (err error) {
+	var compressor io.WriteCloser
 	switch kind {
 	case ".zip":
-		return j.intoZip(w, engine)
+		return j.writeZip(w, engine)
 	case ".tar":
-		return j.intoTar(w, engine)
+		return j.writeTar(w, engine)
 	case ".tar.zst":
-		if packer, err = zstd.NewWriter(w); err != nil {
+		compressor, err = zstd.NewWriter(w)
+		if err != nil {
 			return err
 		}
 	default:
-		packer = gzip.NewWriter(w)
+		compressor = gzip.NewWriter(w)
 	}
-	return cmp.Or(j.intoTar(packer, engine), packer.Close())
+	return cmp.Or(j.writeTar(compressor, engine), compressor.Close())
 }
 
-func (j *job) intoZip(w io.Writer, engine *query.Engine) error {
+func (j *job) writeZip(w io.Writer, engine *query.Engine) error {
 	archive := zip.NewWriter(w)
 	err := j.eachRow(engine, func(name string, row *job) error {
 		file, err := archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Deflate, Modified: archiveTime})
@@ -133,7 +136,7 @@ func (j *job) intoZip(w io.Writer, engine *query.Engine) error {
 	return cmp.Or(err, archive.Close())
 }
 
-func (j *job) intoTar(w io.Writer, engine *query.Engine) error {
+func (j *job) writeTar(w io.Writer, engine *query.Engine) error {
 	archive := tar.NewWriter(w)
 	var file bytes.Buffer
 	err := j.eachRow(engine, func(name string, row *job) error {

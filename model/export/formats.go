@@ -1,4 +1,8 @@
-// Package export writes what a view shows to files: profiles, pictures and tables.
+// Package export writes what a view shows as a profile, a picture or a table.
+//
+// To start, pick one of the [Formats] with [Named] or [ForPath]. Then pass it with a collection
+// and a view state to [Save] for a file, or to [Write] for a stream. The zero view state is
+// the merge of all entries. [List], [Top], [Diff] and [Outliers] write the command line's reports.
 package export
 
 import (
@@ -75,7 +79,7 @@ type Options struct {
 	Each bool
 	// Separate keeps the entries of one about:memory report apart, as processes.
 	Separate bool
-	// Width is that of a picture in units, or 0 for the usual.
+	// Width is that of a picture in units, or 0 for the default.
 	Width int
 	Dark  bool
 	// Inputs are files to be refused as output, beside the collection's own.
@@ -85,7 +89,7 @@ type Options struct {
 	path string
 }
 
-// job is the writing of one file.
+// A job holds what a format needs to write one file.
 type job struct {
 	*query.Answer
 	Options
@@ -109,11 +113,11 @@ func (j *job) run(w io.Writer) error {
 	if err := j.Vacancy(); err != nil && (!j.Format.anyMeasure || j.State.Mode != view.Step || j.Current == nil) {
 		return err
 	}
-	return j.Format.write(cancellable{j.ctx, w}, j)
+	return j.Format.write(contextWriter{j.ctx, w}, j)
 }
 
-// eachStack visits what the view leaves of a sum's stacks, as functions from the first row
-// of the flamegraph on. Several may have the same functions. The slice is reused.
+// eachStack visits the stacks of a sum after the frame filters, as functions in the order of the
+// flamegraph's rows. Several stacks may have the same functions. The slice is reused.
 func (j *job) eachStack(sum *model.Sum, visit func(functions []model.FunctionID, units int64)) {
 	var functions []model.FunctionID
 	var frames []model.FrameID
@@ -149,24 +153,25 @@ func (j *job) sides() ([]flame.Side, error) {
 		j.notef("no samples are left, so the file holds none")
 	}
 	if j.Comparing() {
-		j.noteValues()
+		j.noteSharesIgnored()
 		return []flame.Side{in.Base, in.Shown}, err
 	}
 	return []flame.Side{in.Shown}, err
 }
 
-func (j *job) noteValues() {
+func (j *job) noteSharesIgnored() {
 	if j.State.Shares {
 		j.notef("%s holds values, so the sides were not scaled to shares", j.Format.Title)
 	}
 }
 
-type cancellable struct {
+// A contextWriter fails once its context is cancelled.
+type contextWriter struct {
 	ctx context.Context
 	w   io.Writer
 }
 
-func (c cancellable) Write(p []byte) (int, error) {
+func (c contextWriter) Write(p []byte) (int, error) {
 	if err := c.ctx.Err(); err != nil {
 		return 0, err
 	}

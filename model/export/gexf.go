@@ -56,7 +56,8 @@ func writeGEXF(w io.Writer, j *job) error {
 	for o := range own {
 		for r := range g.References(o) {
 			fmt.Fprintf(out, `<edge id="%d" source="%d" target="%d"><attvalues>`, edges, g.ID(o), g.ID(r.To))
-			if edges++; r.Numbered {
+			edges++
+			if r.Numbered {
 				r.Name = strconv.FormatUint(uint64(r.Index), 10)
 			}
 			value("type", r.Type.Name)

@@ -30,7 +30,7 @@ func (j *job) graph() (*heap.Graph, error) {
 	return entries[0].Heap.Graph(j.ctx)
 }
 
-// snapshotWriter numbers what a file refers to. The types begin with V8's own, in its
+// A snapshotWriter writes a graph as a V8 heap snapshot. Its kinds begin with V8's own, in its
 // order, for readers that do not look at the header.
 type snapshotWriter struct {
 	*heap.Graph
@@ -57,7 +57,7 @@ func writeHeapSnapshot(w io.Writer, j *job) error {
 		},
 		edgeKinds: []heap.Kind{"context", heap.Element, heap.Property, heap.Internal, heap.Hidden, heap.Shortcut, heap.Weak},
 	}
-	if err := s.survey(); err != nil {
+	if err := s.collectKinds(); err != nil {
 		return err
 	}
 	if s.renumber {
@@ -75,7 +75,8 @@ func writeHeapSnapshot(w io.Writer, j *job) error {
 	return s.out.Flush()
 }
 
-func (s *snapshotWriter) survey() error {
+// collectKinds also finds out whether the ids and sizes fit in the 32 bits that DevTools reads.
+func (s *snapshotWriter) collectKinds() error {
 	for o := range s.Objects() {
 		if s.Size(o) > math.MaxUint32 {
 			return fmt.Errorf("%s is larger than the 4 GiB that DevTools can read", s.Title(o))
@@ -104,8 +105,8 @@ func (s *snapshotWriter) writeHeader() {
 		nodeKinds, edgeKinds, totals.AllObjects, totals.AllReferences, totals.Outside)
 }
 
-// inOrder visits the root, and then the other objects.
-func (s *snapshotWriter) inOrder(yield func(heap.Object) bool) {
+// rootFirst visits the root, and then the other objects.
+func (s *snapshotWriter) rootFirst(yield func(heap.Object) bool) {
 	if yield(s.Root()) {
 		s.Where(func(o heap.Object) bool { return o != s.Root() })(yield)
 	}
@@ -123,7 +124,7 @@ func (s *snapshotWriter) position(o heap.Object) int {
 
 func (s *snapshotWriter) writeNodes() {
 	s.begin("nodes")
-	for o := range s.inOrder {
+	for o := range s.rootFirst {
 		id := int64(s.ID(o))
 		if s.renumber {
 			id = int64(2*s.position(o) + 1)
@@ -135,7 +136,7 @@ func (s *snapshotWriter) writeNodes() {
 
 func (s *snapshotWriter) writeEdges() {
 	s.begin("edges")
-	for o := range s.inOrder {
+	for o := range s.rootFirst {
 		var unnumbered uint32
 		for r := range s.References(o) {
 			label := r.Index
@@ -167,7 +168,7 @@ func (s *snapshotWriter) numbers(record ...int64) {
 	s.item(line[:len(line)-1])
 }
 
-// item leaves an error to Flush, which repeats it.
+// item writes one element of an array. A bufio.Writer keeps its error, so Flush reports it.
 func (s *snapshotWriter) item(text []byte) {
 	_, _ = s.out.Write(append(append(s.out.AvailableBuffer(), s.separator...), text...))
 	s.separator = "\n,"

@@ -99,7 +99,8 @@ func (p *pageWriter) fill() (err error) {
 	if state.Mode == view.Step {
 		p.page.Start = slices.Index(rows, p.Current)
 	}
-	if p.page.Per, err = p.Lens.Per(grid.Entries(slices.Concat(rows, p.Base()))); err != nil {
+	p.page.Per, err = p.Lens.Per(grid.Entries(slices.Concat(rows, p.Base())))
+	if err != nil {
 		return err
 	}
 	if p.Comparing() {
@@ -121,7 +122,8 @@ func (p *pageWriter) fill() (err error) {
 }
 
 func (p *pageWriter) addBaseline() (err error) {
-	if p.diff, err = p.Unpivoted().Diff(); err != nil {
+	p.diff, err = p.Unpivoted().Diff()
+	if err != nil {
 		return err
 	}
 	base := p.row("baseline", grid.Entries(p.Base()))

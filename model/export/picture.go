@@ -12,7 +12,7 @@ import (
 	"flamebook/model/paint"
 )
 
-const usualWidth = 1400
+const defaultWidth = 1400
 
 func (j *job) palette() *paint.Palette {
 	if j.Dark {
@@ -23,7 +23,7 @@ func (j *job) palette() *paint.Palette {
 
 // scene has every row of the zoomed flamegraph, wherever the window is scrolled to.
 func (j *job) scene() (*paint.Scene, error) {
-	scene, err := j.Scene(paint.Viewport{Width: float64(cmp.Or(j.Width, usualWidth))})
+	scene, err := j.Scene(paint.Viewport{Width: float64(cmp.Or(j.Width, defaultWidth))})
 	if err == nil && scene.Cut {
 		j.notef("the picture ends after %d rows, and the stacks go deeper", int(scene.Height/paint.RowHeight))
 	}
@@ -36,9 +36,9 @@ func writePNG(w io.Writer, j *job) error {
 		return err
 	}
 	// Twice the pixels keep text sharp on dense screens, unless that makes the file huge.
-	const mostPixels = 40e6
+	const maxPixels = 40e6
 	scale := 2.0
-	if scale*scale*scene.Width*scene.Height > mostPixels {
+	if scale*scale*scene.Width*scene.Height > maxPixels {
 		scale = 1
 	}
 	var painter paint.Painter

@@ -79,7 +79,7 @@ func (j *job) pprofSides() (sides []pprofSide, comment string) {
 		}
 		return []pprofSide{{grid.Entries(j.Subject()), 1, 1, false}}, ""
 	}
-	j.noteValues()
+	j.noteSharesIgnored()
 	// Means are seldom whole, so both sides are brought to the same number of rows.
 	ratio := big.NewRat(int64(len(j.Base())), int64(len(j.Shown())))
 	if rows := ratio.Num().Int64() * int64(len(j.Shown())); rows > 1 {
@@ -151,7 +151,8 @@ func (p *pprofWriter) scale(samples []*profile.Sample, column int, times, per in
 		if value%per != 0 {
 			return fmt.Errorf("pprof holds only whole numbers, and %s has the value %s; folded stacks can hold that", name, model.Amount{Units: value, Per: per})
 		}
-		if sample.Value[column] = value / per * times; sample.Value[column]/times != value/per {
+		sample.Value[column] = value / per * times
+		if sample.Value[column]/times != value/per {
 			return fmt.Errorf("%s: %w", name, model.ErrOverflow)
 		}
 	}

@@ -72,7 +72,8 @@ func TestAnExportedMergeEqualsProfileMerge(t *testing.T) {
 		want := map[string]float64{}
 		for _, p := range profiles {
 			for sample, value := range kit.PprofSamples(p, 1) {
-				if want[sample] += value; want[sample] == 0 {
+				want[sample] += value
+				if want[sample] == 0 {
 					delete(want, sample)
 				}
 			}

@@ -15,16 +15,16 @@ type pprofTables struct {
 
 	collection *model.Collection
 	mappings   map[model.ModuleID][]*profile.Mapping
-	madeUp     map[*profile.Mapping]bool
+	synthetic  map[*profile.Mapping]bool
 	places     map[string]*profile.Location // by their frames
 	symbols    map[model.SymbolID]*profile.Function
 	key        []byte
 }
 
-// newPprofTables keeps each part of each module where the first entry that has it had loaded it.
+// newPprofTables gives each mapping of a module the addresses that it has in the first entry with it.
 func newPprofTables(c *model.Collection, entries []*model.Entry) *pprofTables {
 	t := &pprofTables{
-		profile: &profile.Profile{}, collection: c, mappings: map[model.ModuleID][]*profile.Mapping{}, madeUp: map[*profile.Mapping]bool{},
+		profile: &profile.Profile{}, collection: c, mappings: map[model.ModuleID][]*profile.Mapping{}, synthetic: map[*profile.Mapping]bool{},
 		places: map[string]*profile.Location{}, symbols: map[model.SymbolID]*profile.Function{},
 	}
 	for _, e := range entries {
@@ -64,10 +64,10 @@ func (t *pprofTables) place(frame model.Frame) (*profile.Mapping, uint64) {
 	if len(known) == 0 {
 		file := t.collection.Text(t.collection.Module(frame.Module).File)
 		known = append(known, t.addMapping(model.Mapping{Module: frame.Module, File: file, HasFunctions: true}))
-		t.madeUp[known[0]] = true
+		t.synthetic[known[0]] = true
 	}
 	m := known[max(0, slices.IndexFunc(known, func(m *profile.Mapping) bool { return frame.Address-m.Offset < m.Limit-m.Start }))]
-	if t.madeUp[m] {
+	if t.synthetic[m] {
 		m.Limit, m.HasFunctions = max(m.Limit, frame.Address+1), m.HasFunctions && frame.Flags&model.Unsymbolized == 0
 	}
 	if frame.Address == 0 {

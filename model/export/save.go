@@ -20,7 +20,7 @@ import (
 func Write(ctx context.Context, w io.Writer, c *model.Collection, state view.State, options Options) (notes []string, err error) {
 	err = withJob(ctx, c, state, options, &notes, func(j *job, engine *query.Engine) error {
 		if options.Each {
-			return j.intoArchive(w, engine, ".tar")
+			return j.writeArchive(w, engine, ".tar")
 		}
 		return j.run(w)
 	})
@@ -38,7 +38,7 @@ func Save(ctx context.Context, path string, c *model.Collection, state view.Stat
 			j.path = path
 			return inputs.write(path, j.run)
 		case kind != "":
-			return inputs.write(path, func(w io.Writer) error { return j.intoArchive(w, engine, kind) })
+			return inputs.write(path, func(w io.Writer) error { return j.writeArchive(w, engine, kind) })
 		}
 		return j.eachRow(engine, func(name string, row *job) error {
 			file := filepath.Join(path, filepath.FromSlash(name))
@@ -61,7 +61,7 @@ func withJob(ctx context.Context, c *model.Collection, state view.State, options
 	return do(&job{answer, options, ctx, notes}, &engine)
 }
 
-// inputs knows the files that were read.
+// inputs are the files that were read, which an export must never overwrite.
 type inputs struct {
 	collection *model.Collection
 	paths      []string
@@ -89,12 +89,12 @@ func (in inputs) include(path string) bool {
 	}
 	return slices.ContainsFunc(in.paths, func(input string) bool {
 		info, err := os.Stat(input)
-		return err == nil && (os.SameFile(info, target) || info.IsDir() && in.folderGave(input, path))
+		return err == nil && (os.SameFile(info, target) || info.IsDir() && in.wasReadFromFolder(input, path))
 	})
 }
 
-// folderGave reports whether a file was read as part of a folder.
-func (in inputs) folderGave(folder, path string) bool {
+// wasReadFromFolder reports whether a file was read as part of a folder.
+func (in inputs) wasReadFromFolder(folder, path string) bool {
 	relative, err := filepath.Rel(resolved(folder), resolved(path))
 	if err != nil || !filepath.IsLocal(relative) {
 		return false

@@ -51,7 +51,8 @@ func TestNamesFromKeysStayInsideAndApart(t *testing.T) {
 	seen := map[string]bool{}
 	kit.Must(t, filepath.WalkDir(root, func(path string, file fs.DirEntry, err error) error {
 		if name, inside := strings.CutPrefix(path, folder); err == nil && !file.IsDir() {
-			if seen[strings.ToLower(name)] = true; !inside || strings.Contains(name, "..") || strings.ContainsAny(name, ":\n") {
+			seen[strings.ToLower(name)] = true
+			if !inside || strings.Contains(name, "..") || strings.ContainsAny(name, ":\n") {
 				t.Errorf("wrote %q", path)
 			}
 		}

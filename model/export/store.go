@@ -69,21 +69,22 @@ func (j *job) report(e *model.Entry) (*store.Report, error) {
 	}
 	report := store.NewReport(kind, data.Bytes())
 	report.Label, report.Partial, report.Machine = e.Label, e.Partial, e.Value(store.MachineColumn).String()
-	if report.UID, report.Part, _ = strings.Cut(e.Identity, "#"); e.Identity == "" {
+	report.UID, report.Part, _ = strings.Cut(e.Identity, "#")
+	if e.Identity == "" {
 		// Saving the entry again, even after a restart, must give a copy and not a second report.
 		digest := sha256.Sum256(fmt.Appendf(nil, "%s\x00%s", e.Key, data.Bytes()))
 		report.UID = store.UID([16]byte(digest[:]))
 	}
 	report.Cells = slices.DeleteFunc(slices.Clone(e.Cells()), func(cell model.Cell) bool {
-		return isPlace(cell.Column) || e.Identity != "" && slices.Contains(storingColumns, cell.Column)
+		return isLocationColumn(cell.Column) || e.Identity != "" && slices.Contains(storeColumns, cell.Column)
 	})
 	return report, nil
 }
 
-var storingColumns = []string{store.TypeColumn, store.StoredColumn, store.UIDColumn, store.StorageIDColumn, store.MachineColumn}
+var storeColumns = []string{store.TypeColumn, store.StoredColumn, store.UIDColumn, store.StorageIDColumn, store.MachineColumn}
 
-// isPlace knows the columns that say where an entry was read from.
-func isPlace(column string) bool {
+// isLocationColumn reports whether a column says where an entry was read from.
+func isLocationColumn(column string) bool {
 	return slices.Contains([]string{model.SourceColumn, model.PathColumn, model.FileColumn, model.FormatColumn}, column) ||
 		strings.HasPrefix(column, model.DirColumnPrefix) && model.StandardRank(column) >= 0
 }

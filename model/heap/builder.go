@@ -17,7 +17,7 @@ type Builder struct {
 	table   Table
 	texts   intern.Strings
 	classes intern.Strings
-	holders []Object // by reference
+	holders []Object // for each reference, the object that it comes from
 	groups  []rootGroup
 	err     error
 }
@@ -27,14 +27,14 @@ type rootGroup struct {
 	roots []Object
 }
 
-// Facts is what a source says about one object.
+// Facts describes one object, as its source gives it.
 type Facts struct {
 	// ID must be unique in the graph.
 	ID uint64
 	// Type is Instance if it is left out.
 	Type Type
-	// Name is shown, and Class is merged on: it must hold no id and no content. If only
-	// one of them is given, it serves as both.
+	// Name is for display. Objects of one Class are merged, so it must hold no id and no
+	// content. If only one of the two is given, it serves as both.
 	Name, Class string
 	Size        int64
 }
@@ -46,7 +46,7 @@ func (b *Builder) Add(facts Facts) Object {
 		facts.Name = facts.Class
 	}
 	t.IDs, t.Sizes = append(t.IDs, facts.ID), append(t.Sizes, facts.Size)
-	t.Types = append(t.Types, b.typeNumber(&t.ObjectTypes, kind))
+	t.Types = append(t.Types, b.internType(&t.ObjectTypes, kind))
 	t.Names = append(t.Names, b.texts.Add(facts.Name))
 	t.Classes = append(t.Classes, b.classes.Add(cmp.Or(facts.Class, facts.Name, "("+string(kind.Kind)+")")))
 	return Object(len(t.IDs) - 1)
@@ -65,11 +65,11 @@ func (b *Builder) ReferAt(from, to Object, link Type, index uint32) {
 func (b *Builder) refer(from, to Object, link Type, label uint32, flags Flags) {
 	t := &b.table
 	b.holders, t.Targets = append(b.holders, from), append(t.Targets, to)
-	t.Links = append(t.Links, b.typeNumber(&t.ReferenceTypes, link))
+	t.Links = append(t.Links, b.internType(&t.ReferenceTypes, link))
 	t.Labels, t.Flags = append(t.Labels, label), append(t.Flags, flags)
 }
 
-func (b *Builder) typeNumber(known *[]Type, wanted Type) uint8 {
+func (b *Builder) internType(known *[]Type, wanted Type) uint8 {
 	at := slices.Index(*known, wanted)
 	if at < 0 && len(*known) > math.MaxUint8 {
 		b.err = errors.New("more than 256 types of object or reference")
@@ -92,7 +92,8 @@ func (b *Builder) Root(o Object, group string) {
 // GuessRoots marks roots for a source that names none: the first object of each cycle, or
 // single object, that nothing outside it owns. Call it after the last reference.
 func (b *Builder) GuessRoots() {
-	if b.sortReferences(); b.err != nil {
+	b.sortReferences()
+	if b.err != nil {
 		return
 	}
 	t := &b.table
@@ -113,7 +114,8 @@ func (b *Builder) GuessRoots() {
 	for o := range Object(len(t.IDs)) {
 		starts = flood(starts, o)
 	}
-	// A start can be reached only from later ones, so going backwards leaves those that none reaches.
+	// A start can be reached only from later starts. So a second pass, backwards, keeps just
+	// those that no other start reaches.
 	clear(reached)
 	for _, o := range slices.Backward(starts) {
 		roots = flood(roots, o)
@@ -126,7 +128,8 @@ func (b *Builder) GuessRoots() {
 // Graph adds the root and its groups, and analyses the whole.
 func (b *Builder) Graph(ctx context.Context) (*Graph, error) {
 	b.addRoots()
-	if b.sortReferences(); b.err != nil {
+	b.sortReferences()
+	if b.err != nil {
 		return nil, b.err
 	}
 	for list, i := b.texts.List(), 0; i < list.Len(); i++ {

@@ -9,14 +9,14 @@ import (
 	"sync"
 )
 
-// Handle leads to a graph that may have been dropped from memory, and is then read again.
+// A Handle refers to a graph in a [Cache], and reads it again if the cache has dropped it.
 type Handle struct {
 	cache  *Cache
 	slot   *slot
 	totals Totals
 	reread func(context.Context) (*Graph, error)
-	// turn lets one caller read while the others wait, each until it is cancelled.
-	turn chan struct{}
+	// reading is a lock, so that only one caller rereads. It is a channel so that a wait can be cancelled.
+	reading chan struct{}
 }
 
 // Cache keeps the most recently used graphs. It always keeps the last one, whatever its size.
@@ -27,7 +27,7 @@ type Cache struct {
 	slots []*slot // those that hold a graph, the oldest first
 }
 
-// slot is apart from its handle so that the cache does not keep a closed collection's handles alive.
+// A slot holds a handle's graph. It is separate so that the cache does not keep a closed collection's handles alive.
 type slot struct{ graph *Graph }
 
 // NewCache returns a cache for graphs of about the given number of bytes in all.
@@ -35,13 +35,14 @@ func NewCache(budget int64) *Cache { return &Cache{budget: budget} }
 
 // Keep returns a handle on a graph that reread can make again.
 func (c *Cache) Keep(g *Graph, reread func(context.Context) (*Graph, error)) *Handle {
-	h := &Handle{cache: c, slot: &slot{}, totals: g.Totals(), reread: reread, turn: make(chan struct{}, 1)}
+	h := &Handle{cache: c, slot: &slot{}, totals: g.Totals(), reread: reread, reading: make(chan struct{}, 1)}
 	c.use(h.slot, g)
 	runtime.AddCleanup(h, c.drop, h.slot)
 	return h
 }
 
-// use makes a slot the newest and returns its graph. With a nil graph, it keeps what the slot has.
+// use stores g in a slot, unless g is nil, and returns the slot's graph. It marks the slot as
+// the most recently used, and evicts older ones until the cache is within its budget.
 func (c *Cache) use(s *slot, g *Graph) *Graph {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
@@ -72,8 +73,8 @@ func (c *Cache) drop(s *slot) {
 // Graph returns the graph, which takes as long as opening it did if it was dropped.
 func (h *Handle) Graph(ctx context.Context) (*Graph, error) {
 	select {
-	case h.turn <- struct{}{}:
-		defer func() { <-h.turn }()
+	case h.reading <- struct{}{}:
+		defer func() { <-h.reading }()
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}

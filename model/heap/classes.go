@@ -19,7 +19,7 @@ type Class struct {
 	Distance int
 }
 
-// Classes lists them by falling retained size. The caller must not change them.
+// Classes lists the classes by falling retained size. The caller must not change them.
 func (g *Graph) Classes() []Class { return g.classes() }
 
 func (g *Graph) sumClasses() []Class {
@@ -28,26 +28,27 @@ func (g *Graph) sumClasses() []Class {
 	for i, name := range t.ClassNames {
 		classes[i] = Class{Name: name, Distance: NoDistance}
 	}
-	// The walk is depth-first, so an object is below another for as long as the stack is
-	// no lower than it was when that one was taken off it.
-	type cover struct {
+	// Only the outermost object of a class adds its retained size, so the walk tracks which
+	// classes it is inside of. It is depth-first: it has left an ancestor once the stack is
+	// lower than it was when that ancestor was popped.
+	type ancestor struct {
 		class  uint32
 		height int
 	}
-	var covers []cover
-	covered, sized := make([]bool, len(classes)), g.retained[t.Root] > 0
+	var ancestors []ancestor
+	insideClass, hasSizes := make([]bool, len(classes)), g.retained[t.Root] > 0
 	dominated, distances := g.dominated(), g.paths().distances
 	for pending := []Object{t.Root}; len(pending) > 0; {
 		height := len(pending) - 1
 		o := pending[height]
-		for len(covers) > 0 && covers[len(covers)-1].height > height {
-			covered[covers[len(covers)-1].class], covers = false, covers[:len(covers)-1]
+		for len(ancestors) > 0 && ancestors[len(ancestors)-1].height > height {
+			insideClass[ancestors[len(ancestors)-1].class], ancestors = false, ancestors[:len(ancestors)-1]
 		}
-		if id := t.Classes[o]; t.Sizes[o] > 0 || !sized && !g.Added(o) {
+		if id := t.Classes[o]; t.Sizes[o] > 0 || !hasSizes && !g.Added(o) {
 			classes[id].add(t.Sizes[o], int(distances[o]))
-			if !covered[id] {
+			if !insideClass[id] {
 				classes[id].Retained += g.retained[o]
-				covered[id], covers = true, append(covers, cover{id, height})
+				insideClass[id], ancestors = true, append(ancestors, ancestor{id, height})
 			}
 		}
 		pending = pending[:height]

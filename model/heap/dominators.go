@@ -5,8 +5,8 @@ import (
 	"math"
 )
 
-// walk numbers objects in depth-first order. The dominators are found in these numbers,
-// in which the root is 0 and an ancestor is always below its descendants.
+// A walk numbers objects in depth-first preorder, for the semi-NCA dominator algorithm, which
+// works on these numbers. The root is 0, and an ancestor's number is lower than its descendants'.
 type walk struct {
 	*Table
 	numbers []uint32 // by object
@@ -53,8 +53,8 @@ func dominate(ctx context.Context, t *Table) (dominators, order []Object, err er
 	return dominators, w.objects, ctx.Err()
 }
 
-// descend numbers all that is new below start. It needs no stack: parents lead back, and
-// next holds the reference at which each number goes on.
+// descend numbers the unseen objects that start owns, directly or not. It needs no stack:
+// parents lead back up, and next holds the reference at which to resume each object.
 func (w *walk) descend(start Object, next []uint32) {
 	enter := func(o Object, parent uint32) uint32 {
 		number := uint32(len(w.objects))
@@ -80,9 +80,9 @@ func (w *walk) descend(start Object, next []uint32) {
 	}
 }
 
-// laterOwners lowers each semi to its lowest owner, and groups the owners that have a
-// higher number than what they own. Only those need the forest.
-func (w *walk) laterOwners(semis []uint32) groups {
+// higherOwners returns, for each object, its owners with a higher number: only those need the
+// forest. An owner with a lower number is itself a candidate semidominator, and goes straight into semis.
+func (w *walk) higherOwners(semis []uint32) groups {
 	each := func(visit func(owner, owned uint32)) {
 		for o, owner := range w.numbers {
 			for r := w.Starts[o]; r < w.Starts[o+1] && owner != unseen; r++ {
@@ -113,21 +113,21 @@ func (w *walk) laterOwners(semis []uint32) groups {
 	return groups{starts, owners}
 }
 
-// semiNCA returns the dominator of each number. It uses semis as room for its own work.
+// semiNCA returns the dominator of each number. It overwrites semis with the semidominators.
 func (w *walk) semiNCA(semis []uint32) []uint32 {
 	copy(semis, w.parents)
-	later := w.laterOwners(semis)
+	later := w.higherOwners(semis)
 	f := forest{ancestors: append([]uint32(nil), w.parents...), lowest: make([]uint32, len(semis))}
 	for number := uint32(len(semis) - 1); number > 0; number-- {
 		for _, owner := range later.of(Object(number)) {
-			semis[number] = min(semis[number], f.lowestAbove(owner, number))
+			semis[number] = min(semis[number], f.minSemiAbove(owner, number))
 		}
 		f.lowest[number] = semis[number]
 	}
 
-	// The dominator is the nearest one of the parent's that is not past the semi. Jumps
-	// of growing length find it: single steps would be quadratic on a long list whose
-	// items are also held from outside.
+	// An object's dominator is the first one, going up the dominator tree from its parent, whose
+	// number is at most that of its semidominator. Jump pointers find it in logarithmic time:
+	// single steps would be quadratic on a long list whose items are also held from outside.
 	nearest, jumps, depths := w.parents, f.ancestors, f.lowest
 	jumps[0], depths[0] = 0, 0
 	for number := 1; number < len(semis); number++ {
@@ -150,8 +150,8 @@ func (w *walk) semiNCA(semis []uint32) []uint32 {
 // forest is the part of the depth-first tree that is done, with its paths compressed.
 type forest struct{ ancestors, lowest, path []uint32 }
 
-// lowestAbove returns the lowest semi among start and its ancestors whose number is above limit.
-func (f *forest) lowestAbove(start, limit uint32) uint32 {
+// minSemiAbove returns the lowest semidominator among start and its ancestors whose number is above limit.
+func (f *forest) minSemiAbove(start, limit uint32) uint32 {
 	top := start
 	for f.path = f.path[:0]; f.ancestors[top] > limit; top = f.ancestors[top] {
 		f.path = append(f.path, top)

@@ -1,5 +1,11 @@
-// Package heap is an object graph: who refers to whom, who keeps whom alive, and how
-// much each object retains. It knows no file format, and nothing in it recurses.
+// Package heap analyses an object graph: what refers to an object, what keeps it alive, and
+// how much memory it retains.
+//
+// To start, add objects, references and roots to a [Builder] and call [Builder.Graph]. For a
+// snapshot that an importer has read, call [Handle.Graph] on the entry's Heap. Then
+// [Graph.Classes] shows what takes the memory, and [Graph.Path] why an object is still alive.
+//
+// The package knows no file format. Nothing in it recurses, so a graph may be of any depth.
 package heap
 
 import (
@@ -12,8 +18,8 @@ import (
 // Object is a position in one graph, from 0 up to its Len.
 type Object uint32
 
-// Graph never changes, so any number of goroutines may read it. What only exploring
-// needs is worked out on first use.
+// A Graph is a heap's objects and references, with their dominators and retained sizes. It never
+// changes, so any number of goroutines may read it. Retainers, paths and classes are computed on first use.
 type Graph struct {
 	table      Table
 	dominators []Object
@@ -35,7 +41,8 @@ func New(ctx context.Context, table Table) (*Graph, error) {
 	g := &Graph{table: table}
 	g.flagByKind()
 	var err error
-	if g.dominators, g.order, err = dominate(ctx, &g.table); err != nil {
+	g.dominators, g.order, err = dominate(ctx, &g.table)
+	if err != nil {
 		return nil, err
 	}
 	g.retained = slices.Clone(table.Sizes)
@@ -48,6 +55,8 @@ func New(ctx context.Context, table Table) (*Graph, error) {
 	return g, nil
 }
 
+// flagByKind marks the references that own nothing: weak ones, shortcuts from any object but
+// the root, and those from an object to itself.
 func (g *Graph) flagByKind() {
 	t := &g.table
 	var fromRoot, fromOthers [256]Flags
@@ -65,7 +74,8 @@ func (g *Graph) flagByKind() {
 			byLink = &fromRoot
 		}
 		for r := t.Starts[o]; r < t.Starts[o+1]; r++ {
-			if t.Flags[r] |= byLink[t.Links[r]]; t.Targets[r] == o {
+			t.Flags[r] |= byLink[t.Links[r]]
+			if t.Targets[r] == o {
 				t.Flags[r] |= NoOwner
 			}
 		}
@@ -75,10 +85,13 @@ func (g *Graph) flagByKind() {
 // Len counts the objects, with those that were added as roots.
 func (g *Graph) Len() int { return len(g.table.IDs) }
 
-// Objects visits them all, in the source's order.
+// Objects visits every object, in the source's order.
 func (g *Graph) Objects() iter.Seq[Object] {
 	return func(yield func(Object) bool) {
-		for o := Object(0); int(o) < g.Len() && yield(o); o++ {
+		for o := range Object(g.Len()) {
+			if !yield(o) {
+				return
+			}
 		}
 	}
 }
@@ -86,7 +99,7 @@ func (g *Graph) Objects() iter.Seq[Object] {
 // Added reports whether an object is a root or group that the source did not have.
 func (g *Graph) Added(o Object) bool { return int(o) >= g.Len()-g.table.Added }
 
-// Totals is a graph in a few figures.
+// Totals counts the objects, references and bytes of a graph.
 type Totals struct {
 	// Objects and References count those of the source; the All figures include added roots.
 	Objects, References       int
@@ -144,7 +157,7 @@ func (g *Graph) Dominated(o Object) iter.Seq[Object] {
 	}
 }
 
-// groups lists positions by the object that is found there.
+// groups is the inverse of a slice of objects: for each object, the positions at which it occurs.
 type groups struct{ starts, positions []uint32 }
 
 func groupBy(keys []Object, count int) groups {
@@ -166,7 +179,7 @@ func groupBy(keys []Object, count int) groups {
 
 func (g groups) of(o Object) []uint32 { return g.positions[g.starts[o]:g.starts[o+1]] }
 
-// footprint is the bytes that a graph takes once all of it has been worked out.
+// footprint estimates the bytes that a graph takes once all its lazy parts have been computed.
 func (g *Graph) footprint() int64 {
 	const perObject, perReference, perText = 69, 14, 8
 	texts := &g.table.Texts

@@ -133,7 +133,8 @@ func TestPathsAreShortest(t *testing.T) {
 		for o := range g.Objects() {
 			path, alive := g.Path(o)
 			distance, reachable := want[o]
-			if kit.Equal(t, "alive", alive, reachable); !alive {
+			kit.Equal(t, "alive", alive, reachable)
+			if !alive {
 				kit.Equal(t, "distance", g.Distance(o), heap.NoDistance)
 				continue
 			}
@@ -211,7 +212,8 @@ func branches(g *heap.Graph) map[string]int64 {
 	sizes, paths := map[string]int64{}, []string{""}
 	for _, branch := range g.Branches()[1:] {
 		path := strings.TrimPrefix(paths[branch.Parent]+";"+branch.Class, ";")
-		if paths = append(paths, path); branch.Size > 0 {
+		paths = append(paths, path)
+		if branch.Size > 0 {
 			sizes[path] = branch.Size
 		}
 	}
@@ -224,7 +226,8 @@ func TestDeepBranchesKeepTheirBytesAndClasses(t *testing.T) {
 	path := []string{heap.GCRoots}
 	for i := range length {
 		o := b.Add(heap.Facts{ID: uint64(i), Class: fmt.Sprint("C", i%2), Size: 1})
-		if path = append(path, fmt.Sprint("C", i%2)); i > 0 {
+		path = append(path, fmt.Sprint("C", i%2))
+		if i > 0 {
 			b.Refer(o-1, o, heap.Property.Type(), "next")
 		}
 	}

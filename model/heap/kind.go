@@ -1,7 +1,7 @@
 package heap
 
-// Kind is what an object or a reference is, in V8's words, which the analysis and the
-// writers go by. Any other word is an ordinary object, or a strong and named reference.
+// Kind classifies an object or a reference in V8's terms, which the analysis and the
+// writers depend on. Any other value means an ordinary object, or a strong and named reference.
 type Kind string
 
 // The kinds of object.
@@ -36,7 +36,7 @@ const (
 // isString reports whether the names of such objects are a program's data.
 func (k Kind) isString() bool { return k == String || k == JoinedString || k == SlicedString }
 
-func (k Kind) isEngines() bool { return k == Store || k == Hidden }
+func (k Kind) isEngineInternal() bool { return k == Store || k == Hidden }
 
 // Type is a kind with its source's own word for it.
 type Type struct {
@@ -47,7 +47,7 @@ type Type struct {
 // Type returns the type of a source that has no word of its own.
 func (k Kind) Type() Type { return Type{string(k), k} }
 
-// Names with a meaning.
+// The names of roots and of their groups.
 const (
 	// GCRoots is the usual group of roots.
 	GCRoots = "(GC roots)"

@@ -2,7 +2,7 @@ package heap
 
 import "slices"
 
-// Distances with a meaning, which are those of Chrome DevTools.
+// Special distances, which are those of Chrome DevTools.
 const (
 	// NoDistance is that of an object which no root keeps alive.
 	NoDistance = -5
@@ -11,7 +11,7 @@ const (
 	systemDistance = 100_000_000
 )
 
-// paths is a breadth-first search from the roots.
+// paths is the result of a breadth-first search from the roots.
 type paths struct {
 	distances []int32
 	via       []uint32 // the reference by which each object was reached
@@ -20,8 +20,8 @@ type paths struct {
 func (g *Graph) findPaths() paths {
 	t := &g.table
 	p := paths{slices.Repeat([]int32{NoDistance}, g.Len()), make([]uint32, g.Len())}
-	queue, halves := make([]Object, 0, g.Len()), map[uint32]bool{}
-	spread := func() {
+	queue, oneSideReached := make([]Object, 0, g.Len()), map[uint32]bool{}
+	search := func() {
 		for i := 0; i < len(queue); i++ {
 			o := queue[i]
 			for r := t.Starts[o]; r < t.Starts[o+1]; r++ {
@@ -31,7 +31,9 @@ func (g *Graph) findPaths() paths {
 				}
 				if t.Flags[r]&Paired != 0 {
 					pair := t.Pairs[r]
-					if halves[pair] = !halves[pair]; halves[pair] {
+					// The target is reached only with the second reference of its pair.
+					oneSideReached[pair] = !oneSideReached[pair]
+					if oneSideReached[pair] {
 						continue
 					}
 				}
@@ -47,12 +49,13 @@ func (g *Graph) findPaths() paths {
 	for r := t.Starts[t.Root+1]; r > t.Starts[t.Root]; r-- {
 		p.via[t.Targets[r-1]] = r - 1
 	}
-	spread()
-	if p.distances[t.Root] = 0; len(queue) > 0 {
+	search()
+	p.distances[t.Root] = 0
+	if len(queue) > 0 {
 		p.distances[t.Root] = systemDistance
 	}
 	queue = append(queue[:0], t.Root)
-	spread()
+	search()
 	return p
 }
 

@@ -7,7 +7,7 @@ import (
 	"sort"
 )
 
-// Reference is one object's hold on another.
+// A Reference is an edge of the graph, from one object to another.
 type Reference struct {
 	From, To Object
 	Type     Type
@@ -20,7 +20,8 @@ type Reference struct {
 func (g *Graph) reference(from Object, r uint32) Reference {
 	t := &g.table
 	reference := Reference{From: from, To: t.Targets[r], Type: t.ReferenceTypes[t.Links[r]]}
-	if reference.Numbered = t.Flags[r]&Numbered != 0; reference.Numbered {
+	reference.Numbered = t.Flags[r]&Numbered != 0
+	if reference.Numbered {
 		reference.Index = t.Labels[r]
 	} else {
 		reference.Name = t.Texts.At(t.Labels[r])
@@ -39,7 +40,10 @@ func (g *Graph) Degree(o Object) int { return int(g.table.Starts[o+1] - g.table.
 // References visits what an object refers to, in the source's order.
 func (g *Graph) References(o Object) iter.Seq[Reference] {
 	return func(yield func(Reference) bool) {
-		for r := g.table.Starts[o]; r < g.table.Starts[o+1] && yield(g.reference(o, r)); r++ {
+		for r := g.table.Starts[o]; r < g.table.Starts[o+1]; r++ {
+			if !yield(g.reference(o, r)) {
+				return
+			}
 		}
 	}
 }
@@ -47,7 +51,7 @@ func (g *Graph) References(o Object) iter.Seq[Reference] {
 // Heaviest returns up to n of an object's references, those to what retains most first,
 // and how many it has.
 func (g *Graph) Heaviest(o Object, n int) (references []Reference, count int) {
-	return first(g.References(o), n, func(a, b Reference) int { return cmp.Compare(g.retained[b.To], g.retained[a.To]) })
+	return topN(g.References(o), n, func(a, b Reference) int { return cmp.Compare(g.retained[b.To], g.retained[a.To]) })
 }
 
 // Retainers returns up to n references to an object, and how many there are. Those that
@@ -61,35 +65,38 @@ func (g *Graph) Retainers(o Object, n int) (references []Reference, count int) {
 		}
 	}
 	distances := g.paths().distances
-	remoteness := func(r Reference) uint64 {
+	rank := func(r Reference) uint64 {
 		far := uint64(uint32(distances[r.From])) // which puts NoDistance last
 		if r.Type.Kind == Weak {
 			far += 1 << 32
 		}
 		return far
 	}
-	return first(all, n, func(a, b Reference) int { return cmp.Compare(remoteness(a), remoteness(b)) })
+	return topN(all, n, func(a, b Reference) int { return cmp.Compare(rank(a), rank(b)) })
 }
 
 // Largest returns up to n of some objects, those that retain most first, and how many there are.
 func (g *Graph) Largest(objects iter.Seq[Object], n int) (largest []Object, count int) {
-	return first(objects, n, func(a, b Object) int { return cmp.Compare(g.retained[b], g.retained[a]) })
+	return topN(objects, n, func(a, b Object) int { return cmp.Compare(g.retained[b], g.retained[a]) })
 }
 
-// first returns the first n items of a stable sort, and counts them all. It holds at most
+// topN returns the first n items of a stable sort, and counts them all. It holds at most
 // twice that many at once. An n of 0 asks for all.
-func first[T any](items iter.Seq[T], n int, compare func(a, b T) int) (kept []T, count int) {
+func topN[T any](items iter.Seq[T], n int, compare func(a, b T) int) (kept []T, count int) {
 	trimmed := false
 	trim := func() {
-		if slices.SortStableFunc(kept, compare); n > 0 && len(kept) > n {
+		slices.SortStableFunc(kept, compare)
+		if n > 0 && len(kept) > n {
 			kept, trimmed = kept[:n], true
 		}
 	}
 	for item := range items {
-		if count++; trimmed && compare(item, kept[n-1]) >= 0 {
+		count++
+		if trimmed && compare(item, kept[n-1]) >= 0 {
 			continue
 		}
-		if kept = append(kept, item); n > 0 && len(kept)/2 >= n {
+		kept = append(kept, item)
+		if n > 0 && len(kept)/2 >= n {
 			trim()
 		}
 	}

@@ -18,7 +18,7 @@ type Table struct {
 	ObjectTypes    []Type
 	ReferenceTypes []Type
 
-	// One of each for every object. Those of object o are the references from
+	// These have one item for each object. The references of object o are those from
 	// Starts[o] up to Starts[o+1], so Starts has one more.
 	IDs     []uint64
 	Types   []uint8  // in ObjectTypes
@@ -27,7 +27,7 @@ type Table struct {
 	Sizes   []int64
 	Starts  []uint32
 
-	// One of each for every reference.
+	// These have one item for each reference.
 	Links   []uint8  // in ReferenceTypes
 	Labels  []uint32 // in Texts, or an index if the reference is Numbered
 	Flags   []Flags
@@ -58,8 +58,8 @@ const (
 	Paired
 )
 
-// mostItems is how many objects, references or texts a graph can have.
-const mostItems = min(math.MaxUint32-1, math.MaxInt)
+// maxItems is how many objects, references or texts a graph can have.
+const maxItems = min(math.MaxUint32-1, math.MaxInt)
 
 // Texts is strings end to end in one buffer, numbered from 0.
 type Texts struct {
@@ -94,7 +94,7 @@ func (t *Texts) At(number uint32) string {
 func (t *Table) Check() error {
 	count := len(t.IDs)
 	switch {
-	case count > mostItems || len(t.Targets) > mostItems || t.Texts.Len() > mostItems:
+	case count > maxItems || len(t.Targets) > maxItems || t.Texts.Len() > maxItems:
 		return errors.New("more than 4 billion objects, references or names")
 	case int(t.Root) >= count:
 		return errors.New("the root is not among the objects")
@@ -103,7 +103,8 @@ func (t *Table) Check() error {
 	}
 	total := t.Outside
 	for o, id := range t.IDs {
-		switch total += t.Sizes[o]; {
+		total += t.Sizes[o]
+		switch {
 		case int(t.Types[o]) >= len(t.ObjectTypes):
 			return fmt.Errorf("object @%d has an unknown type", id)
 		case int(t.Names[o]) >= t.Texts.Len():

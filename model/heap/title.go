@@ -6,8 +6,8 @@ import (
 	"unicode"
 )
 
-// longestName is how many characters of a name or a string's content are shown.
-const longestName = 80
+// maxNameLength is how many characters of a name or a string's content are shown.
+const maxNameLength = 80
 
 // Title names an object for people, on one line and with its id.
 func (g *Graph) Title(o Object) string {
@@ -16,22 +16,22 @@ func (g *Graph) Title(o Object) string {
 	case kind.isString():
 		name = strconv.Quote(shorten(g.content(o)))
 	case name == "" || name == "Object" && kind == Instance:
-		name = brief(class)
+		name = printable(class)
 	case name == class || kind == Instance || kind == Native:
-		name = brief(name)
+		name = printable(name)
 	default:
-		name = brief(class + " " + name)
+		name = printable(class + " " + name)
 	}
 	return name + " @" + strconv.FormatUint(g.ID(o), 10)
 }
 
-// content returns how a string begins. V8 keeps a joined one as a tree of its parts.
+// content returns the beginning of a string object. V8 keeps a concatenated string as a tree of its parts.
 func (g *Graph) content(o Object) string {
-	const mostParts = 10_000 // a damaged tree can have a cycle
+	const maxParts = 10_000 // a damaged tree can have a cycle
 	var text strings.Builder
 	pending := []Object{o}
-	for range mostParts {
-		if len(pending) == 0 || text.Len() > 4*longestName {
+	for range maxParts {
+		if len(pending) == 0 || text.Len() > 4*maxNameLength {
 			return text.String()
 		}
 		part, before := pending[len(pending)-1], len(pending)-1
@@ -58,7 +58,7 @@ func (g *Graph) appendNamed(objects []Object, holder Object, name string) []Obje
 // Label describes a reference as a program would follow it, or else with its type: .name,
 // [3], "context cache" or "weak [3]".
 func (r Reference) Label() string {
-	label, kind := brief(r.Name), r.Type.Kind
+	label, kind := printable(r.Name), r.Type.Kind
 	if r.Numbered {
 		label = "[" + strconv.FormatUint(uint64(r.Index), 10) + "]"
 	}
@@ -70,7 +70,7 @@ func (r Reference) Label() string {
 	case strings.Contains(r.Name, " pair in WeakMap "):
 		return "WeakMap value"
 	}
-	return strings.TrimSpace(brief(r.Type.Name) + " " + label)
+	return strings.TrimSpace(printable(r.Type.Name) + " " + label)
 }
 
 // DistanceText says how far an object is from a root, given its Distance.
@@ -87,14 +87,16 @@ func DistanceText(distance int) string {
 func shorten(text string) string {
 	count := 0
 	for at := range text {
-		if count++; count > longestName {
+		count++
+		if count > maxNameLength {
 			return text[:at] + "…"
 		}
 	}
 	return text
 }
 
-func brief(text string) string {
+// printable shortens a text, and turns its control characters into spaces.
+func printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		if !unicode.IsGraphic(r) {
 			return ' '

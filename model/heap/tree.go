@@ -17,10 +17,10 @@ type Branch struct {
 }
 
 const (
-	// deepestBranch is the depth past which dominators are no longer told apart.
-	deepestBranch = 100
-	// deeper is the branch under which all that lies past that depth is listed by class.
-	deeper = "(deeper)"
+	// maxBranchDepth is the depth past which dominators are no longer told apart.
+	maxBranchDepth = 100
+	// deeperClass is the branch under which all that lies past that depth is listed by class.
+	deeperClass = "(deeper)"
 )
 
 // The names of the measures that branches are recorded under.
@@ -41,7 +41,7 @@ func (g *Graph) mergeTree() tree {
 	t := &g.table
 	var ids intern.Tree
 	merged := tree{[]Branch{{}}, make([]uint32, g.Len())}
-	names, depths := append(slices.Clip(t.ClassNames), deeper), []uint8{0}
+	names, depths := append(slices.Clip(t.ClassNames), deeperClass), []uint8{0}
 	child := func(parent, class uint32) uint32 {
 		id, added := ids.Child(parent, class)
 		if added {
@@ -50,24 +50,27 @@ func (g *Graph) mergeTree() tree {
 		}
 		return id
 	}
-	above, sized := make([]uint32, g.Len()), g.retained[t.Root] > 0 // by object: the branch that its children hang from
+	childrenUnder := make([]uint32, g.Len()) // by object: the branch that its children hang from
+	hasSizes := g.retained[t.Root] > 0
 	for _, o := range g.order {
-		parent, class := above[g.dominators[o]], t.Classes[o]
+		parent, class := childrenUnder[g.dominators[o]], t.Classes[o]
 		at := parent
 		switch {
 		case parent != 0 && class == ids.Nodes()[parent].Key:
-		case depths[parent] < deepestBranch:
+		case depths[parent] < maxBranchDepth:
 			at = child(parent, class)
-		case depths[parent] == deepestBranch:
+		case depths[parent] == maxBranchDepth:
 			at = child(child(parent, uint32(len(names)-1)), class)
 		default:
 			at = child(ids.Nodes()[parent].Parent, class)
 		}
-		if above[o] = at; o == t.Root || sized && t.Sizes[o] == 0 && g.Type(o).Kind.isEngines() {
-			above[o] = parent
+		childrenUnder[o] = at
+		if o == t.Root || hasSizes && t.Sizes[o] == 0 && g.Type(o).Kind.isEngineInternal() {
+			childrenUnder[o] = parent
 		}
 		merged.branchOf[o] = at
-		if merged.branches[at].Size += t.Sizes[o]; !g.Added(o) {
+		merged.branches[at].Size += t.Sizes[o]
+		if !g.Added(o) {
 			merged.branches[at].Objects++
 		}
 	}
@@ -92,7 +95,7 @@ func (g *Graph) InBranch(classes []string) iter.Seq[Object] {
 		}
 		at += 1 + step
 	}
-	if merged.branches[at].Class == deeper {
+	if merged.branches[at].Class == deeperClass {
 		return g.Where(func(o Object) bool { return merged.branches[merged.branchOf[o]].Parent == at })
 	}
 	return g.Where(func(o Object) bool { return int(merged.branchOf[o]) == at })

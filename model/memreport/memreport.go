@@ -1,5 +1,10 @@
-// Package memreport is the report of Firefox's about:memory, and the private labels that
-// carry what a stack and a value cannot from its importers to its writer.
+// Package memreport describes the reports of Firefox's about:memory, and keeps them whole on
+// their way from an importer to an export.
+//
+// A sample has only a stack and a value, so the rest of a [Report] travels in private labels.
+// To start, an importer puts [Report.LeafLabels] on each sample that it makes from a tree's leaf,
+// and [Report.AsideLabels] on a sample of value 0 for any other report. A writer gets the
+// report back with [FromLabels].
 package memreport
 
 import (
@@ -42,7 +47,7 @@ const (
 	Percent
 )
 
-// Names with a meaning.
+// Names that have a special meaning in a path.
 const (
 	Explicit      = "explicit"
 	HeapAllocated = "heap-allocated"
@@ -60,7 +65,8 @@ func DefaultKind(tree string, units Units) Kind {
 	return Other
 }
 
-// Escape makes a name fit into a path. A true backslash cannot be told from it.
+// Escape replaces each slash in a name with a backslash, as Firefox does. [Unescape] cannot
+// tell those from backslashes that the name already had.
 func Escape(name string) string { return strings.ReplaceAll(name, "/", `\`) }
 
 // Unescape returns a name of a path as it is shown.
@@ -75,14 +81,16 @@ const (
 	descriptionKey = model.PrivateLabelPrefix + "report description"
 )
 
-func number(key string, n int64) model.Label { return model.Label{Key: key, Numeric: true, Number: n} }
+func numberLabel(key string, n int64) model.Label {
+	return model.Label{Key: key, Numeric: true, Number: n}
+}
 
 // LeafLabels go on the sample that a leaf of a tree becomes. The path is the tree's name alone.
 func (r Report) LeafLabels() []model.Label {
 	tree, _, _ := strings.Cut(r.Path, "/")
 	return []model.Label{
 		{Key: pathKey, Text: tree}, {Key: descriptionKey, Text: r.Description},
-		number(kindKey, int64(r.Kind)), number(unitsKey, int64(r.Units)),
+		numberLabel(kindKey, int64(r.Kind)), numberLabel(unitsKey, int64(r.Units)),
 	}
 }
 
@@ -91,18 +99,20 @@ func (r Report) LeafLabels() []model.Label {
 func (r Report) AsideLabels() []model.Label {
 	return []model.Label{
 		{Key: processKey, Text: r.Process}, {Key: pathKey, Text: r.Path}, {Key: descriptionKey, Text: r.Description},
-		number(kindKey, int64(r.Kind)), number(unitsKey, int64(r.Units)), number(amountKey, r.Amount),
+		numberLabel(kindKey, int64(r.Kind)), numberLabel(unitsKey, int64(r.Units)), numberLabel(amountKey, r.Amount),
 	}
 }
 
-// Role is what a sample's labels make it.
+// Role says how a sample relates to a report.
 type Role uint8
 
 // The roles.
 const (
 	// Foreign is a sample that did not come from a report.
 	Foreign Role = iota
+	// Leaf is a sample with LeafLabels.
 	Leaf
+	// Aside is a sample with AsideLabels.
 	Aside
 )
 

@@ -10,12 +10,12 @@ import (
 	"flamebook/model/flame"
 )
 
-// Percent writes a part of a whole.
+// Percent formats a part as a percentage of a whole.
 func Percent(part, whole float64) string {
 	return model.HumanFloat(100*flame.Share(part, whole), model.Percent)
 }
 
-// Signed writes a difference.
+// Signed formats a difference, with a plus sign if it is positive.
 func Signed(difference float64, unit string) string {
 	if difference > 0 {
 		return "+" + model.HumanFloat(difference, unit)
@@ -23,7 +23,7 @@ func Signed(difference float64, unit string) string {
 	return model.HumanFloat(difference, unit)
 }
 
-// Growth writes a change relative to where it began.
+// Growth formats a change as a percentage of its base, or as "same", "new" or "gone".
 func Growth(base, shown float64) string {
 	switch {
 	case base == shown:

@@ -8,10 +8,10 @@ import (
 	"flamebook/model/view"
 )
 
-// Half is one direction from the root bar.
+// A Half is the graph on one side of the root bar: the callees, or in a sandwich the callers.
 type Half struct {
 	Graph *flame.Graph
-	// Order, if set, is the graph whose order siblings take.
+	// Order, if set, is another graph whose order of siblings this one follows.
 	Order *flame.Graph
 	// Span is the weight that fills the width. With 0, the zoomed box does.
 	Span float64
@@ -25,11 +25,11 @@ type Subject struct {
 }
 
 const (
-	narrowest = 1.5
+	minBoxWidth = 1.5
 	// spareBoxes is how many boxes out of view are laid out to find how far one can scroll.
 	spareBoxes = 25_000
-	// tallest bounds, in rows, a picture that has no height of its own.
-	tallest = 500
+	// maxPictureRows bounds, in rows, a picture that has no height of its own.
+	maxPictureRows = 500
 )
 
 // Lay places the boxes that are wide enough to see.
@@ -40,23 +40,25 @@ func Lay(subject Subject, port Viewport) *Scene {
 	if span := subject.Below.Span; span > 0 && len(state.Zoom.Functions) == 0 {
 		s.Boxes[0].Width *= min(1, g.Root().Weight/span)
 	}
-	l := layout{Scene: s, chosen: -1, needed: s.rows() + max(state.Scroll, -state.Scroll), most: 1 << 30}
+	l := layout{Scene: s, selectedBox: -1, rowsNeeded: s.rows() + max(state.Scroll, -state.Scroll), maxRows: 1 << 30}
 	if port.Height == 0 {
-		l.needed, l.most = tallest, tallest
+		l.rowsNeeded, l.maxRows = maxPictureRows, maxPictureRows
 	}
-	s.deepest = l.half(subject.Below, 1)
+	s.deepest = l.layHalf(subject.Below, 1)
 	if subject.Above.Graph != nil {
-		s.highest = -l.half(subject.Above, -1)
+		s.highest = -l.layHalf(subject.Above, -1)
 		// While stepping, the root bar must not move with each entry's depth.
-		if s.home = -s.rows() / 2; subject.Above.Order == nil {
-			s.home = max(s.highest, min(s.home, s.deepest+1-s.rows()))
+		s.unscrolledTop = -s.rows() / 2
+		if subject.Above.Order == nil {
+			s.unscrolledTop = max(s.highest, min(s.unscrolledTop, s.deepest+1-s.rows()))
 		}
 	}
-	if s.top = s.clampTop(s.home + state.Scroll); port.Height == 0 {
+	s.top = s.clampTop(s.unscrolledTop + state.Scroll)
+	if port.Height == 0 {
 		s.top, s.Height = s.highest, float64(s.deepest+1-s.highest)*RowHeight
 	}
-	if l.chosen >= 0 {
-		s.Selected = &s.Boxes[l.chosen]
+	if l.selectedBox >= 0 {
+		s.Selected = &s.Boxes[l.selectedBox]
 	}
 	return s
 }
@@ -64,22 +66,22 @@ func Lay(subject Subject, port Viewport) *Scene {
 type layout struct {
 	*Scene
 	Half
-	direction    int32
-	perWeight    float64
-	needed, most int // rows
-	selectedNode flame.Node
-	chosen       int // the selected box
-	next, kids   []placed
+	direction           int32
+	widthPerWeight      float64
+	rowsNeeded, maxRows int
+	selectedNode        flame.Node
+	selectedBox         int // its position in Boxes, or -1
+	next, children      []placed
 }
 
-// placed is a box whose children are still to come.
+// placed is a box that is laid out, while its children are not yet.
 type placed struct {
 	box         int32
 	node, order flame.Node
 }
 
-// half returns how many rows it laid out.
-func (l *layout) half(half Half, direction int32) (depth int) {
+// layHalf places the callees (direction 1) or the callers (-1) row by row, and returns the number of rows.
+func (l *layout) layHalf(half Half, direction int32) (depth int) {
 	l.Half, l.direction, l.selectedNode = half, direction, flame.NoNode
 	if path := l.state.Selected; path.Callers == (direction < 0) && !path.Anywhere && len(path.Functions) > 0 {
 		if nodes := half.Graph.Follow(path); len(nodes) > len(path.Functions) {
@@ -97,7 +99,8 @@ func (l *layout) half(half Half, direction int32) (depth int) {
 	}
 	spare := spareBoxes
 	for row := []placed{start}; len(row) > 0; row, l.next = l.next, row[:0] {
-		if l.next = l.next[:0]; spare < 0 || depth >= l.most {
+		l.next = l.next[:0]
+		if spare < 0 || depth >= l.maxRows {
 			l.Cut = true
 			break
 		}
@@ -108,7 +111,7 @@ func (l *layout) half(half Half, direction int32) (depth int) {
 		if len(l.Boxes) > before {
 			depth++
 		}
-		if depth > l.needed {
+		if depth > l.rowsNeeded {
 			spare -= len(l.next) - 1
 		}
 	}
@@ -126,9 +129,9 @@ func (l *layout) descend(zoom view.Path) (at placed, depth int) {
 		l.Boxes[at.box].ancestor = true
 	}
 	weight := l.Graph.Figures(at.node).Weight
-	l.perWeight = flame.Share(l.Width, max(l.Span, weight))
+	l.widthPerWeight = flame.Share(l.Width, max(l.Span, weight))
 	if zoomed := &l.Boxes[at.box]; at.box != 0 && len(nodes) > len(zoom.Functions) {
-		zoomed.ancestor, zoomed.Width = false, weight*l.perWeight
+		zoomed.ancestor, zoomed.Width = false, weight*l.widthPerWeight
 	}
 	return at, len(nodes) - 1
 }
@@ -142,7 +145,7 @@ func (l *layout) orderOf(parentOrder, node flame.Node) flame.Node {
 
 func (l *layout) add(parent int32, child placed, x, width float64) placed {
 	if child.node == l.selectedNode {
-		l.chosen = len(l.Boxes)
+		l.selectedBox = len(l.Boxes)
 	}
 	child.box = int32(len(l.Boxes))
 	l.Boxes = append(l.Boxes, Box{
@@ -153,26 +156,26 @@ func (l *layout) add(parent int32, child placed, x, width float64) placed {
 }
 
 func (l *layout) addChildren(parent placed) {
-	l.kids = l.kids[:0]
+	l.children = l.children[:0]
 	for child, end := l.Graph.Children(parent.node); child < end; child++ {
-		l.kids = append(l.kids, placed{node: child, order: l.orderOf(parent.order, child)})
+		l.children = append(l.children, placed{node: child, order: l.orderOf(parent.order, child)})
 	}
-	if parent.order != flame.NoNode && len(l.kids) > 1 {
+	if parent.order != flame.NoNode && len(l.children) > 1 {
 		// As unsigned, a child that the order lacks comes last.
-		slices.SortStableFunc(l.kids, func(a, b placed) int { return cmp.Compare(uint32(a.order), uint32(b.order)) })
+		slices.SortStableFunc(l.children, func(a, b placed) int { return cmp.Compare(uint32(a.order), uint32(b.order)) })
 	}
 	x := l.Boxes[parent.box].X
 	narrow := Box{X: x, level: l.Boxes[parent.box].level + l.direction, parent: parent.box}
 	flush := func() {
-		if narrow.Width >= narrowest {
+		if narrow.Width >= minBoxWidth {
 			l.Boxes = append(l.Boxes, narrow)
 		}
 		narrow = Box{level: narrow.level, parent: narrow.parent}
 	}
-	for _, child := range l.kids {
+	for _, child := range l.children {
 		figures := l.Graph.Figures(child.node)
-		width := figures.Weight * l.perWeight
-		if width >= narrowest {
+		width := figures.Weight * l.widthPerWeight
+		if width >= minBoxWidth {
 			flush()
 			l.next, narrow.X = append(l.next, l.add(parent.box, child, x, width)), x+width
 		} else {

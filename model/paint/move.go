@@ -12,10 +12,10 @@ import (
 func (s *Scene) Neighbour(across, down int) *Box {
 	from := s.Selected
 	if from == nil {
-		return s.best(1, func(b *Box) float64 { return b.Width })
+		return s.bestBox(1, func(b *Box) float64 { return b.Width })
 	}
 	if across != 0 {
-		return s.best(from.level, func(b *Box) float64 {
+		return s.bestBox(from.level, func(b *Box) float64 {
 			if distance := (b.X - from.X) * float64(across); distance > 0 {
 				return 1 / distance
 			}
@@ -29,18 +29,18 @@ func (s *Scene) Neighbour(across, down int) *Box {
 	if level == 0 {
 		level += int32(down)
 	}
-	return s.best(level, func(b *Box) float64 {
+	return s.bestBox(level, func(b *Box) float64 {
 		const slack = 1e-6 // neighbours touch, give or take rounding
 		return math.Min(b.X+b.Width, from.X+from.Width) - math.Max(b.X, from.X) - slack
 	})
 }
 
-// best returns the frame of a level with the highest merit above 0.
-func (s *Scene) best(level int32, merit func(*Box) float64) (found *Box) {
+// bestBox returns the frame of a level with the highest score above 0.
+func (s *Scene) bestBox(level int32, score func(*Box) float64) (found *Box) {
 	highest := 0.0
 	for i := range s.Boxes {
-		if box := &s.Boxes[i]; box.level == level && box.Function != 0 && merit(box) > highest {
-			found, highest = box, merit(box)
+		if box := &s.Boxes[i]; box.level == level && box.Function != 0 && score(box) > highest {
+			found, highest = box, score(box)
 		}
 	}
 	return found

@@ -9,8 +9,8 @@ import (
 	"flamebook/model"
 )
 
-// homeOf returns the package, namespace, script or module that a function belongs to.
-func homeOf(function model.Function) string {
+// packageOf returns the package, namespace, script or module that a function belongs to.
+func packageOf(function model.Function) string {
 	name := withoutArguments(function.Name)
 	if namespace, _, found := strings.Cut(name, "::"); found {
 		return namespace
@@ -31,10 +31,11 @@ func homeOf(function model.Function) string {
 	return path + parts[0]
 }
 
-// isSystem knows the code that every program has. It is drawn quietly, so that the rest stands out.
-func isSystem(home string) bool {
-	return home == "runtime" || slices.ContainsFunc([]string{"internal/runtime/", "[kernel", "libc.", "libc-"},
-		func(prefix string) bool { return strings.HasPrefix(home, prefix) })
+// isSystem reports whether a package is the runtime, the kernel or libc. Those get a muted
+// colour, so that the program's own code stands out.
+func isSystem(pkg string) bool {
+	return pkg == "runtime" || slices.ContainsFunc([]string{"internal/runtime/", "[kernel", "libc.", "libc-"},
+		func(prefix string) bool { return strings.HasPrefix(pkg, prefix) })
 }
 
 // withoutArguments drops type arguments and parameters, and keeps a Go receiver such as (*T).
@@ -74,16 +75,19 @@ func Shortenings(name string) []string {
 		path = ""
 	}
 	forms := []string{name, strings.TrimPrefix(name, path), plain[len(path):]}
-	for rest := plain[len(path):]; ; forms = append(forms, rest) {
+	rest := plain[len(path):]
+	for {
 		cut := strings.IndexAny(rest, ".:")
-		if rest = strings.TrimLeft(rest[cut+1:], ".:"); cut < 0 || !namesItself(rest) {
+		rest = strings.TrimLeft(rest[cut+1:], ".:")
+		if cut < 0 || !meaningfulAlone(rest) {
 			return slices.Compact(forms)
 		}
+		forms = append(forms, rest)
 	}
 }
 
-// namesItself is false for what means nothing alone, such as func1, 2 or so+0x1f.
-func namesItself(rest string) bool {
+// meaningfulAlone reports whether the end of a name can stand for it, unlike func1, 2 or so+0x1f.
+func meaningfulAlone(rest string) bool {
 	if number, closure := strings.CutPrefix(rest, "func"); closure && number != "" {
 		rest = number
 	}

@@ -63,7 +63,8 @@ func TestMovingBetweenFrames(t *testing.T) {
 	}{{0, 1, "a"}, {0, 1, "c"}, {1, 0, "d"}, {1, 0, "e"}, {1, 0, "none"}, {0, 1, "none"}, {0, -1, "b"}, {0, -1, "none"}, {-1, 0, "a"}} {
 		s := lay(t, "a;c 4\na;d 2\nb;e 3", state)
 		box := s.Neighbour(move.across, move.down)
-		if kit.Equal(t, "neighbour", s.nameOf(box), move.want); box != nil {
+		kit.Equal(t, "neighbour", s.nameOf(box), move.want)
+		if box != nil {
 			state = state.Select(s.Path(box))
 		}
 	}
@@ -92,6 +93,6 @@ func TestColourComesFromThePackage(t *testing.T) {
 		"java.util": {Name: "java.util.HashMap.get"}, "std": {Name: "std::vector<a::b>::size()"},
 		"libz.so": {Name: "inflate", Module: "/usr/lib/libz.so"}, "app.js": {Name: "Cart.add", File: "app.js", Qualifier: "app.js:3:1"},
 	} {
-		kit.Equal(t, function.Name, homeOf(function), want)
+		kit.Equal(t, function.Name, packageOf(function), want)
 	}
 }

@@ -13,28 +13,28 @@ type Painter struct {
 	// Surface measures text, and is the usual pen.
 	Surface
 
-	// looks is for one palette and collection.
-	looks      map[model.FunctionID]look
+	// styles is a cache, valid for this palette and collection.
+	styles     map[model.FunctionID]functionStyle
 	palette    *Palette
 	collection *model.Collection
 }
 
-type look struct {
+type functionStyle struct {
 	fill  color.RGBA
 	forms []string // nil until a box is wide enough for a label
 }
 
 const (
-	mostLooks = 4096
-	padding   = 4
-	// narrowestLabel leaves room for about three letters.
-	narrowestLabel = 26
+	maxCachedStyles = 4096
+	padding         = 4
+	// minLabelWidth leaves room for about three letters.
+	minLabelWidth = 26
 )
 
 // Draw draws a scene with its upper left corner at the origin.
 func (p *Painter) Draw(pen Pen, s *Scene, palette *Palette) {
-	if p.palette != palette || p.collection != s.collection || len(p.looks) > mostLooks {
-		p.looks, p.palette, p.collection = map[model.FunctionID]look{}, palette, s.collection
+	if p.palette != palette || p.collection != s.collection || len(p.styles) > maxCachedStyles {
+		p.styles, p.palette, p.collection = map[model.FunctionID]functionStyle{}, palette, s.collection
 	}
 	pen.Fill(Rect{0, 0, s.Width, s.Height}, palette.Background)
 	for i := 1; i < len(s.Boxes); i++ {
@@ -53,19 +53,19 @@ func (s *Scene) Area(box *Box) (Rect, bool) {
 	return Rect{box.X, y, max(box.Width-1, 1), RowHeight - 1}, visible
 }
 
-func (p *Painter) look(function model.FunctionID, labelled bool) look {
-	found, known := p.looks[function]
-	if known && (found.forms != nil || !labelled) {
-		return found
+func (p *Painter) styleOf(function model.FunctionID, labelled bool) functionStyle {
+	style, known := p.styles[function]
+	if known && (style.forms != nil || !labelled) {
+		return style
 	}
 	if !known {
-		found.fill = p.palette.Frame(p.collection.Function(function))
+		style.fill = p.palette.Frame(p.collection.Function(function))
 	}
 	if labelled {
-		found.forms = Shortenings(p.collection.Name(function))
+		style.forms = Shortenings(p.collection.Name(function))
 	}
-	p.looks[function] = found
-	return found
+	p.styles[function] = style
+	return style
 }
 
 func (p *Painter) drawBox(pen Pen, s *Scene, box *Box, area Rect) {
@@ -74,8 +74,8 @@ func (p *Painter) drawBox(pen Pen, s *Scene, box *Box, area Rect) {
 		pen.Fill(area, Mix(palette.plain, palette.Background, 0.4))
 		return
 	}
-	found := p.look(box.Function, area.Width >= narrowestLabel)
-	fill, ink := found.fill, Ink{Color: palette.Text}
+	style := p.styleOf(box.Function, area.Width >= minLabelWidth)
+	fill, ink := style.fill, Ink{Color: palette.Text}
 	if s.Diff != nil {
 		fill = s.changeColor(box, palette)
 	}
@@ -87,13 +87,13 @@ func (p *Painter) drawBox(pen Pen, s *Scene, box *Box, area Rect) {
 	if negative := box.Total < 0 || box.Self < 0; negative && s.Diff == nil {
 		pen.Fill(Rect{area.X, area.Y + area.Height - 3, area.Width, 3}, palette.Accent)
 	}
-	if area.Width >= narrowestLabel {
+	if area.Width >= minLabelWidth {
 		room := Rect{area.X + padding, area.Y, area.Width - 2*padding + 1, area.Height}
 		if box.Total < 0 {
 			pen.Text(room, "–", Ink{Color: palette.Accent, Bold: true})
 			room.X, room.Width = room.X+2*padding, room.Width-2*padding
 		}
-		pen.Text(room, p.fitForms(found.forms, room.Width, false), ink)
+		pen.Text(room, p.fitForms(style.forms, room.Width, false), ink)
 	}
 	switch {
 	case box == s.Selected:

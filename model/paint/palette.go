@@ -66,19 +66,19 @@ const mainHue, systemHue = 76, 255
 
 // Frame returns a function's colour: a hue for its package or module, and a shade for itself.
 func (p *Palette) Frame(function model.Function) color.RGBA {
-	home := homeOf(function)
+	pkg := packageOf(function)
 	shade := p.lightness + 0.012*(float64(hash(function.Name)%5)-2)
 	switch {
 	case function.Unsymbolized && function.Module == "", function.Name == model.NoStack:
 		return p.plain
 	case function.Unsymbolized:
 		return oklch(shade, p.chroma/3, hues[hash(model.BaseName(function.Module))%uint32(len(hues))])
-	case isSystem(home):
+	case isSystem(pkg):
 		return oklch(shade, p.chroma/2.2, systemHue)
-	case home == "main":
+	case pkg == "main":
 		return oklch(shade, 1.15*p.chroma, mainHue)
 	}
-	return oklch(shade, p.chroma, hues[hash(home)%uint32(len(hues))])
+	return oklch(shade, p.chroma, hues[hash(pkg)%uint32(len(hues))])
 }
 
 func hash(text string) uint32 {

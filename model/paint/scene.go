@@ -1,4 +1,9 @@
-// Package paint turns a call tree into boxes, and boxes into pixels.
+// Package paint lays a call tree out as a flamegraph, and draws it without any window.
+//
+// To start, get a [Scene]: from the Scene method of a query.Answer, or from [Lay] for a
+// flame.Graph of your own. [Painter.Draw] then draws it with a [Pen], which for pixels is the
+// painter's own [Surface]. [Scene.At] finds the box under a pointer, and [Scene.Describe]
+// gives its tooltip.
 package paint
 
 import (
@@ -17,12 +22,12 @@ const RowHeight = 19
 // Viewport is the room for a flamegraph. Without a height it is as tall as its boxes need.
 type Viewport struct{ Width, Height float64 }
 
-// Caption is what gives meaning to the boxes of a scene.
+// A Caption is what a scene shows beside its boxes' sizes: the title, the unit and what is highlighted.
 type Caption struct {
 	// Title is written on the root bar.
 	Title string
 	Unit  string
-	// Found is nil without a search, and else says by function whether it matches.
+	// Found says, by function id, whether it matches the search. It is nil without a search.
 	Found []bool
 	// Diff is nil outside a comparison.
 	Diff *compare.Diff
@@ -37,7 +42,7 @@ type Box struct {
 	// Function is 0 for the root bar, and for siblings that are fused because each is too narrow.
 	Function model.FunctionID
 
-	fused    int32
+	fused    int32 // how many narrow siblings it stands for
 	level    int32 // 0 for the root bar, and below 0 for the callers in a sandwich
 	parent   int32
 	ancestor bool // it only leads to the zoomed box
@@ -59,12 +64,13 @@ type Scene struct {
 	collection *model.Collection
 	scale      flame.Scale
 	state      view.State
-	// highest and deepest are the outer levels. top is the level in the first row, and
-	// home is what it is before any scrolling.
-	highest, deepest, top, home int
+	// highest and deepest are the outermost levels that have a box.
+	highest, deepest int
+	// top is the level in the first row, and unscrolledTop is that level before any scrolling.
+	top, unscrolledTop int
 }
 
-// rows is how many rows fit in whole.
+// rows returns how many whole rows fit in the viewport.
 func (s *Scene) rows() int { return max(2, int(s.Height/RowHeight)) }
 
 // y returns the upper edge of a box, and whether it is in view. Outside a sandwich the
@@ -72,11 +78,13 @@ func (s *Scene) rows() int { return max(2, int(s.Height/RowHeight)) }
 func (s *Scene) y(box *Box) (y float64, visible bool) {
 	row := int(box.level) - s.top
 	if s.state.View != view.Sandwich && row <= 0 {
-		if row = 0; box.level != 0 {
+		row = 0
+		if box.level != 0 {
 			return 0, false
 		}
 	}
-	if y = float64(row) * RowHeight; s.state.Flame {
+	y = float64(row) * RowHeight
+	if s.state.Flame {
 		y = s.Height - y - RowHeight
 	}
 	return y, row >= 0 && row <= s.rows() && y < s.Height && y > -RowHeight
@@ -107,7 +115,7 @@ func (s *Scene) Path(box *Box) view.Path {
 }
 
 func (s *Scene) clampTop(top int) int {
-	return max(min(s.highest, s.home), min(top, max(s.home, s.deepest+1-s.rows())))
+	return max(min(s.highest, s.unscrolledTop), min(top, max(s.unscrolledTop, s.deepest+1-s.rows())))
 }
 
 // Scrolled returns the state's Scroll once the picture has moved up by some rows.
@@ -115,7 +123,7 @@ func (s *Scene) Scrolled(rows int) int {
 	if s.state.Flame {
 		rows = -rows
 	}
-	return s.clampTop(s.top+rows) - s.home
+	return s.clampTop(s.top+rows) - s.unscrolledTop
 }
 
 // Extent returns which part of all rows is in view, as fractions from the top, and how many rows there are.
@@ -135,5 +143,5 @@ func (s *Scene) Revealing(path view.Path) int {
 	if path.Callers {
 		level = -level
 	}
-	return max(min(s.top, level-1), level+2-s.rows(), min(s.highest, s.home)) - s.home
+	return max(min(s.top, level-1), level+2-s.rows(), min(s.highest, s.unscrolledTop)) - s.unscrolledTop
 }

@@ -10,7 +10,7 @@ import (
 // Rect is an area in units.
 type Rect struct{ X, Y, Width, Height float64 }
 
-// Ink is how text is written.
+// Ink is the colour, weight and alignment of text.
 type Ink struct {
 	Color color.RGBA
 	Bold  bool
@@ -33,7 +33,7 @@ type Surface struct {
 	regular, bold *typeface
 }
 
-// Reset gives the surface a size in pixels and so many pixels for each unit. It keeps what memory it can.
+// Reset sets the size in pixels, and the scale in pixels per unit. It reuses the image if the size is unchanged.
 func (s *Surface) Reset(width, height int, scale float64) {
 	if s.Image == nil || s.Image.Rect != image.Rect(0, 0, width, height) {
 		s.Image = image.NewRGBA(image.Rect(0, 0, width, height))
@@ -101,7 +101,8 @@ func (s *Surface) Fitting(text string, width float64, bold bool) int {
 	face := s.typeface(bold)
 	room := width*s.scale + slack
 	for at, r := range text {
-		if room -= face.glyph(r).advance; room < 0 {
+		room -= face.glyph(r).advance
+		if room < 0 {
 			return at
 		}
 	}
@@ -127,7 +128,8 @@ func (s *Surface) FitEnd(text string, width float64, bold bool) string {
 	start, room := len(text), width-s.Width(ellipsis, bold)
 	for start > 0 {
 		_, size := utf8.DecodeLastRuneInString(text[:start])
-		if room -= s.Width(text[start-size:start], bold); room < 0 {
+		room -= s.Width(text[start-size:start], bold)
+		if room < 0 {
 			break
 		}
 		start -= size

@@ -22,8 +22,8 @@ const (
 	textSize = 12
 	// phases is how many positions within a pixel a glyph is drawn at, which keeps spacing even.
 	phases = 4
-	// mostGlyphs bounds the cache of glyphs beyond ASCII.
-	mostGlyphs = 4096
+	// maxCachedGlyphs bounds the cache of glyphs beyond ASCII.
+	maxCachedGlyphs = 4096
 )
 
 var (
@@ -86,7 +86,7 @@ func (t *typeface) glyph(r rune) *glyph {
 		return t.ascii[r]
 	}
 	if t.other[r] == nil {
-		if len(t.other) >= mostGlyphs {
+		if len(t.other) >= maxCachedGlyphs {
 			clear(t.other)
 		}
 		t.other[r] = t.load(r)

@@ -34,7 +34,7 @@ func WriteFile(t Failer, folder, name string, data []byte) string {
 	return path
 }
 
-// Failer is a test, or a run of a property.
+// A Failer is what testing.T and rapid.T have in common.
 type Failer interface {
 	Helper()
 	Fatalf(format string, args ...any)
@@ -42,7 +42,8 @@ type Failer interface {
 
 // Must ends the test on an error.
 func Must(t Failer, err error) {
-	if t.Helper(); err != nil {
+	t.Helper()
+	if err != nil {
 		t.Fatalf("%v", err)
 	}
 }

@@ -35,7 +35,8 @@ func Members(t Failer, path string) (files []File) {
 		}
 		Must(t, err)
 		data, err := io.ReadAll(archive)
-		if Must(t, err); header.Typeflag == tar.TypeReg {
+		Must(t, err)
+		if header.Typeflag == tar.TypeReg {
 			files = append(files, File{header.Name, data})
 		}
 	}

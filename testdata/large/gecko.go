@@ -21,7 +21,8 @@ func Gecko(w io.Writer, size int64) (samples int, err error) {
 			samples += writeGeckoTables(out, random, size/(processes*threads)+1)
 			out.printf("}")
 		}
-		if out.printf(`],"processes":[`); process > 0 {
+		out.printf(`],"processes":[`)
+		if process > 0 {
 			out.printf("]}")
 		}
 	}

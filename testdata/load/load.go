@@ -13,7 +13,8 @@ import (
 )
 
 func whole(t kit.Failer, c *model.Collection) *model.Collection {
-	if t.Helper(); len(c.Skipped) > 0 {
+	t.Helper()
+	if len(c.Skipped) > 0 {
 		t.Fatalf("skipped: %v", c.Skipped)
 	}
 	return c

@@ -59,7 +59,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// fatal lets the tests' helpers end the program.
+// fatal stands in for a test, so that the tests' helpers can be used here.
 type fatal struct{}
 
 func (fatal) Helper()                           {}
@@ -93,10 +93,13 @@ func (b *bench) workload(name string, write func(path string) error) string {
 // row prints one line of the table. One without a target is only for reference.
 func (b *bench) row(work, measured, target string, met bool) {
 	verdict := ""
-	if target != "" {
-		if verdict = "met"; !met {
-			verdict, b.missed = "**missed**", b.missed+1
-		}
+	switch {
+	case target == "":
+	case met:
+		verdict = "met"
+	default:
+		verdict = "**missed**"
+		b.missed++
 	}
 	fmt.Println("|", strings.Join([]string{work, measured, target, verdict}, " | "), "|")
 }

@@ -23,7 +23,7 @@ func median(rounds int, work func(round int)) float64 {
 	return medians(rounds, work)[0]
 }
 
-// medians takes turns between several works, so that a slow moment of the machine hits all alike.
+// medians times several functions in turns, so that a slow moment of the machine affects all alike.
 func medians(rounds int, works ...func(round int)) []float64 {
 	times := make([][]float64, len(works))
 	runtime.GC()

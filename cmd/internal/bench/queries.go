@@ -94,12 +94,13 @@ func (b *bench) queries() {
 
 // growth compares the live heap after the first round with the largest that it is later.
 func (b *bench) growth(work string, c *model.Collection, rounds int, round func(*viewer, int)) {
-	const looks = 20
+	const checkpoints = 20
 	v := newViewer(c)
 	round(v, 0)
 	before, largest := liveHeap(), 0.0
 	for i := 1; i <= rounds; i++ {
-		if round(v, i); i%(rounds/looks) == 0 {
+		round(v, i)
+		if i%(rounds/checkpoints) == 0 {
 			largest = max(largest, liveHeap())
 		}
 	}

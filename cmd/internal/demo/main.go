@@ -55,7 +55,8 @@ func recordFleet(output string) error {
 		for version := 1; version <= 2; version++ {
 			run := exec.Command(os.Args[0], "-o", folder, "-version", fmt.Sprint(version), "-host", fmt.Sprint(host))
 			run.Env = append(os.Environ(), "GODEBUG=asyncpreemptoff=1") // in a virtual machine, those signals would top the profile
-			if run.Stderr = os.Stderr; run.Run() != nil {
+			run.Stderr = os.Stderr
+			if err := run.Run(); err != nil {
 				return fmt.Errorf("host %d failed in version %d", host, version)
 			}
 		}
@@ -68,7 +69,7 @@ func recordFleet(output string) error {
 	return os.WriteFile(output, packed.Bytes(), 0o644)
 }
 
-// pack leaves out who owned the files.
+// pack archives a folder, without the owners of its files.
 func pack(w io.Writer, folder string) error {
 	archive := tar.NewWriter(w)
 	files, _ := filepath.Glob(filepath.Join(folder, "*", "*", "*")) // the pattern is valid
@@ -107,7 +108,7 @@ func recordHost(folder string, version, host int) error {
 	return cmp.Or(writeProfile(filepath.Join(folder, "cpu", name), &cpu), writeProfile(filepath.Join(folder, "heap", name), &heap))
 }
 
-// writeProfile leaves out where the program was on the recording machine.
+// writeProfile saves a profile, without the program's path on the recording machine.
 func writeProfile(path string, recorded io.Reader) error {
 	p, err := profile.Parse(recorded)
 	if err != nil {

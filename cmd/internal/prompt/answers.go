@@ -15,7 +15,7 @@ import (
 
 func (e *Explorer) printf(format string, args ...any) { fmt.Fprintf(e.out, format+"\n", args...) }
 
-func (e *Explorer) more(count int) {
+func (e *Explorer) printOmitted(count int) {
 	if count > 0 {
 		e.printf("and %d more; -n 0 lists all", count)
 	}
@@ -29,7 +29,8 @@ func (e *Explorer) summary(request) error {
 	var dead tally
 	for o := range g.Where(func(o heap.Object) bool { return !g.Added(o) }) {
 		sum := byType[g.Type(o).Name]
-		if byType[g.Type(o).Name] = (tally{sum.objects + 1, sum.size + g.Size(o)}); g.Distance(o) == heap.NoDistance {
+		byType[g.Type(o).Name] = tally{sum.objects + 1, sum.size + g.Size(o)}
+		if g.Distance(o) == heap.NoDistance {
 			dead = tally{dead.objects + 1, dead.size + g.Size(o)}
 		}
 	}
@@ -49,7 +50,7 @@ func (e *Explorer) summary(request) error {
 	return nil
 }
 
-// matcher takes no pattern to match everything.
+// matcher compiles a pattern. An empty one matches everything.
 func matcher(text string) (func(string) bool, error) {
 	if text == "" {
 		return func(string) bool { return true }, nil
@@ -72,7 +73,7 @@ func (e *Explorer) classes(r request) error {
 	for _, c := range classes[:shown] {
 		e.printf("%11d %11d %9d %9s  %s", c.Retained, c.Size, c.Objects, heap.DistanceText(c.Distance), export.OneLine(c.Name))
 	}
-	e.more(len(classes) - shown)
+	e.printOmitted(len(classes) - shown)
 	return nil
 }
 
@@ -91,7 +92,7 @@ func (e *Explorer) largest(objects iter.Seq[heap.Object], rows int) {
 	for _, o := range largest {
 		e.row(o, "")
 	}
-	e.more(all - len(largest))
+	e.printOmitted(all - len(largest))
 }
 
 func (e *Explorer) find(r request) error {
@@ -132,7 +133,7 @@ func (e *Explorer) heaviest(o heap.Object, rows int, indent string) {
 	for _, r := range references {
 		e.row(r.To, indent+r.Label()+": ")
 	}
-	e.more(all - len(references))
+	e.printOmitted(all - len(references))
 }
 
 func (e *Explorer) retainers(o heap.Object, rows int) {
@@ -141,17 +142,17 @@ func (e *Explorer) retainers(o heap.Object, rows int) {
 	for _, r := range references {
 		e.row(r.From, r.Label()+" in ")
 	}
-	e.more(all - len(references))
+	e.printOmitted(all - len(references))
 }
 
-// ends prints the first and last rows of a long chain.
-func (e *Explorer) ends(length, rows int, row func(i int)) {
+// printEnds prints the first and last rows of a long chain.
+func (e *Explorer) printEnds(length, rows int, row func(i int)) {
 	skipped := max(0, length-cmp.Or(2*rows, length))
 	for i := range length {
 		if i < rows || i >= rows+skipped {
 			row(i)
 		} else if i == rows {
-			e.more(skipped)
+			e.printOmitted(skipped)
 		}
 	}
 }
@@ -163,7 +164,7 @@ func (e *Explorer) path(o heap.Object, rows int) {
 		return
 	}
 	e.heading("from " + e.graph.Title(e.graph.Root()))
-	e.ends(len(path), rows, func(i int) { e.row(path[i].To, path[i].Label()+": ") })
+	e.printEnds(len(path), rows, func(i int) { e.row(path[i].To, path[i].Label()+": ") })
 }
 
 func (e *Explorer) dominators(o heap.Object, rows int) {
@@ -174,7 +175,7 @@ func (e *Explorer) dominators(o heap.Object, rows int) {
 	}
 	if len(chain) > 0 {
 		e.heading("each keeps the next alive")
-		e.ends(len(chain), rows, func(i int) { e.row(chain[len(chain)-1-i], "") })
+		e.printEnds(len(chain), rows, func(i int) { e.row(chain[len(chain)-1-i], "") })
 		e.printf("")
 	}
 	e.heading("what only " + g.Title(o) + " keeps alive")
@@ -186,10 +187,11 @@ func (e *Explorer) roots(r request) error {
 	e.heading("root")
 	references, all := g.Heaviest(g.Root(), r.rows)
 	for _, root := range references {
-		if e.row(root.To, ""); g.Type(root.To).Kind == heap.Synthetic {
+		e.row(root.To, "")
+		if g.Type(root.To).Kind == heap.Synthetic {
 			e.heaviest(root.To, r.rows, "  ")
 		}
 	}
-	e.more(all - len(references))
+	e.printOmitted(all - len(references))
 	return nil
 }

@@ -83,7 +83,8 @@ func parse(line string) (command, request, error) {
 	}
 	var names []string
 	for _, c := range commands() {
-		switch names = append(names, c.name); {
+		names = append(names, c.name)
+		switch {
 		case c.name != name:
 		case r.argument == "" && c.argument != "" && c.argument[0] != '[', r.argument != "" && c.argument == "" && name != "help":
 			return c, r, UsageError{fmt.Errorf("usage: %s", strings.TrimSpace(c.name+" "+c.argument))}
@@ -121,10 +122,10 @@ func onObject(run func(e *Explorer, o heap.Object, rows int)) func(*Explorer, re
 	}
 }
 
-// pastedID also takes the id off a whole title, such as "Order @6047".
+// pastedID matches an id, also at the end of a whole title, such as "Order @6047".
 var pastedID = regexp.MustCompile(`(?:^|@)(\d+)$`)
 
-// object returns the root for no name.
+// object finds the object that a command names. An empty name means the root.
 func (e *Explorer) object(name string) (heap.Object, error) {
 	g := e.graph
 	if name == "" {

@@ -77,7 +77,7 @@ func (e *Explorer) Interact(ctx context.Context, complaints io.Writer, history s
 	}
 }
 
-// readLine gives up on a signal, so that the terminal's mode is restored before the program ends.
+// readLine returns early on a signal, so that the terminal's mode is restored before the program ends.
 func readLine(ctx context.Context, terminal *liner.State) (string, error) {
 	type typed struct {
 		line string

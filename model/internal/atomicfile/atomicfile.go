@@ -29,9 +29,9 @@ func Write(path string, fill func(io.Writer) error) error {
 	default:
 		err = replace(path, old, fill)
 	}
-	var system *fs.PathError
-	if errors.As(err, &system) && filepath.Dir(system.Path) == filepath.Dir(path) {
-		return fmt.Errorf("cannot write %s: %w", path, system.Err) // without the temporary name
+	var pathErr *fs.PathError
+	if errors.As(err, &pathErr) && filepath.Dir(pathErr.Path) == filepath.Dir(path) {
+		return fmt.Errorf("cannot write %s: %w", path, pathErr.Err) // without the temporary name
 	}
 	return err
 }

@@ -16,7 +16,7 @@ type index struct {
 // slot is empty when its id is 0. Id 0 is always a table's zero value.
 type slot struct{ hash, id uint32 }
 
-const firstSlots = 256
+const initialSlots = 256
 
 // reserve makes room for one more id and returns the mask for probing.
 func (x *index) reserve() uint32 {
@@ -28,7 +28,7 @@ func (x *index) reserve() uint32 {
 
 func (x *index) grow() {
 	old := x.slots
-	x.slots = make([]slot, max(firstSlots, 2*len(old)))
+	x.slots = make([]slot, max(initialSlots, 2*len(old)))
 	mask := uint32(len(x.slots) - 1)
 	for _, s := range old {
 		if s.id == 0 {
@@ -52,8 +52,8 @@ func (x *index) reset() {
 	x.used = 0
 }
 
-// Append doubles a full table while it is small. The built-in append grows by a quarter,
-// and so allocates and copies five times the final size on the way.
+// Append is append, but doubles the capacity of a full table while it is small. The built-in
+// one grows by a quarter, and so allocates and copies five times the final size on the way.
 func Append[T any](table []T, item T) []T {
 	const small = 1 << 19
 	if len(table) == cap(table) && len(table) < small {

@@ -11,7 +11,7 @@ type Key interface {
 	Hash() uint64
 }
 
-// salts keep a file from being made to collide.
+// salts are random, so that no input can be crafted to make its hashes collide.
 var salts = [2]uint64{rand.Uint64(), rand.Uint64()}
 
 // Mix hashes two words. For a small struct it is several times as fast as maphash.
