@@ -52,7 +52,7 @@ func (a *Activity) add(t *track, s *series, start int64) {
 	}
 	// Bins are disjoint, so nothing may extend to the next dump or wait for a release.
 	spread, values := *t, *s
-	values.gate = noGate
+	values.balance = noBalance
 	if t.timing == dumps {
 		spread.timing = instants
 	}

@@ -94,7 +94,8 @@ func (b *Builder) Module(file, buildID string) ModuleID {
 
 // Symbol interns a function. One without a name takes its system name, or "unknown".
 func (b *Builder) Symbol(symbol Symbol) SymbolID {
-	if symbol.Name = cmp.Or(symbol.Name, symbol.SystemName); symbol.Name == 0 {
+	symbol.Name = cmp.Or(symbol.Name, symbol.SystemName)
+	if symbol.Name == 0 {
 		symbol.Name = b.Text("unknown")
 	}
 	key := symbolKey{symbol.StartLine, pair(symbol.Name, symbol.SystemName), pair(symbol.File, symbol.Qualifier)}

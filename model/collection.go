@@ -1,6 +1,9 @@
 // Package model holds a collection of profiles: its entries, their measures, and the
-// strings, frames and stacks that they share. Importers fill a Builder for each member,
-// a Collector interns it, and queries read the Collector's immutable snapshots.
+// strings, frames and stacks that they share.
+//
+// To read a Collection, start with a Lens, which gives an Entry's total or the Sum of several
+// by stack. To make one from files, see package importers. To make one by hand, fill a Builder,
+// let a Collector take it in, and ask that for a Snapshot.
 package model
 
 import (

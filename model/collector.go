@@ -89,12 +89,13 @@ func (c *Collector) entry(member Member, draft *Draft) *Entry {
 		Default: NoMeasure, Origin: draft.Origin, Heap: draft.Heap,
 		source: member.Source, cells: c.cells(member, draft), tracks: draft.tracks,
 	}
-	named := false
+	foundDefault := false
 	for _, t := range entry.tracks {
 		for i := range t.series {
 			s := &t.series[i]
-			if s.measure = c.measure(s.named); !named {
-				entry.Default, named = s.measure, s.named.Name == draft.Default
+			s.measure = c.measure(s.named)
+			if !foundDefault {
+				entry.Default, foundDefault = s.measure, s.named.Name == draft.Default
 			}
 		}
 	}

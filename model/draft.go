@@ -62,10 +62,11 @@ func (d *Draft) Track(measures ...Measure) *Recorder {
 	for i, measure := range measures {
 		unit := baseUnit(validText(measure.Unit))
 		measure = Measure{cmp.Or(validText(measure.Name), unit.base), unit.base}
-		if seen[measure]++; seen[measure] > 1 {
+		seen[measure]++
+		if seen[measure] > 1 {
 			measure.Name = fmt.Sprintf("%s~%d", measure.Name, seen[measure])
 		}
-		r.columns[i] = recorded{measure: measure, factor: unit.factor, per: 1, gate: noGate}
+		r.columns[i] = recorded{measure: measure, factor: unit.factor, per: 1, balance: noBalance}
 	}
 	d.recorders = append(d.recorders, r)
 	return r
@@ -111,7 +112,8 @@ func (d *Draft) setConstantLabels() {
 				continue
 			}
 			labels := decodeLabels(d.builder.labelSets.List().At(uint32(id)))
-			if seen[id] = true; len(seen) == 1 {
+			seen[id] = true
+			if len(seen) == 1 {
 				shared = publicCells(labels)
 			}
 			shared = slices.DeleteFunc(shared, func(c Cell) bool { return labelValue(labels, c.Column) != c.Value })

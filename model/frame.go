@@ -61,6 +61,8 @@ const (
 	Unsymbolized
 	// Folded marks code that the linker shares between several functions.
 	Folded
+
+	endOfFrameFlags // new flags go above this
 )
 
 // Function is a box of the flamegraph. Name and Qualifier identify it; File and

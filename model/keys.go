@@ -31,7 +31,11 @@ func (s symbolKey) symbol() Symbol {
 	return Symbol{s.startLine, s.names.first(), s.names.second(), s.places.first(), s.places.second()}
 }
 
+// flagBits is the room for FrameFlags in a frameKey. What is left of its 32 bits is the module's.
 const flagBits = 3
+
+// This fails to compile once a flag does not fit, where it would change module ids in silence.
+const _ uint = 1<<flagBits - uint(endOfFrameFlags)
 
 func frameIDs(symbol SymbolID, module ModuleID, flags FrameFlags) uint64 {
 	return uint64(symbol)<<32 | uint64(module)<<flagBits | uint64(flags)

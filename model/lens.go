@@ -1,11 +1,12 @@
 package model
 
 import (
+	"context"
+
 	"flamebook/model/internal/intern"
 )
 
-// Lens asks a collection's entries their one question: their values by stack, under a
-// measure and in a time window.
+// A Lens selects samples: those of one measure, within one time window.
 type Lens struct {
 	Collection *Collection
 	Measure    MeasureID
@@ -45,7 +46,8 @@ func (l Lens) Per(entries []*Entry) (int64, error) {
 	for _, e := range entries {
 		for _, s := range e.seriesOf(l.Measure) {
 			var err error
-			if bound, err = bound.Plus(Amount{s.magnitude, s.per}); err != nil {
+			bound, err = bound.Plus(Amount{s.magnitude, s.per})
+			if err != nil {
 				return 0, err
 			}
 		}
@@ -72,7 +74,10 @@ type Sum struct {
 }
 
 // Sum merges entries. Its cost follows their samples, not the size of the collection.
-func (l Lens) Sum(entries []*Entry) (*Sum, error) {
+func (l Lens) Sum(entries []*Entry) (*Sum, error) { return l.SumContext(context.Background(), entries) }
+
+// SumContext is Sum that can be cancelled.
+func (l Lens) SumContext(ctx context.Context, entries []*Entry) (*Sum, error) {
 	per, err := l.Per(entries)
 	if err != nil {
 		return nil, err
@@ -84,11 +89,12 @@ func (l Lens) Sum(entries []*Entry) (*Sum, error) {
 			samples += end - first
 		}
 	}
+	// With few samples, a table of all the collection's stacks costs more to clear than to fill.
 	const sparse = 8
 	if samples*sparse < len(l.Collection.stacks) {
 		return l.sumFew(entries, per, samples), nil
 	}
-	return l.sumMany(entries, per), nil
+	return l.sumMany(ctx, entries, per)
 }
 
 func (l Lens) sumFew(entries []*Entry, per int64, samples int) *Sum {
@@ -112,9 +118,12 @@ func (l Lens) sumFew(entries []*Entry, per int64, samples int) *Sum {
 
 // sumMany leaves the stacks in the order of the collection's tables, which makes a tree of
 // them several times as quick to gather.
-func (l Lens) sumMany(entries []*Entry, per int64) *Sum {
+func (l Lens) sumMany(ctx context.Context, entries []*Entry, per int64) (*Sum, error) {
 	totals := make([]int64, len(l.Collection.stacks))
 	for _, e := range entries {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		for t, s := range e.seriesOf(l.Measure) {
 			t.addTo(totals, s, l.span(e), per/s.per)
 		}
@@ -131,11 +140,11 @@ func (l Lens) sumMany(entries []*Entry, per int64) *Sum {
 			sum.Stacks, sum.Values = append(sum.Stacks, StackID(stack)), append(sum.Values, total)
 		}
 	}
-	return sum
+	return sum, nil
 }
 
 func (t *track) addTo(totals []int64, s *series, in span, factor int64) {
-	if !t.plain(s, in) {
+	if !t.countsAsStored(s, in) {
 		t.each(s, in, func(stack StackID, _ LabelsID, value int64) { totals[stack] += value * factor })
 		return
 	}
@@ -168,7 +177,7 @@ func (t *track) part(s *series, in span, set StackSet) (sum int64, weight uint64
 	case set == nil && s.total == s.magnitude:
 		sum = t.total(s, in)
 		return sum, magnitude(sum)
-	case set != nil && t.plain(s, in):
+	case set != nil && t.countsAsStored(s, in):
 		first, end := t.within(in)
 		for i, stack := range t.stacks[first:end] {
 			if set[stack] {

@@ -23,7 +23,7 @@ type recorded struct {
 	measure Measure
 	factor  int64
 	per     int64
-	gate    int
+	balance int
 	// values is nil while every sample has had the value first.
 	values []int64
 	first  int64
@@ -100,7 +100,7 @@ func (r *Recorder) Dumps() { r.timing = dumps }
 
 // Unreleased declares that the measure at position counts, for each stack, only while
 // the sum of the measure at position balance is above 0, and never below 0.
-func (r *Recorder) Unreleased(position, balance int) { r.columns[position].gate = balance }
+func (r *Recorder) Unreleased(position, balance int) { r.columns[position].balance = balance }
 
 func (r *Recorder) overflow(column *recorded) {
 	r.builder.fail(fmt.Errorf("%s: %w", column.measure.Name, ErrOverflow))
@@ -125,14 +125,14 @@ func (r *Recorder) finish() track {
 		return track{}
 	}
 	r.sortByTime()
-	t := track{timing: r.timing, stacks: fitted(r.stacks), times: fitted(r.times), labels: fitted(r.labels)}
+	t := track{timing: r.timing, stacks: trimmed(r.stacks), times: trimmed(r.times), labels: trimmed(r.labels)}
 	t.series = make([]series, len(r.columns))
 	for i := range r.columns {
 		column := &r.columns[i]
 		if column.factor != 1 {
 			r.scale(column, column.factor)
 		}
-		s := series{named: column.measure, per: column.per, gate: column.gate, constant: column.first}
+		s := series{named: column.measure, per: column.per, balance: column.balance, constant: column.first}
 		if !s.pack(column.values, len(r.stacks), r.times != nil) {
 			r.overflow(column)
 		}
@@ -174,8 +174,8 @@ func pick[T sampleField](items []T, positions []uint32) []T {
 	return picked
 }
 
-// fitted drops the spare capacity that appending left.
-func fitted[T sampleField](items []T) []T {
+// trimmed drops the spare capacity that appending left.
+func trimmed[T sampleField](items []T) []T {
 	if cap(items)-len(items) <= len(items)/8 {
 		return items
 	}

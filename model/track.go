@@ -23,14 +23,14 @@ const (
 	dumps
 )
 
-const noGate = -1
+const noBalance = -1
 
 // series is one measure's values in a track, in the smallest of three forms.
 type series struct {
 	named   Measure // as the importer gave it
 	measure MeasureID
 	per     int64
-	gate    int // position of the series whose balance decides whether this one counts
+	balance int // the position of the series whose sum must be above 0 for a stack to count in this one
 
 	constant int64
 	narrow   []int32
@@ -59,13 +59,14 @@ func (s *series) pack(values []int64, count int, timed bool) bool {
 		}
 		s.total += value
 		largest = max(largest, magnitude(value))
-		if sum += magnitude(value); sum > math.MaxInt64 {
+		sum += magnitude(value)
+		if sum > math.MaxInt64 {
 			return false
 		}
 	}
 	s.magnitude = int64(sum)
 	if largest > math.MaxInt32 {
-		s.narrow, s.wide = nil, fitted(values)
+		s.narrow, s.wide = nil, trimmed(values)
 		return true
 	}
 	s.narrow, s.wide = make([]int32, len(values)), nil
@@ -122,22 +123,22 @@ func (t *track) within(in span) (first, end int) {
 	return first, max(first, end)
 }
 
-// plain reports whether each selected sample counts as it is stored.
-func (t *track) plain(s *series, in span) bool {
-	return s.gate == noGate && (t.timing != lasting || t.times == nil || in == allTime)
+// countsAsStored reports whether each selected sample counts as it is stored.
+func (t *track) countsAsStored(s *series, in span) bool {
+	return s.balance == noBalance && (t.timing != lasting || t.times == nil || in == allTime)
 }
 
 // each visits what a series holds in a span.
 func (t *track) each(s *series, in span, visit func(stack StackID, labels LabelsID, value int64)) {
 	first, end := t.within(in)
-	if s.gate != noGate {
+	if s.balance != noBalance {
 		t.eachUnreleased(s, first, end, visit)
 		return
 	}
-	plain := t.plain(s, in)
+	asStored := t.countsAsStored(s, in)
 	for i := first; i < end; i++ {
 		value := s.at(i)
-		if !plain {
+		if !asStored {
 			value = t.cut(s, i, in)
 		}
 		visit(t.stacks[i], t.labelsAt(i), value)
@@ -175,7 +176,7 @@ func (t *track) eachUnreleased(s *series, first, end int, visit func(StackID, La
 			accounts = append(accounts, account{sample: i})
 		}
 		accounts[at].value += s.at(i)
-		accounts[at].balance += t.series[s.gate].at(i)
+		accounts[at].balance += t.series[s.balance].at(i)
 	}
 	for _, a := range accounts {
 		if a.balance > 0 && a.value > 0 {
@@ -188,7 +189,7 @@ func (t *track) total(s *series, in span) int64 {
 	first, end := t.within(in)
 	var total int64
 	switch {
-	case s.gate != noGate:
+	case s.balance != noBalance:
 		t.eachUnreleased(s, first, end, func(_ StackID, _ LabelsID, value int64) { total += value })
 		return total
 	case first == end:
@@ -198,7 +199,7 @@ func (t *track) total(s *series, in span) int64 {
 	default:
 		total = s.sumBefore(end) - s.sumBefore(first)
 	}
-	if !t.plain(s, in) {
+	if !t.countsAsStored(s, in) {
 		// Samples do not overlap, so only the outer two can cross an edge.
 		total += t.cut(s, first, in) - s.at(first)
 		if last := end - 1; last > first {

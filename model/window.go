@@ -20,10 +20,12 @@ type Edge struct {
 
 // ParseWindow reads two edges, each empty or like 1.5s or @15s.
 func ParseWindow(from, until string) (w Window, err error) {
-	if w.From, err = parseEdge(from); err != nil {
+	w.From, err = parseEdge(from)
+	if err != nil {
 		return Window{}, err
 	}
-	if w.Until, err = parseEdge(until); err != nil {
+	w.Until, err = parseEdge(until)
+	if err != nil {
 		return Window{}, err
 	}
 	if w.From.Set && w.Until.Set && w.From.OwnClock == w.Until.OwnClock && w.From.Nanos > w.Until.Nanos {

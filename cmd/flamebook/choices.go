@@ -117,9 +117,10 @@ func (c *choices) addMean() {
 func (c *choices) addBaseline() {
 	base := c.flags.String("base", "", "compare the entries that match `EXPR` with the rest of the working set")
 	c.on("base", func(s *view.State) error {
-		if *s = s.CompareWith(view.Baseline{Where: *base}); *base == "" {
+		if *base == "" {
 			return errors.New("it needs a filter expression, such as dir1=v1")
 		}
+		*s = s.CompareWith(view.Baseline{Where: *base})
 		return nil
 	})
 	c.toggle("shares", "compare shares of each entry, and not values", func(s *view.State) *bool { return &s.Shares })

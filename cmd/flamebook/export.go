@@ -50,7 +50,8 @@ func (e *exportCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	var notes []string
-	if e.Inputs = args; e.output == standardOutput {
+	e.Inputs = args
+	if e.output == standardOutput {
 		notes, err = export.Write(cmd.Context(), cmd.OutOrStdout(), c, state, e.Options)
 	} else {
 		notes, err = export.Save(cmd.Context(), e.output, c, state, e.Options)
@@ -63,7 +64,8 @@ func (e *exportCommand) run(cmd *cobra.Command, args []string) error {
 
 func (e *exportCommand) check() error {
 	const narrowest, widest = 100, 20_000
-	if e.Format = export.Named(e.format); e.Format == nil && e.Each {
+	e.Format = export.Named(e.format)
+	if e.Format == nil && e.Each {
 		e.Format = export.Formats[0]
 	} else if e.Format == nil {
 		e.Format = export.ForPath(e.output)

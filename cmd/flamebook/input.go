@@ -52,7 +52,8 @@ func (in *input) open(cmd *cobra.Command, paths []string) (c *model.Collection, 
 	// Fyne locks the main goroutine to its thread, which makes each wait for a worker costly.
 	opened := make(chan *model.Collection)
 	go func() { opened <- loader.Open(ctx, paths...) }()
-	if c = <-opened; isTerminal(stderr) {
+	c = <-opened
+	if isTerminal(stderr) {
 		fmt.Fprint(stderr, "\r\033[K")
 	}
 	if err := ctx.Err(); err != nil {
@@ -106,7 +107,8 @@ func (q *question) state(cmd *cobra.Command, args []string) (*model.Collection, 
 		return nil, state, usagef("give a file, folder or archive to read, - for standard input, or --demo; see %s --help", cmd.CommandPath())
 	}
 	opening := view.Expand(args)
-	if say(cmd.ErrOrStderr(), opening.Notes...); q.strict && len(opening.Notes) > 0 {
+	say(cmd.ErrOrStderr(), opening.Notes...)
+	if q.strict && len(opening.Notes) > 0 {
 		return nil, state, errors.New("--strict: a saved view was not read whole")
 	}
 	c, err := q.open(cmd, opening.Paths)
@@ -114,11 +116,13 @@ func (q *question) state(cmd *cobra.Command, args []string) (*model.Collection, 
 		return c, state, err
 	}
 	saved := opening.State
-	if saved.Baseline.OneByOne = false; saved.Stepping() || cmd.Flags().Lookup("base") == nil {
+	saved.Baseline.OneByOne = false
+	if saved.Stepping() || cmd.Flags().Lookup("base") == nil {
 		saved.Mode = view.Merge
 	}
 	repaired, notes, err := q.engine.AskRepaired(cmd.Context(), c, saved)
-	if say(cmd.ErrOrStderr(), notes...); err != nil {
+	say(cmd.ErrOrStderr(), notes...)
+	if err != nil {
 		return nil, state, err
 	}
 	if q.strict && len(notes) > 0 {

@@ -81,7 +81,8 @@ func (r *recordCommand) run(cmd *cobra.Command, args []string) error {
 		}
 		progress(recording.Progress(stored + failed + unstored))
 	})
-	switch progress(""); {
+	progress("")
+	switch {
 	case err != nil:
 		return err
 	case unstored > 0:

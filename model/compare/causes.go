@@ -46,17 +46,18 @@ func (x *explainer) causes(row int, samples float64) ([]Cause, error) {
 		}
 		tree := own
 		if shares[largest] < x.norms[largest].median {
-			if tree, err = x.mergedTree(); err != nil {
+			tree, err = x.mergedTree()
+			if err != nil {
 				return nil, err
 			}
 		}
-		origin := x.origin(largest, shares, beside(tree, x.norms[largest].function))
+		origin := x.origin(largest, shares, overlaps(tree, x.norms[largest].function))
 		n := &x.norms[origin]
 		if slices.ContainsFunc(causes, func(c Cause) bool { return c.Function == n.function }) {
 			break
 		}
 		causes = append(causes, Cause{n.function, float64(n.shares[row]), n.median})
-		if !x.takeOut(origin, shares, beside(tree, n.function)) {
+		if !x.takeOut(origin, shares, overlaps(tree, n.function)) {
 			break
 		}
 	}
@@ -88,28 +89,28 @@ func (x *explainer) largest(shares []float64, samples float64, known []Cause) in
 	return best
 }
 
-// company is how much of a function's stacks another function is in, and how deep.
-type company struct {
+// overlap is how much of a function's stacks another function is in, and how deep.
+type overlap struct {
 	part  float64
 	depth int
 }
 
-func beside(tree *flame.Tree, function model.FunctionID) map[model.FunctionID]company {
+func overlaps(tree *flame.Tree, function model.FunctionID) map[model.FunctionID]overlap {
 	functions := tree.Beside(function)
 	var whole float64
 	for _, f := range functions {
 		whole = max(whole, f.Weight)
 	}
-	found := make(map[model.FunctionID]company, len(functions))
+	found := make(map[model.FunctionID]overlap, len(functions))
 	for _, f := range functions {
-		found[f.ID] = company{f.Weight / whole, f.Depth}
+		found[f.ID] = overlap{f.Weight / whole, f.Depth}
 	}
 	return found
 }
 
 // origin looks among the callers and callees that carry nearly the same difference. Of
 // those that it changes most for their size, it returns the outermost.
-func (x *explainer) origin(largest int, shares []float64, with map[model.FunctionID]company) int {
+func (x *explainer) origin(largest int, shares []float64, with map[model.FunctionID]overlap) int {
 	difference := func(i int) float64 { return shares[i] - x.norms[i].median }
 	change := func(i int) float64 { return angle(shares[i], x.norms[i].median) }
 	carriers, greatest := []int{largest}, change(largest)
@@ -125,7 +126,7 @@ func (x *explainer) origin(largest int, shares []float64, with map[model.Functio
 
 // takeOut removes, or puts back, as many of a function's samples as make its share usual.
 // It reports false if nothing of the row would be left.
-func (x *explainer) takeOut(cause int, shares []float64, with map[model.FunctionID]company) bool {
+func (x *explainer) takeOut(cause int, shares []float64, with map[model.FunctionID]overlap) bool {
 	usual := x.norms[cause].median
 	surplus := (shares[cause] - usual) / (1 - usual)
 	if math.IsNaN(surplus) || math.IsInf(surplus, 0) || surplus > 0.99 {

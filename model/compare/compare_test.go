@@ -70,7 +70,8 @@ func rate(t *testing.T, what string, least int, holds func(p *program) bool) {
 			count++
 		}
 	}
-	if t.Logf("%s: %d of %d runs", what, count, runs); count < least {
+	t.Logf("%s: %d of %d runs", what, count, runs)
+	if count < least {
 		t.Errorf("%s: that is below %d", what, least)
 	}
 }

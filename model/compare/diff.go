@@ -129,7 +129,8 @@ func (s Setting) test(ctx context.Context, changes []*Change, baseRows, shownRow
 		}
 	}
 	for _, change := range discoveries(changes) {
-		if change.Verdict = Down; change.New > change.Base {
+		change.Verdict = Down
+		if change.New > change.Base {
 			change.Verdict = Up
 		}
 	}
@@ -145,13 +146,13 @@ func (s Setting) observe(ctx context.Context, changes []*Change, rows []*grid.Ro
 	for i, change := range changes {
 		slots[change.ID], totals[i] = int32(i+1), make([]float64, len(rows))
 	}
-	grains := make([]float64, len(rows))
+	periods := make([]float64, len(rows))
 	err := s.eachTree(ctx, rows, func(row int, tree *flame.Tree) {
 		scale := 1.0
 		if shares {
 			scale = flame.Share(1, tree.Whole)
 		}
-		grains[row] = s.grain(rows[row]) * scale
+		periods[row] = s.samplePeriod(rows[row]) * scale
 		for _, function := range tree.Functions() {
 			if slot := slots[function.ID]; slot != 0 {
 				totals[slot-1][row] = tree.Amount(function.Total).Float() * scale
@@ -159,7 +160,7 @@ func (s Setting) observe(ctx context.Context, changes []*Change, rows []*grid.Ro
 		}
 	})
 	// Counting in whole samples has an error of its own, even where all rows happen to agree.
-	rounding := math.Pow(stat.Mean(grains, nil), 2) / 12
+	rounding := math.Pow(stat.Mean(periods, nil), 2) / 12
 	spreads := make([]spread, len(changes))
 	for i := range spreads {
 		mean, variance := stat.MeanVariance(totals[i], nil)

@@ -85,11 +85,13 @@ func (s Setting) Outliers(ctx context.Context, rows []*grid.Row) ([]Oddity, erro
 			return nil, err
 		}
 		oddities[i] = oddity(norms, i, shapes[i].samples)
-		if oddities[i].Row = row; oddities[i].Outlier() {
-			var err error
-			if oddities[i].Because, err = why.causes(i, shapes[i].samples); err != nil {
+		oddities[i].Row = row
+		if oddities[i].Outlier() {
+			causes, err := why.causes(i, shapes[i].samples)
+			if err != nil {
 				return nil, err
 			}
+			oddities[i].Because = causes
 		}
 	}
 	slices.SortFunc(oddities, func(a, b Oddity) int {
@@ -120,14 +122,14 @@ func (s Setting) shape(row *grid.Row, tree *flame.Tree) shape {
 		return shape{}
 	}
 	functions := tree.Functions()
-	found := shape{make([]model.FunctionID, len(functions)), make([]float32, len(functions)), tree.Kept / s.grain(row)}
+	found := shape{make([]model.FunctionID, len(functions)), make([]float32, len(functions)), tree.Kept / s.samplePeriod(row)}
 	for i, function := range functions {
 		found.functions[i], found.shares[i] = function.ID, float32(function.Weight/tree.Kept)
 	}
 	return found
 }
 
-// norms returns nil if too few rows have samples to say what is usual.
+// norms returns nil if too few rows have samples to weight what is usual.
 func (s Setting) norms(shapes []shape) []norm {
 	c := s.Lens.Collection
 	slots := make([]int32, c.Sizes().Functions) // by function: its norm, plus one
@@ -162,18 +164,18 @@ func (s Setting) norms(shapes []shape) []norm {
 	for i := range norms {
 		norms[i].estimate(shapes, filled, values)
 	}
-	steady(norms, len(filled))
+	floorSpreads(norms, len(filled))
 	return norms
 }
 
 func (n *norm) estimate(shapes []shape, rows []int, values []float64) {
-	// Beyond this many samples a row gets no more say, so that one large row cannot set the norm.
+	// Beyond this many samples a row gets no more weight, so that one large row cannot set the norm.
 	const plenty = 1000
 	var samples float64
 	for i, row := range rows {
 		values[i] = float64(n.shares[row])
-		say := min(shapes[row].samples, plenty)
-		n.pooled, samples = n.pooled+say*values[i], samples+say
+		weight := min(shapes[row].samples, plenty)
+		n.pooled, samples = n.pooled+weight*values[i], samples+weight
 	}
 	n.pooled, n.median = n.pooled/samples, Median(values)
 	for i := range values {
@@ -182,9 +184,9 @@ func (n *norm) estimate(shapes []shape, rows []int, values []float64) {
 	n.spread = madToDeviation * Median(values)
 }
 
-// steady guards against a spread that is small by luck, which among few rows some function's
+// floorSpreads guards against a spread that is small by luck, which among few rows some function's
 // always is. No function gets less than is usual for functions of its size.
-func steady(norms []norm, rows int) {
+func floorSpreads(norms []norm, rows int) {
 	size := func(n *norm) float64 { return math.Sqrt(max(0, n.median*(1-n.median))) }
 	relative := []float64{0}
 	for i := range norms {

@@ -36,38 +36,38 @@ func (c jsonCell) MarshalJSON() ([]byte, error) {
 
 // List writes the working set. A table has the columns that the window shows; CSV and JSON have all.
 func List(w io.Writer, a *query.Answer, style Style) error {
-	if style == JSON {
+	switch style {
+	case JSON:
 		return writeJSON(w, newListReport(a))
+	case CSV:
+		return allColumns(a.Table).write(w, style)
 	}
-	columns, text := a.Table.Columns, model.Value.String
-	if style == Table {
-		columns, text = a.Table.Shown(a.State), model.Value.Human
-	}
+	return shownColumns(a.Grid()).write(w, style)
+}
+
+func allColumns(rows *grid.Table) *table {
 	t := newTable()
-	for _, column := range columns {
+	for _, column := range rows.Columns {
 		t.addColumn(column.Name, column.Kind == model.Number)
 	}
-	for _, row := range a.Table.Working {
-		cells := make([]string, len(columns))
-		for i, column := range columns {
-			cells[i] = text(column.Value(row))
-		}
-		if row.Partial && style == Table {
-			cells[0] += " (partial)"
-		}
-		t.add(cells...)
+	for _, row := range rows.Working {
+		t.addEach(func(column int) string { return rows.Columns[column].Value(row).String() })
 	}
-	if style == Table && len(a.Table.Working) > 1 {
-		totals := []string{"Total"}
-		for _, column := range columns[1:] {
-			summary := a.Table.Summarize(column)
-			if totals = append(totals, summary.Total.Human()); summary.Overflow {
-				totals[len(totals)-1] = "overflow"
-			}
-		}
-		t.add(totals...)
+	return t
+}
+
+func shownColumns(g *query.Grid) *table {
+	t := newTable()
+	for _, heading := range g.Headings {
+		t.addColumn(heading.Name, heading.Numeric)
 	}
-	return t.write(w, style)
+	for _, row := range g.Working {
+		t.addEach(func(column int) string { return g.Cell(g.Index(row.Key), column).Text })
+	}
+	if len(g.Working) > 1 {
+		t.addEach(func(column int) string { return g.Total(column).Text })
+	}
+	return t
 }
 
 func newListReport(a *query.Answer) listReport {

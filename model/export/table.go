@@ -57,6 +57,15 @@ func (t *table) addColumn(heading string, numeric bool) {
 
 func (t *table) add(cells ...string) { t.rows = append(t.rows, cells) }
 
+// addEach adds a row with one cell for each column.
+func (t *table) addEach(cell func(column int) string) {
+	cells := make([]string, len(t.numeric))
+	for i := range cells {
+		cells[i] = cell(i)
+	}
+	t.add(cells...)
+}
+
 func (t *table) write(w io.Writer, style Style) error {
 	if style == CSV {
 		return t.writeCSV(w)

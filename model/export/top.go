@@ -3,7 +3,6 @@ package export
 import (
 	"fmt"
 	"io"
-	"math"
 	"strings"
 
 	"flamebook/model"
@@ -65,8 +64,8 @@ func Top(w io.Writer, a *query.Answer, style Style, most int) error {
 	}
 	t := newTable("#self", "#share", "#total", "#share", "function")
 	for i, f := range report.Functions {
-		t.add(f.Self.Human(report.Unit), paint.Percent(math.Abs(f.Self.Float()), tree.Whole),
-			f.Total.Human(report.Unit), paint.Percent(functions[i].Weight, tree.Whole), qualified(f.Name, f.Qualifier))
+		self, total := tree.Shares(functions[i].Figures)
+		t.add(f.Self.Human(report.Unit), paint.Percent(self, 1), f.Total.Human(report.Unit), paint.Percent(total, 1), qualified(f.Name, f.Qualifier))
 	}
 	fmt.Fprintln(w, OneLine(a.RootTitle(tree)))
 	return t.write(w, style)

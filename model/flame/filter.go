@@ -1,8 +1,12 @@
 // Package flame turns summed stacks into a call tree under a view and frame filters,
 // and takes function totals from it.
+//
+// Start with a model.Sum. Compile gives a Filter, whose Tree holds the stacks that pass. A tree's
+// Functions are the rows of a top table, and its TopDown and BottomUp graphs are what is drawn.
 package flame
 
 import (
+	"context"
 	"slices"
 	"sync"
 
@@ -28,17 +32,27 @@ type Filter struct {
 
 // Compile works out a filter. It fails on a bad pattern.
 func Compile(c *model.Collection, choices view.Frames) (*Filter, error) {
+	return CompileContext(context.Background(), c, choices)
+}
+
+// CompileContext is Compile that can be cancelled.
+func CompileContext(ctx context.Context, c *model.Collection, choices view.Frames) (*Filter, error) {
 	f := &Filter{collection: c, collapse: choices.Collapse}
 	f.firstDepths = sync.OnceValue(func() []uint32 { return firstDepths(c) })
 	sets := map[view.FilterKind][]model.FrameSet{}
 	for _, filter := range choices.Filters {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		pattern, err := model.ParsePattern(filter.Pattern)
 		if err != nil {
 			return nil, err
 		}
 		sets[filter.Kind] = append(sets[filter.Kind], c.FramesMatching(pattern))
 	}
-	if f.hidden = union(sets[view.HideFrame]...); f.hidden != nil {
+	f.hidden = union(sets[view.HideFrame]...)
+	if f.hidden != nil {
+		// A stack that loses all its frames is dropped.
 		f.require(c.StacksWith(f.visible(slices.Repeat(model.FrameSet{true}, len(f.hidden))), nil), true)
 	}
 	for _, set := range sets[view.ShowStack] {
@@ -127,9 +141,10 @@ func (f *Filter) leafFirst(stack model.StackID, roots model.FrameSet, buffer []m
 		if !repeats && (f.hidden == nil || !f.hidden[frame]) {
 			frames = append(frames, frame)
 		}
-		if stack = callers; roots != nil && roots[frame] {
+		if roots != nil && roots[frame] {
 			break
 		}
+		stack = callers
 	}
 	return frames
 }
@@ -163,12 +178,12 @@ func (f *Filter) Through(sum *model.Sum, path view.Path, bottomUp bool) model.St
 		}
 		set[stack] = len(frames) >= len(path.Functions) &&
 			slices.EqualFunc(frames[:len(path.Functions)], path.Functions, func(frame model.FrameID, function view.Function) bool {
-				return is(f.collection, f.collection.FunctionOf(frame), function)
+				return hasName(f.collection, f.collection.FunctionOf(frame), function)
 			})
 	}
 	return set
 }
 
-func is(c *model.Collection, id model.FunctionID, function view.Function) bool {
+func hasName(c *model.Collection, id model.FunctionID, function view.Function) bool {
 	return c.Name(id) == function.Name && c.Function(id).Qualifier == function.Qualifier
 }

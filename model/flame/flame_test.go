@@ -115,7 +115,8 @@ func naive(stack string, choices view.Frames) (below, above string) {
 			}
 		}
 	}
-	if below = stack; choices.View == view.Sandwich {
+	below = stack
+	if choices.View == view.Sandwich {
 		at := strings.LastIndex(stack, choices.Pivot)
 		if at < 0 {
 			return "", ""

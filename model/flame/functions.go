@@ -36,16 +36,16 @@ func (t *Tree) Functions() []Function {
 		}
 		found[slots[node.function]-1].add(t.figures(uint32(id)), int(depth), depth > 0)
 	}
-	return released(found, slots)
+	releaseSlots(found, slots)
+	return found
 }
 
-// released clears and returns the table of a list's positions.
-func released(found []Function, slots []uint32) []Function {
+// releaseSlots clears the table of a list's positions, and gives it back to the pool.
+func releaseSlots(found []Function, slots []uint32) {
 	for i := range found {
 		slots[found[i].ID] = 0
 	}
 	intern.ReturnSlots(slots)
-	return found
 }
 
 // CallersOf returns the functions that call one, with what they spend in it.
@@ -125,7 +125,8 @@ func (t *Tree) outermost(weights []float64, keyOf func(*treeNode) model.Function
 			continue
 		}
 		for ; id != 0; id = t.nodes[id].parent {
-			if slot, above = above[len(above)-1], above[:len(above)-1]; slot != 0 {
+			slot, above = above[len(above)-1], above[:len(above)-1]
+			if slot != 0 {
 				open[slot-1]--
 			}
 			if next := t.nodes[id].nextSibling; next != 0 {
@@ -134,7 +135,8 @@ func (t *Tree) outermost(weights []float64, keyOf func(*treeNode) model.Function
 			}
 		}
 	}
-	return released(found, slots)
+	releaseSlots(found, slots)
+	return found
 }
 
 func (f *Function) add(node Figures, depth int, outermost bool) {

@@ -1,6 +1,7 @@
 package flame
 
 import (
+	"context"
 	"iter"
 	"slices"
 
@@ -18,16 +19,33 @@ type Input struct {
 }
 
 // Tree returns the call tree of the stacks that pass. In a sandwich that is the lower half.
-func (f *Filter) Tree(in Input) *Tree { return f.gather(in, false) }
+func (f *Filter) Tree(in Input) *Tree {
+	tree, _ := f.TreeContext(context.Background(), in) // it fails only if cancelled
+	return tree
+}
+
+// TreeContext is Tree that can be cancelled.
+func (f *Filter) TreeContext(ctx context.Context, in Input) (*Tree, error) {
+	return f.gather(ctx, in, false)
+}
 
 // Callers returns the stacks that lead to the pivot. Read bottom up, they are the upper
 // half of the sandwich.
-func (f *Filter) Callers(in Input) *Tree { return f.gather(in, true) }
+func (f *Filter) Callers(in Input) *Tree {
+	tree, _ := f.CallersContext(context.Background(), in) // it fails only if cancelled
+	return tree
+}
+
+// CallersContext is Callers that can be cancelled.
+func (f *Filter) CallersContext(ctx context.Context, in Input) (*Tree, error) {
+	return f.gather(ctx, in, true)
+}
 
 // gatherer copies the needed part of the collection's prefix tree into a small one, so
 // that the cost of a tree follows its own size.
 type gatherer struct {
 	*Filter
+	ctx     context.Context
 	callers bool
 	cuts    model.FrameSet
 	nodes   []treeNode
@@ -41,8 +59,8 @@ type gatherer struct {
 	touched []uint32
 }
 
-func (f *Filter) gather(in Input, callers bool) *Tree {
-	g := gatherer{Filter: f, callers: callers, cuts: f.roots}
+func (f *Filter) gather(ctx context.Context, in Input, callers bool) (*Tree, error) {
+	g := gatherer{Filter: f, ctx: ctx, callers: callers, cuts: f.roots}
 	if callers {
 		g.cuts = f.from
 	}
@@ -69,11 +87,14 @@ func (f *Filter) gather(in Input, callers bool) *Tree {
 		g.slots[id] = 0
 	}
 	intern.ReturnSlots(g.slots)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 
 	t.nodes, t.paths, t.firstDepths = g.nodes, g.paths, f.firstDepths
 	t.weigh(f, in)
 	t.finish()
-	return t
+	return t, nil
 }
 
 // nodesForEachStack is a first guess at a tree's size, from real profiles.
@@ -84,7 +105,8 @@ const nodesForEachStack = 8
 const sweepFrom = 4
 
 func (g *gatherer) reserve(room int) {
-	if g.nodes, g.touched = make([]treeNode, 1, room), make([]uint32, 0, room); g.byPath {
+	g.nodes, g.touched = make([]treeNode, 1, room), make([]uint32, 0, room)
+	if g.byPath {
 		g.paths = make([]model.PathID, 1, room)
 	}
 }
@@ -117,10 +139,17 @@ func (g *gatherer) sweep(sums ...*model.Sum) {
 	}
 }
 
+// stacksBetweenChecks is how often a long loop looks whether it was cancelled.
+const stacksBetweenChecks = 4096
+
 // passing yields the stacks that go into the tree, with their values. A nil sum has none.
+// It ends early if the work is cancelled.
 func (g *gatherer) passing(sum *model.Sum) iter.Seq2[model.StackID, int64] {
 	return func(yield func(model.StackID, int64) bool) {
 		for i := 0; sum != nil && i < len(sum.Stacks); i++ {
+			if i%stacksBetweenChecks == 0 && g.ctx.Err() != nil {
+				return
+			}
 			stack := sum.Stacks[i]
 			if sum.Values[i] == 0 || !g.Keeps(stack) {
 				continue
@@ -167,7 +196,8 @@ func (g *gatherer) stackNode(stack model.StackID) (node uint32) {
 	for stack != 0 && g.slots[stack] == 0 {
 		g.touched = append(g.touched, uint32(stack))
 		callers, frame := g.collection.Stack(stack)
-		if stack = callers; g.cuts != nil && g.cuts[frame] {
+		stack = callers
+		if g.cuts != nil && g.cuts[frame] {
 			stack = 0
 		}
 	}

@@ -13,10 +13,10 @@ type Graph struct {
 	*Tree
 	boxes []graphNode
 	// trails is nil for a top-down graph. Each node of a bottom-up one owns a range of it.
-	trails   []trail
-	scratch  []trail
-	crowded  map[Node]map[model.FunctionID]Node
-	bottomUp bool
+	trails     []trail
+	scratch    []trail
+	childIndex map[Node]map[model.FunctionID]Node // only of nodes with many children
+	bottomUp   bool
 }
 
 // Node is a box of a graph. The children of a node have consecutive numbers, widest first.
@@ -94,16 +94,16 @@ func (g *Graph) Child(n Node, function model.FunctionID) Node {
 	if end-first <= few {
 		return NoNode
 	}
-	if g.crowded == nil {
-		g.crowded = map[Node]map[model.FunctionID]Node{}
+	if g.childIndex == nil {
+		g.childIndex = map[Node]map[model.FunctionID]Node{}
 	}
-	if g.crowded[n] == nil {
-		g.crowded[n] = make(map[model.FunctionID]Node, end-first)
+	if g.childIndex[n] == nil {
+		g.childIndex[n] = make(map[model.FunctionID]Node, end-first)
 		for child := first; child < end; child++ {
-			g.crowded[n][g.boxes[child].function] = child
+			g.childIndex[n][g.boxes[child].function] = child
 		}
 	}
-	if child, found := g.crowded[n][function]; found {
+	if child, found := g.childIndex[n][function]; found {
 		return child
 	}
 	return NoNode
@@ -114,7 +114,7 @@ func (g *Graph) Follow(path view.Path) []Node {
 	nodes := []Node{Root}
 	for _, function := range path.Functions {
 		child, end := g.Children(nodes[len(nodes)-1])
-		for child < end && !is(g.collection, g.boxes[child].function, function) {
+		for child < end && !hasName(g.collection, g.boxes[child].function, function) {
 			child++
 		}
 		if child == end {

@@ -15,7 +15,8 @@ func firstDepths(c *model.Collection) []uint32 {
 	}
 	for id, depth := tree[0].firstChild, uint32(1); id != 0; {
 		_, function := c.Path(id)
-		if open[function]++; open[function] == 1 {
+		open[function]++
+		if open[function] == 1 {
 			depths[id] = depth
 		}
 		if child := tree[id].firstChild; child != 0 {
@@ -24,7 +25,8 @@ func firstDepths(c *model.Collection) []uint32 {
 		}
 		for id != 0 {
 			parent, function := c.Path(id)
-			if open[function]--; tree[id].nextSibling != 0 {
+			open[function]--
+			if tree[id].nextSibling != 0 {
 				id = tree[id].nextSibling
 				break
 			}

@@ -55,6 +55,16 @@ func (s Scale) Sides(f Figures, shares bool) (base, shown float64) {
 	return base, shown
 }
 
+// Shares returns the parts of the whole, from 0 to 1, that a self value and a total make up on
+// the shown side. Values of opposite sign in a total count by their size, as they do in widths.
+func (s Scale) Shares(f Figures) (self, total float64) {
+	weight := f.Weight
+	if s.basePer != 0 {
+		weight = math.Abs(s.Amount(f.Total).Float()) // Weight blends both sides
+	}
+	return Share(math.Abs(s.Amount(f.Self).Float()), s.Whole), Share(weight, s.Whole)
+}
+
 // Share divides, and gives 0 for a part of nothing.
 func Share(part, whole float64) float64 {
 	if whole == 0 {
@@ -113,7 +123,8 @@ func (t *Tree) weigh(f *Filter, in Input) {
 		shown += math.Abs(float64(t.nodes[id].self))
 	}
 	t.Kept, t.factor = shown/float64(t.per), 1/float64(t.per)
-	if t.Whole = f.unfiltered(in.Shown, t.Kept); t.base == nil {
+	t.Whole = f.unfiltered(in.Shown, t.Kept)
+	if t.base == nil {
 		return
 	}
 	for id := range t.base {

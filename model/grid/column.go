@@ -53,8 +53,8 @@ func stored(values []model.Value) func(*Row) model.Value {
 	return func(r *Row) model.Value { return values[r.index] }
 }
 
-// survey finds the column's kind, and whether it is uniform.
-func (c *Column) survey(rows []*Row) {
+// inferKind finds the column's kind, and whether it is uniform.
+func (c *Column) inferKind(rows []*Row) {
 	c.uniform = true
 	var first model.Value
 	for i, row := range rows {
@@ -96,7 +96,8 @@ func (c *Column) sum(rows []*Row) (total model.Value, err error) {
 	has := false
 	for _, row := range rows {
 		if value := c.value(row); value.Kind() == model.Number {
-			if sum, err = sum.Plus(value.Amount()); err != nil {
+			sum, err = sum.Plus(value.Amount())
+			if err != nil {
 				return model.Value{}, fmt.Errorf("%s: %w", c.Name, err)
 			}
 			has = true

@@ -25,7 +25,8 @@ func fleet(t kit.Failer) model.Lens {
 	} {
 		b := model.NewBuilder(100, 100)
 		entry, measure := b.Entry(""), model.Measure{Name: "cpu", Unit: "ms"}
-		if entry.Label = string(rune('a' + i)); row.millis == 0 {
+		entry.Label = string(rune('a' + i))
+		if row.millis == 0 {
 			measure, row.millis = model.Measure{Name: "inuse_space", Unit: "MiB"}, 20
 		}
 		entry.Track(measure).Add(kit.Push(b, row.stack), row.millis)

@@ -46,10 +46,13 @@ func (t *Table) groupLabel(row *Row) string {
 	words := make([]string, len(t.groupBy))
 	for i, column := range t.groupBy {
 		value := column.value(row)
-		if words[i] = value.Human(); value.Kind() == model.Empty {
+		switch value.Kind() {
+		case model.Empty:
 			words[i] = "(no " + column.Name + ")"
-		} else if value.Kind() == model.Number {
-			words[i] = column.Name + " " + words[i]
+		case model.Number:
+			words[i] = column.Name + " " + value.Human()
+		default:
+			words[i] = value.Human()
 		}
 	}
 	return strings.Join(words, " · ")
@@ -84,14 +87,15 @@ func (t *Table) groupColumn(column *Column) (*Column, error) {
 	}
 	values := make([]model.Value, len(t.Rows))
 	for i, group := range t.Rows {
-		var err error
-		if values[i], err = column.combine(group.members); err != nil {
+		value, err := column.combine(group.members)
+		if err != nil {
 			return nil, err
 		}
+		values[i] = value
 	}
 	grouped := *column
 	grouped.value = stored(values)
-	grouped.survey(t.Rows)
+	grouped.inferKind(t.Rows)
 	return &grouped, nil
 }
 
@@ -123,7 +127,8 @@ func (t *Table) Values(fact *Column, measure model.MeasureID, most int) []model.
 	for _, row := range t.Working {
 		for _, member := range row.memberRows() {
 			if value := fact.value(member); member.Entries[0].Has(measure) && !slices.Contains(values, value) {
-				if values = append(values, value); len(values) > most {
+				values = append(values, value)
+				if len(values) > most {
 					return nil
 				}
 			}

@@ -84,7 +84,8 @@ func (p *parser) term() test {
 }
 
 func (p *parser) closed(opening int, inner test) test {
-	if p.done(); !p.take(")") {
+	p.done()
+	if !p.take(")") {
 		p.failAt(opening, "this parenthesis is never closed")
 	}
 	return inner

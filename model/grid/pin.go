@@ -2,6 +2,7 @@ package grid
 
 import (
 	"cmp"
+	"context"
 	"math"
 
 	"flamebook/model"
@@ -10,7 +11,10 @@ import (
 
 // pinColumn names a pin's column after its function, unless another pin has that name.
 func (s *Sheet) pinColumn(pin view.Pin) string {
-	prefix := map[bool]string{false: "pin:", true: "share:"}[pin.Share]
+	prefix := "pin:"
+	if pin.Share {
+		prefix = "share:"
+	}
 	name := prefix + model.PatternTitle(pin.Pattern)
 	if s.taken(name) {
 		name = prefix + pin.Pattern
@@ -21,7 +25,7 @@ func (s *Sheet) pinColumn(pin view.Pin) string {
 	return name
 }
 
-func (s *Sheet) addPins(pins []view.Pin) error {
+func (s *Sheet) addPins(ctx context.Context, pins []view.Pin) error {
 	for _, pin := range pins {
 		pattern, err := model.ParsePattern(pin.Pattern)
 		if err != nil {
@@ -32,6 +36,9 @@ func (s *Sheet) addPins(pins []view.Pin) error {
 		column.over = func(entries []*model.Entry) (model.Value, error) { return s.pinned(entries, set, pin.Share) }
 		values := make([]model.Value, len(s.rows))
 		for i, row := range s.rows {
+			if ctx.Err() != nil {
+				return nil
+			}
 			values[i], _ = column.over(row.Entries) // one entry cannot overflow
 		}
 		column.value = stored(values)
@@ -47,7 +54,8 @@ func (s *Sheet) pinned(entries []*model.Entry, set model.StackSet, share bool) (
 	for _, e := range entries {
 		part := s.lens.Part(e, set)
 		has, weight, whole = has || e.Has(s.lens.Measure), weight+part.Weight, whole+s.lens.Part(e, nil).Weight
-		if sum, err = sum.Plus(part.Amount); err != nil {
+		sum, err = sum.Plus(part.Amount)
+		if err != nil {
 			return model.Value{}, err
 		}
 	}

@@ -123,7 +123,8 @@ func (s *scanner) quoted() word {
 			break
 		}
 		text.WriteString(s.rest()[:end])
-		if s.at += end + 1; !s.take(quote) {
+		s.at += end + 1
+		if !s.take(quote) {
 			break
 		}
 	}

@@ -1,9 +1,13 @@
 // Package grid turns a collection into a working set: its columns, filter language,
 // groups and order.
+//
+// Start with NewSheet, which has a row for every entry. Its Select filters and groups them
+// into a Table, whose Working rows are what gets merged or stepped through.
 package grid
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"regexp"
@@ -62,13 +66,18 @@ func indexesOf(rows []*Row) map[string]int {
 // NewSheet applies the extract, split and pins of the choices. The lens's measure matters
 // only to the pins.
 func NewSheet(lens model.Lens, choices view.Rows) (*Sheet, error) {
+	return NewSheetContext(context.Background(), lens, choices)
+}
+
+// NewSheetContext is NewSheet that can be cancelled.
+func NewSheetContext(ctx context.Context, lens model.Lens, choices view.Rows) (*Sheet, error) {
 	s, c := &Sheet{lens: lens}, lens.Collection
 	entries, facts := c.Entries, slices.Clone(c.Columns)
 	if choices.Split != "" {
 		if keys := c.LabelKeys(); !slices.Contains(keys, choices.Split) {
 			return nil, &ChoiceError{SplitChoice, "", fmt.Errorf("no sample has the label %q%s", choices.Split, Suggestion(choices.Split, keys))}
 		}
-		entries, facts = split(c, choices.Split)
+		entries, facts = split(ctx, c, choices.Split)
 	}
 	entries = slices.SortedFunc(slices.Values(entries), func(a, b *model.Entry) int { return model.CompareNatural(a.Key, b.Key) })
 	rows := make([]Row, len(entries))
@@ -81,19 +90,25 @@ func NewSheet(lens model.Lens, choices view.Rows) (*Sheet, error) {
 	if err := s.addExtracted(choices.Extract); err != nil {
 		return nil, &ChoiceError{ExtractChoice, "", err}
 	}
-	s.addTotals()
-	if err := s.addPins(choices.Pins); err != nil {
+	s.addTotals(ctx)
+	if err := s.addPins(ctx, choices.Pins); err != nil {
 		return nil, &ChoiceError{PinsChoice, "", err}
 	}
+	if err := ctx.Err(); err != nil {
+		return nil, err // the steps above have stopped short
+	}
 	for _, column := range s.columns {
-		column.survey(s.rows)
+		column.inferKind(s.rows)
 	}
 	return s, nil
 }
 
-func split(c *model.Collection, label string) (entries []*model.Entry, facts []string) {
+func split(ctx context.Context, c *model.Collection, label string) (entries []*model.Entry, facts []string) {
 	facts = slices.Clone(c.Columns)
 	for _, e := range c.Entries {
+		if ctx.Err() != nil {
+			break
+		}
 		entries = append(entries, c.Split(e, label)...)
 	}
 	for _, name := range []string{label, model.LabelColumnPrefix + label} {
@@ -172,7 +187,7 @@ func (s *Sheet) addExtracted(expression string) error {
 
 const dumpsColumn = "dumps"
 
-func (s *Sheet) addTotals() {
+func (s *Sheet) addTotals(ctx context.Context) {
 	dumps := func(r *Row) model.Value {
 		count, has := s.lens.Dumps(r.Entries[0])
 		return numberIf(has, model.Whole(int64(count)), model.Count)
@@ -181,6 +196,9 @@ func (s *Sheet) addTotals() {
 		s.add(&Column{Name: dumpsColumn, Role: Tally, value: dumps})
 	}
 	for id, measure := range s.lens.Collection.Measures {
+		if ctx.Err() != nil {
+			return
+		}
 		// Filters and sorts read totals from one slice, and not by way of each entry.
 		lens, totals := s.lens.With(model.MeasureID(id)), make([]model.Amount, len(s.rows))
 		for i, row := range s.rows {

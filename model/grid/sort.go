@@ -35,7 +35,8 @@ func inOrder(rows []*Row, column *Column, falling bool) []*Row {
 	values, keys, sorted := make([]model.Value, len(rows)), make([]key, 0, len(rows)), make([]*Row, 0, len(rows))
 	var empty []*Row
 	for i, row := range rows {
-		switch values[i] = column.value(row); {
+		values[i] = column.value(row)
+		switch {
 		case values[i].Kind() == model.Empty:
 			empty = append(empty, row)
 		case column.Kind == model.Text:

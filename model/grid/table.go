@@ -1,6 +1,7 @@
 package grid
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -61,6 +62,11 @@ type place struct {
 
 // Select filters, ticks and groups the rows. They stay in natural order.
 func (s *Sheet) Select(choices view.Rows) (*Table, error) {
+	return s.SelectContext(context.Background(), choices)
+}
+
+// SelectContext is Select that can be cancelled.
+func (s *Sheet) SelectContext(ctx context.Context, choices view.Rows) (*Table, error) {
 	passes, err := s.compile(choices.Where)
 	if err != nil {
 		return nil, &ChoiceError{WhereChoice, "", err}
@@ -75,10 +81,18 @@ func (s *Sheet) Select(choices view.Rows) (*Table, error) {
 	}
 	wanted, met := setOf(choices.Entries), map[string]bool{}
 	for _, row := range s.rows {
-		if len(wanted) > 0 && !t.named(row, wanted, met) {
-			continue
+		if err := ctx.Err(); err != nil {
+			return nil, err
 		}
-		if passes(row) && (!t.Grouped || !t.TickedOff(row)) {
+		isWanted := len(wanted) == 0
+		if len(wanted) > 0 {
+			for _, key := range t.keysOf(row) {
+				if wanted[key] {
+					met[key], isWanted = true, true
+				}
+			}
+		}
+		if isWanted && passes(row) && (!t.Grouped || !t.TickedOff(row)) {
 			t.Rows = append(t.Rows, row)
 		}
 	}
@@ -102,16 +116,6 @@ func setOf(keys []string) map[string]bool {
 		set[key] = true
 	}
 	return set
-}
-
-// named reports whether a row is wanted by its own key or its group's, and notes which.
-func (t *Table) named(row *Row, wanted, met map[string]bool) (is bool) {
-	for _, key := range t.keysOf(row) {
-		if wanted[key] {
-			met[key], is = true, true
-		}
-	}
-	return is
 }
 
 func (s *Sheet) unknownKey(key string) error {

@@ -37,33 +37,45 @@ func fact(figure, text string) Detail {
 // mostListed bounds each list of callers, callees or objects.
 const mostListed = 12
 
-type detailsKey struct {
-	tree    *flame.Tree
-	strip   *Strip
-	choices string
+// detailStages make the sections of the Details panel that cost more than a glance.
+type detailStages struct {
+	function  memo[functionDetailsInput, []Detail]
+	objects   cache[objectsInput, []Detail]
+	spread    memo[spreadInput, []Detail]
+	relatives memo[relativesInput, []Detail]
+	lines     memo[linesInput, []flame.Line]
+	sources   memo[sourcesInput, [][]string]
 }
 
-func (a *Answer) details(strip *Strip, paths []view.PathMapping) []Detail {
+func (st *detailStages) show(a *Answer, chosen model.FunctionID, strip *Strip, paths []view.PathMapping) ([]Detail, error) {
 	tree, err := a.Tree()
 	if err != nil {
-		return a.entryDetails()
+		return entryDetails(a), a.ctx.Err()
 	}
-	key := detailsKey{tree, strip, fmt.Sprintf("%v%q%q%q", a.State.Selected, a.State.Object, a.State.Current, paths)}
-	// Reading a dropped object graph again can be cancelled, and that must not be kept.
-	details, _ := a.engine.screen.details.try(key, func() ([]Detail, error) {
-		function := a.chosen()
-		if function == 0 {
-			return slices.Concat(a.oddityDetails(), a.entryDetails()), nil
-		}
-		return slices.Concat(
-			a.oddityDetails(), a.functionDetails(tree, function), a.objectDetails(), strip.details(),
-			a.relatives("Callers", tree, tree.CallersOf(function)), a.relatives("Callees", tree, tree.CalleesOf(function)),
-			a.lineDetails(function, paths)), a.ctx.Err()
-	})
-	return details
+	if chosen == 0 {
+		return slices.Concat(oddityDetails(a), entryDetails(a)), nil
+	}
+	objects, err := st.objects.get(a.ctx, objectsOf(a))
+	if err != nil {
+		return nil, err
+	}
+	stacks, err := a.Input()
+	if err != nil {
+		return nil, err
+	}
+	function := functionIn{a.Lens, tree, chosen}
+	lines := st.lines.get(linesInput{a.Filter, stacks.Shown, chosen})
+	return slices.Concat(
+		oddityDetails(a),
+		st.function.get(functionDetailsInput{function, a.Comparing()}),
+		objects,
+		st.spread.get(spreadInput{strip}),
+		st.relatives.get(relativesInput{function}),
+		lineDetails(lines, st.sources.get(sourcesOf(lines, paths)), a.Lens.Unit()),
+	), nil
 }
 
-func (a *Answer) entryDetails() []Detail {
+func entryDetails(a *Answer) []Detail {
 	if !a.State.Stepping() || a.Current == nil {
 		return []Detail{remark("Select a frame to see its callers, callees and lines.")}
 	}
@@ -76,8 +88,8 @@ func (a *Answer) entryDetails() []Detail {
 	return details
 }
 
-func (a *Answer) oddityDetails() []Detail {
-	if !a.State.Unusual || !a.State.Stepping() {
+func oddityDetails(a *Answer) []Detail {
+	if !a.State.Unusual || !a.State.Stepping() || a.scoresPending {
 		return nil
 	}
 	oddities, _ := a.Outliers() // the grid was scored from them
@@ -92,7 +104,7 @@ func (a *Answer) oddityDetails() []Detail {
 	}
 	details := []Detail{heading("Why this entry is unusual")}
 	for _, cause := range oddities[at].Because {
-		line := a.functionLine(cause.Function, Cell{Text: paint.Percent(cause.Share, 1), Bar: cause.Share, Tone: More})
+		line := functionLine(a.Lens.Collection, cause.Function, Cell{Text: paint.Percent(cause.Share, 1), Bar: cause.Share, Tone: More})
 		if cause.Share < cause.Typical {
 			line.Figure.Tone = Less
 		}
@@ -102,13 +114,26 @@ func (a *Answer) oddityDetails() []Detail {
 	return details
 }
 
-func (a *Answer) functionLine(id model.FunctionID, figure Cell) Detail {
-	function := view.FunctionOf(a.Lens.Collection, id)
+// functionLine is a line that selects its function when clicked.
+func functionLine(c *model.Collection, id model.FunctionID, figure Cell) Detail {
+	function := view.FunctionOf(c, id)
 	return Detail{Figure: figure, Text: Cell{Text: function.Name}, Go: func(s view.State) view.State { return Choose(s, function) }}
 }
 
-func (a *Answer) functionDetails(tree *flame.Tree, id model.FunctionID) []Detail {
-	function, unit := a.Lens.Collection.Function(id), a.Lens.Unit()
+// functionIn is a function in a tree.
+type functionIn struct {
+	lens model.Lens
+	tree *flame.Tree
+	id   model.FunctionID
+}
+
+type functionDetailsInput struct {
+	functionIn
+	comparing bool
+}
+
+func (in functionDetailsInput) compute() []Detail {
+	function, tree := in.lens.Collection.Function(in.id), in.tree
 	details := []Detail{heading(function.Name)}
 	if place := cmp.Or(function.Qualifier, function.File, function.Module); place != "" {
 		details = append(details, remark(place))
@@ -116,30 +141,35 @@ func (a *Answer) functionDetails(tree *flame.Tree, id model.FunctionID) []Detail
 	if function.Unsymbolized {
 		details = append(details, remark("No symbols: record with an unstripped binary, or give --symfs."))
 	}
-	figures := tree.Matching(func(other model.FunctionID) bool { return other == id })
-	line := func(amount model.Amount, weight, whole float64, text string) Detail {
-		weight = cmp.Or(weight, math.Abs(amount.Float()))
-		detail := fact(amount.Human(unit), text+", "+paint.Percent(weight, whole))
-		detail.Figure.Bar = flame.Share(weight, whole)
-		return detail
+	add := func(amount model.Amount, share float64, text string) {
+		detail := fact(amount.Human(in.lens.Unit()), text+", "+paint.Percent(share, 1))
+		detail.Figure.Bar = share
+		details = append(details, detail)
 	}
-	self := line(tree.Amount(figures.Self), 0, tree.Whole, "self")
-	if !a.Comparing() {
-		return append(details, line(tree.Amount(figures.Total), figures.Weight, tree.Whole, "total"), self)
+	figures := tree.Matching(func(other model.FunctionID) bool { return other == in.id })
+	selfShare, totalShare := tree.Shares(figures)
+	add(tree.Amount(figures.Total), totalShare, "total")
+	add(tree.Amount(figures.Self), selfShare, "self")
+	if in.comparing {
+		base := tree.BaseAmount(figures.BaseTotal)
+		add(base, flame.Share(math.Abs(base.Float()), tree.BaseWhole), "total in the baseline")
 	}
-	return append(details, line(tree.Amount(figures.Total), 0, tree.Whole, "total"), self,
-		line(tree.BaseAmount(figures.BaseTotal), 0, tree.BaseWhole, "total in the baseline"))
+	return details
 }
 
-// details gives the least, median and greatest bar.
-func (s *Strip) details() []Detail {
+// spreadInput asks for the least, median and greatest bar of the strip.
+type spreadInput struct{ strip *Strip }
+
+func (in spreadInput) compute() []Detail {
+	s := in.strip
 	var values []float64
 	least, greatest, having := -1, -1, 0
 	for i, value := range s.values {
 		if math.IsNaN(value) {
 			continue
 		}
-		if values = append(values, value); value != 0 {
+		values = append(values, value)
+		if value != 0 {
 			having++
 		}
 		if least < 0 || value < s.values[least] {
@@ -164,14 +194,20 @@ func (s *Strip) details() []Detail {
 	}
 }
 
-func (a *Answer) relatives(title string, tree *flame.Tree, functions []flame.Function) []Detail {
+type relativesInput struct{ functionIn }
+
+func (in relativesInput) compute() []Detail {
+	return slices.Concat(in.section("Callers", in.tree.CallersOf(in.id)), in.section("Callees", in.tree.CalleesOf(in.id)))
+}
+
+func (in relativesInput) section(title string, functions []flame.Function) []Detail {
 	if len(functions) == 0 {
 		return nil
 	}
 	details := []Detail{heading(title)}
 	for _, function := range functions[:min(len(functions), mostListed)] {
-		figure := Cell{Text: tree.Amount(function.Total).Human(a.Lens.Unit()), Bar: function.Weight / functions[0].Weight}
-		details = append(details, a.functionLine(function.ID, figure))
+		figure := Cell{Text: in.tree.Amount(function.Total).Human(in.lens.Unit()), Bar: function.Weight / functions[0].Weight}
+		details = append(details, functionLine(in.lens.Collection, function.ID, figure))
 	}
 	if more := len(functions) - mostListed; more > 0 {
 		details = append(details, remark("and "+count(more)+" more, which the sandwich view shows"))

@@ -61,7 +61,8 @@ func TestTheFleet(t *testing.T) {
 	})
 	t.Run("none of it is unusual", func(t *testing.T) {
 		oddities, err := load.Ask(t, c, view.State{}).Outliers()
-		if kit.Must(t, err); oddities[0].Outlier() {
+		kit.Must(t, err)
+		if oddities[0].Outlier() {
 			t.Errorf("%s scores %.1f", oddities[0].Row.Key, oddities[0].Score)
 		}
 	})

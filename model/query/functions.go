@@ -2,7 +2,6 @@ package query
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"flamebook/model"
@@ -12,18 +11,13 @@ import (
 	"flamebook/model/view"
 )
 
-// Top returns every function of the shown tree, the largest self value first.
-func (a *Answer) Top() ([]flame.Function, *flame.Tree, error) {
-	tree, err := a.Tree()
-	if err != nil {
-		return nil, nil, err
-	}
+// bySelf returns functions with the largest self value first.
+func bySelf(c *model.Collection, unsorted []flame.Function) []flame.Function {
 	// Sorting small keys is several times as quick as moving the functions about.
 	type key struct {
 		self, total int64
 		place       int32
 	}
-	unsorted := tree.Functions()
 	keys, functions := make([]key, len(unsorted)), make([]flame.Function, len(unsorted))
 	for i, f := range unsorted {
 		keys[i] = key{max(f.Self, -f.Self), max(f.Total, -f.Total), int32(i)}
@@ -35,12 +29,12 @@ func (a *Answer) Top() ([]flame.Function, *flame.Tree, error) {
 		case x.total != y.total:
 			return cmp.Compare(y.total, x.total)
 		}
-		return a.Lens.Collection.CompareFunctions(unsorted[x.place].ID, unsorted[y.place].ID)
+		return c.CompareFunctions(unsorted[x.place].ID, unsorted[y.place].ID)
 	})
 	for i, k := range keys {
 		functions[i] = unsorted[k.place]
 	}
-	return functions, tree, nil
+	return functions
 }
 
 func larger(x, y int64) int { return cmp.Compare(max(y, -y), max(x, -x)) }
@@ -67,49 +61,48 @@ type Functions struct {
 	rows       []compare.Change // outside a comparison, only their functions are set
 }
 
-func (a *Answer) functions() *Functions {
-	tree, err := a.Tree()
-	if err != nil {
-		return nil
-	}
-	key := madeFrom[*flame.Tree]{tree, a.State.FunctionSort + "\x00" + a.State.Find}
-	f, _ := a.engine.screen.functions.try(key, func() (*Functions, error) {
-		f := &Functions{collection: a.Lens.Collection, scale: tree.Scale, unit: a.Lens.Unit()}
-		columns, usual, err := f.fill(a)
-		if found := a.found(); found != nil {
-			f.rows = slices.DeleteFunc(f.rows, func(row compare.Change) bool { return !found[row.ID] })
-		}
-		column, _ := view.SortColumn(a.State.FunctionSort)
-		if f.order = usual; slices.Contains(columns, column) && a.State.FunctionSort != usual {
-			f.order = a.State.FunctionSort
-			f.sort()
-		}
-		for _, name := range columns {
-			f.Headings = append(f.Headings, Heading{Name: name, Numeric: name != nameColumn && name != verdictColumn, Order: orderOf(f.order, name)})
-		}
-		return f, err
-	})
-	return f
+type functionsInput struct {
+	collection *model.Collection
+	tree       *flame.Tree
+	diff       *compare.Diff // nil outside a comparison
+	found      []bool        // nil without a search
+	unit       string
+	order      string
 }
 
-// fill returns the columns, and the order that the rows come in.
-func (f *Functions) fill(a *Answer) (columns []string, order string, err error) {
-	if !a.Comparing() {
-		functions, _, err := a.Top()
+func functionsOf(a *Answer, tree *flame.Tree, scene *paint.Scene) functionsInput {
+	in := functionsInput{a.Lens.Collection, tree, scene.Diff, scene.Found, a.Lens.Unit(), a.State.FunctionSort}
+	if a.Comparing() && a.State.Shares {
+		in.unit = model.Percent
+	}
+	return in
+}
+
+func (in functionsInput) compute() *Functions {
+	f := &Functions{collection: in.collection, scale: in.tree.Scale, unit: in.unit}
+	var columns []string
+	if in.diff != nil {
+		columns, f.order = []string{baseColumn, newColumn, changeColumn, verdictColumn, nameColumn}, verdictColumn
+		f.rows = slices.Clone(in.diff.Changes)
+	} else {
+		columns, f.order = []string{selfColumn, totalColumn, nameColumn}, "-"+selfColumn
+		functions := bySelf(in.collection, in.tree.Functions())
 		f.rows = make([]compare.Change, len(functions))
 		for i, function := range functions {
 			f.rows[i].Function = function
 		}
-		return []string{selfColumn, totalColumn, nameColumn}, "-" + selfColumn, err
 	}
-	diff, err := a.Diff()
-	if err != nil {
-		return nil, "", err
+	if in.found != nil {
+		f.rows = slices.DeleteFunc(f.rows, func(row compare.Change) bool { return !in.found[row.ID] })
 	}
-	if f.rows = slices.Clone(diff.Changes); a.State.Shares {
-		f.unit = model.Percent
+	if column, _ := view.SortColumn(in.order); slices.Contains(columns, column) && in.order != f.order {
+		f.order = in.order
+		f.sort()
 	}
-	return []string{baseColumn, newColumn, changeColumn, verdictColumn, nameColumn}, verdictColumn, nil
+	for _, name := range columns {
+		f.Headings = append(f.Headings, Heading{Name: name, Numeric: name != nameColumn && name != verdictColumn, Order: orderOf(f.order, name)})
+	}
+	return f
 }
 
 func (f *Functions) sort() {
@@ -153,16 +146,13 @@ func (f *Functions) Index(function model.FunctionID) int {
 // Cell returns what stands in a row under one of the headings.
 func (f *Functions) Cell(row, column int) Cell {
 	r := &f.rows[row]
-	amount := func(units int64) Cell {
-		value := f.scale.Amount(units)
-		return Cell{Text: value.Human(f.unit), Bar: flame.Share(math.Abs(value.Float()), f.scale.Whole)}
-	}
+	selfShare, totalShare := f.scale.Shares(r.Figures)
 	tone := map[compare.Verdict]Tone{compare.Up: More, compare.Down: Less, compare.Noise: Faint}[r.Verdict]
 	switch f.Headings[column].Name {
 	case selfColumn:
-		return amount(r.Self)
+		return Cell{Text: f.scale.Amount(r.Self).Human(f.unit), Bar: selfShare}
 	case totalColumn:
-		return amount(r.Total)
+		return Cell{Text: f.scale.Amount(r.Total).Human(f.unit), Bar: totalShare}
 	case baseColumn:
 		return Cell{Text: model.HumanFloat(r.Base, f.unit)}
 	case newColumn:

@@ -1,7 +1,6 @@
 package query
 
 import (
-	"fmt"
 	"math"
 	"strconv"
 
@@ -21,25 +20,40 @@ type Grid struct {
 	summaries []grid.Summary
 }
 
-func (a *Answer) grid() *Grid {
-	// Widths are left out, so that dragging one costs nothing here.
-	choices := a.State.Measure
+// Grid returns the rows and the columns that the window shows.
+func (a *Answer) Grid() *Grid { return gridOf(a).compute() }
+
+type gridInput struct {
+	table *grid.Table
+	// unsorted has the same rows in the order of memory, in which they add up sooner.
+	unsorted      *grid.Table
+	measure, sort string
+	groupBy       []string
+	columns       []view.Column
+}
+
+func gridOf(a *Answer) gridInput {
+	in := gridInput{table: a.Table, unsorted: a.selected, measure: a.State.Measure, sort: a.State.Sort, groupBy: a.State.GroupBy}
 	for _, column := range a.State.Columns {
 		if column.Hidden || column.Shown {
-			choices += fmt.Sprintf("%q%t", column.Name, column.Hidden)
+			column.Width = 0 // so that dragging one costs nothing here
+			in.columns = append(in.columns, column)
 		}
 	}
-	return a.engine.screen.grid.get(madeFrom[*grid.Table]{a.Table, choices}, func() *Grid {
-		g := &Grid{Table: a.Table, Visible: a.Table.Shown(a.State)}
-		for _, column := range g.Visible {
-			g.summaries = append(g.summaries, a.rows.selected.Summarize(column))
-			g.Headings = append(g.Headings, Heading{
-				Name: column.Name, Numeric: column.Kind == model.Number, Order: orderOf(a.State.Sort, column.Name),
-				Strong: column.Role == grid.Total && column.Measure == a.State.Measure,
-			})
-		}
-		return g
-	})
+	return in
+}
+
+func (in gridInput) compute() *Grid {
+	state := view.State{Rows: view.Rows{Sort: in.sort, GroupBy: in.groupBy}, Measure: in.measure, Columns: in.columns}
+	g := &Grid{Table: in.table, Visible: in.table.Shown(state)}
+	for _, column := range g.Visible {
+		g.summaries = append(g.summaries, in.unsorted.Summarize(column))
+		g.Headings = append(g.Headings, Heading{
+			Name: column.Name, Numeric: column.Kind == model.Number, Order: orderOf(in.sort, column.Name),
+			Strong: column.Role == grid.Total && column.Measure == in.measure,
+		})
+	}
+	return g
 }
 
 func orderOf(order, column string) int {

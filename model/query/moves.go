@@ -54,9 +54,10 @@ func (s *Screen) JumpTo(state view.State, position int) view.State {
 func (s *Screen) TickCurrent(state view.State) view.State {
 	index := s.Grid.Index(state.Current)
 	if index < 0 {
-		if index = s.Current; index < 0 {
-			return state
-		}
+		index = s.Current
+	}
+	if index < 0 {
+		return state
 	}
 	state.Current = s.Grid.Rows[index].Key
 	return grid.Tick(state, s.Grid.Rows[index])
@@ -84,7 +85,8 @@ func (s *Screen) Sandwich(state view.State) view.State {
 
 // Choose selects a function that was picked from a list. In a sandwich it becomes the pivot.
 func Choose(state view.State, function view.Function) view.State {
-	if state = state.Select(view.Anywhere(function)); state.View == view.Sandwich {
+	state = state.Select(view.Anywhere(function))
+	if state.View == view.Sandwich {
 		return state.PivotOn(model.ExactPattern(function.Name))
 	}
 	return state

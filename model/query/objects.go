@@ -1,6 +1,7 @@
 package query
 
 import (
+	"context"
 	"fmt"
 	"iter"
 	"slices"
@@ -8,43 +9,54 @@ import (
 	"strings"
 
 	"flamebook/model"
-	"flamebook/model/grid"
 	"flamebook/model/heap"
 	"flamebook/model/view"
 )
 
-// objectDetails lists the objects behind the selected frame of a heap snapshot, or
-// describes the one that was chosen among them.
-func (a *Answer) objectDetails() []Detail {
-	entries := grid.Entries(a.Shown())
+// objectsInput asks for the objects behind the selected frame of a heap snapshot, or for the
+// one that was chosen among them.
+type objectsInput struct {
+	shown    *rowSet
+	measure  string
+	selected view.Path
+	object   string
+	frames   view.Frames
+}
+
+func objectsOf(a *Answer) objectsInput {
+	return objectsInput{a.shown, a.State.Measure, a.State.Selected, a.State.Object, a.State.Frames}
+}
+
+func (in objectsInput) compute(ctx context.Context) ([]Detail, error) {
+	entries := in.shown.entries
 	isSnapshot := func(e *model.Entry) bool { return e.Heap != nil }
-	switch measure := a.State.Measure; {
-	case measure != heap.SizeMeasure && measure != heap.ObjectsMeasure, !slices.ContainsFunc(entries, isSnapshot):
-		return nil
+	switch {
+	case in.measure != heap.SizeMeasure && in.measure != heap.ObjectsMeasure, !slices.ContainsFunc(entries, isSnapshot):
+		return nil, nil
 	case len(entries) > 1:
-		return []Detail{remark("Step to one snapshot to see this frame's objects.")}
+		return []Detail{remark("Step to one snapshot to see this frame's objects.")}, nil
 	}
-	g, err := entries[0].Heap.Graph(a.ctx)
+	g, err := entries[0].Heap.Graph(ctx)
 	if err != nil {
-		return []Detail{remark(err.Error())}
+		return []Detail{remark(err.Error())}, ctx.Err()
 	}
 	p := objectPanel{g, entries[0].Key}
-	if o, chosen := p.named(a.State.Object); chosen {
-		return p.describe(o)
+	if o, chosen := p.named(in.object); chosen {
+		return p.describe(o), nil
 	}
-	return p.largest(a.selectedObjects(g))
+	return p.largest(in.selectedObjects(g)), nil
 }
 
 // selectedObjects returns those of the selected box. Where a box's path is not one of
 // the dominator tree, it returns all of the box's class.
-func (a *Answer) selectedObjects(g *heap.Graph) (title string, objects iter.Seq[heap.Object]) {
-	selected := a.State.Selected
+func (in objectsInput) selectedObjects(g *heap.Graph) (title string, objects iter.Seq[heap.Object]) {
+	selected := in.selected
 	cutsStacks := func(f view.Filter) bool { return f.Kind == view.HideFrame || f.Kind == view.ShowFrom }
 	classes := make([]string, len(selected.Functions))
 	for i, function := range selected.Functions {
 		classes[i] = function.Name
 	}
-	if a.State.View == view.TopDown && !selected.Anywhere && !selected.Callers && !slices.ContainsFunc(a.State.Filters, cutsStacks) {
+	if in.frames.View == view.TopDown && !selected.Anywhere && !selected.Callers && !slices.ContainsFunc(in.frames.Filters, cutsStacks) {
 		for range g.InBranch(classes) { // a path from a pivot leads to none
 			return "Largest objects", g.InBranch(classes)
 		}
@@ -82,7 +94,8 @@ func bytesText(n int64) string { return model.Whole(n).Human(model.Bytes) }
 // line leads to an object. Its figure is what that retains, with a bar against whole.
 func (p objectPanel) line(o heap.Object, text string, whole int64) Detail {
 	line := fact(bytesText(p.Retained(o)), text)
-	if line.Go = showObject(p.name(o)); whole > 0 {
+	line.Go = showObject(p.name(o))
+	if whole > 0 {
 		line.Figure.Bar = min(1, float64(p.Retained(o))/float64(whole))
 	}
 	return line

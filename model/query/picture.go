@@ -1,113 +1,95 @@
 package query
 
 import (
-	"fmt"
-
 	"flamebook/model"
-	"flamebook/model/flame"
-	"flamebook/model/grid"
+	"flamebook/model/compare"
 	"flamebook/model/paint"
 	"flamebook/model/view"
 )
 
 // Scene lays out the flamegraph.
 func (a *Answer) Scene(port paint.Viewport) (*paint.Scene, error) {
-	subject, err := a.subject()
+	var diff *compare.Diff
+	if a.Comparing() {
+		var err error
+		diff, err = a.Unpivoted().Diff()
+		if err != nil {
+			return nil, err
+		}
+	}
+	subject, err := subjectOf(a, diff)
 	if err != nil {
 		return nil, err
 	}
+	subject.Found = foundInput{a.Lens.Collection, a.State.Find}.compute()
+	subject.Chosen = chosenIn(a.Lens.Collection, a.State).compute()
 	return paint.Lay(subject, port), nil
 }
 
-func (a *Answer) subject() (s paint.Subject, err error) {
-	in, err := a.Input()
+// subjectOf returns what a flamegraph is laid out from, but for the found and chosen functions.
+func subjectOf(a *Answer, diff *compare.Diff) (s paint.Subject, err error) {
+	if err := a.Vacancy(); err != nil {
+		return s, err
+	}
+	s.State, s.Unit, s.Diff = a.State, a.Lens.Unit(), diff
+	s.Below, err = halfOf(a, a.results.below)
 	if err != nil {
 		return s, err
 	}
-	s.State, s.Unit = a.State, a.Lens.Unit()
-	s.Found, s.Chosen = a.found(), a.chosen()
-	s.Below = a.half(in, false)
-	if a.State.View == view.Sandwich {
-		s.Above = a.half(in, true)
-	}
 	s.Title = a.RootTitle(s.Below.Graph.Tree)
-	if a.Comparing() {
-		s.Diff, err = a.Unpivoted().Diff()
+	if a.State.View == view.Sandwich {
+		s.Above, err = halfOf(a, a.results.above)
 	}
 	return s, err
 }
 
-func (a *Answer) half(in flame.Input, callers bool) paint.Half {
-	half := paint.Half{Graph: a.graph(a.halves(), in, callers)}
-	if !a.State.Stepping() {
-		return half
+func halfOf(a *Answer, results halfResults) (half paint.Half, err error) {
+	half.Graph, err = results.graph.get(a.ctx)
+	if err != nil || results.order == nil {
+		return half, err
 	}
-	merged, err := a.working.input(a.Lens, a.State.Mean)
+	half.Order, err = results.order.get(a.ctx)
 	if err != nil {
-		return half // rows that are too large to add up can still be stepped through
+		return half, a.ctx.Err() // rows that are too large to add up can still be stepped through
 	}
-	half.Order = a.graph(&a.trees.merged, flame.Input{Shown: merged}, callers)
-	if a.State.SameScale && !a.Comparing() {
-		half.Span = a.largest(merged.Sum, callers)
+	if results.span != nil {
+		half.Span, err = results.span.get(a.ctx)
 	}
-	return half
+	return half, err
 }
 
-// largest returns the greatest weight that any row has in the zoomed box.
-func (a *Answer) largest(merged *model.Sum, callers bool) float64 {
-	zoom, span, bottomUp := a.State.Zoom, &a.engine.screen.spanBelow, a.State.View == view.BottomUp
-	if callers {
-		span = &a.engine.screen.spanAbove
-	}
-	if zoom.Callers != callers {
-		zoom = view.Path{}
-	}
-	key := madeFrom[filteredRowsKey]{filteredRowsKey{a.rows, a.Filter}, fmt.Sprintf("%q%t", zoom.Functions, bottomUp)}
-	return span.get(key, func() (largest float64) {
-		set := a.Filter.Kept()
-		if len(zoom.Functions) > 0 {
-			set = a.Filter.Through(merged, zoom, bottomUp)
-		}
-		for _, row := range a.working.rows {
-			_, weight := a.part(row, set)
-			largest = max(largest, weight)
-		}
-		return largest
-	})
+// chosenInput asks for the id of the selected function, which is 0 if there is none.
+type chosenInput struct {
+	collection *model.Collection
+	function   view.Function
 }
 
-// part returns a row's value and weight in some stacks.
-func (a *Answer) part(row *grid.Row, set model.StackSet) (value, weight float64) {
-	for _, e := range row.Entries {
-		part := a.Lens.Part(e, set)
-		value, weight = value+part.Amount.Float(), weight+part.Weight
-	}
-	return value, weight
+func chosenIn(c *model.Collection, state view.State) chosenInput {
+	function, _ := state.Selected.Last()
+	return chosenInput{c, function}
 }
 
-// chosen returns the selected function, or 0.
-func (a *Answer) chosen() model.FunctionID {
-	function, ok := a.State.Selected.Last()
-	if !ok {
+func (in chosenInput) compute() model.FunctionID {
+	if in.function.Name == "" {
 		return 0
 	}
-	c := a.Lens.Collection
-	return a.engine.screen.chosen.get(madeFrom[*model.Collection]{c, function.Name + "\x00" + function.Qualifier},
-		func() model.FunctionID { return c.FunctionNamed(function.Name, function.Qualifier) })
+	return in.collection.FunctionNamed(in.function.Name, in.function.Qualifier)
 }
 
-// found says by function whether it matches the search. It is nil without a valid search.
-func (a *Answer) found() []bool {
-	c := a.Lens.Collection
-	return a.engine.screen.found.get(madeFrom[*model.Collection]{c, a.State.Find}, func() []bool {
-		pattern, err := model.ParsePattern(a.State.Find)
-		if err != nil {
-			return nil
-		}
-		found := make([]bool, c.Sizes().Functions)
-		for id := 1; id < len(found); id++ {
-			found[id] = pattern.Matches(c.Name(model.FunctionID(id)))
-		}
-		return found
-	})
+// foundInput asks, by function, whether it matches a search. The result is nil without a valid search.
+type foundInput struct {
+	collection *model.Collection
+	search     string
+}
+
+func (in foundInput) compute() []bool {
+	pattern, err := model.ParsePattern(in.search)
+	if err != nil {
+		return nil
+	}
+	found := make([]bool, in.collection.Sizes().Functions)
+	for id := 1; id < len(found); id++ {
+		found[id] = pattern.Matches(in.collection.Name(model.FunctionID(id)))
+	}
+	return found
 }

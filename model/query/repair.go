@@ -40,17 +40,23 @@ func asUsage(err error) error {
 // AskRepaired is Ask for a state that was made for another collection, as a saved view may
 // have been. It leaves out each choice that does not fit, and says which.
 func (e *Engine) AskRepaired(ctx context.Context, c *model.Collection, state view.State) (a *Answer, notes []string, err error) {
+	return e.askRepaired(ctx, c, state, nil)
+}
+
+func (e *Engine) askRepaired(ctx context.Context, c *model.Collection, state view.State, slow *background) (a *Answer, notes []string, err error) {
 	for {
-		a, err = e.Ask(ctx, c, state)
+		a, err = e.ask(ctx, c, state, slow)
 		usage, is := errors.AsType[*UsageError](err)
 		if !is {
 			return a, notes, err
 		}
 		before := state
-		if usage.drop(&state); state.Equal(before) {
+		usage.drop(&state)
+		if state.Equal(before) {
 			return nil, notes, err
 		}
-		if notes = append(notes, "left out of the view: "+usage.Error()); state.Where != before.Where {
+		notes = append(notes, "left out of the view: "+usage.Error())
+		if state.Where != before.Where {
 			notes = append(notes, "the filter was: "+before.Where)
 		}
 	}

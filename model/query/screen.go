@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"flamebook/model"
+	"flamebook/model/compare"
 	"flamebook/model/flame"
 	"flamebook/model/grid"
 	"flamebook/model/paint"
@@ -29,6 +30,8 @@ type Screen struct {
 	State view.State
 	// Repairs name the choices that were left out.
 	Repairs []string
+	// Pending says what is still being analysed in the background, or is empty.
+	Pending string
 	Words
 
 	Grid *Grid
@@ -47,70 +50,148 @@ type Screen struct {
 	Details   []Detail
 }
 
-type screenParts struct {
-	chosen                memo[madeFrom[*model.Collection], model.FunctionID]
-	found                 memo[madeFrom[*model.Collection], []bool]
-	matched               memo[madeFrom[*flame.Tree], flame.Figures]
-	negative              memo[*flame.Tree, bool]
-	spanBelow, spanAbove  memo[madeFrom[filteredRowsKey], float64]
-	grid                  memo[madeFrom[*grid.Table], *Grid]
-	measures              memo[rowsKey, []string]
-	labels                memo[*model.Collection, []string]
-	strip                 memo[stripKey, *Strip]
-	activity, ownActivity keptActivity
-	functions             memo[madeFrom[*flame.Tree], *Functions]
-	details               memo[detailsKey, []Detail]
-	source                memo[string, []string]
+// screenStages lead from an answer to the parts of a screen.
+type screenStages struct {
+	chosen                    memo[chosenInput, model.FunctionID]
+	found                     memo[foundInput, []bool]
+	matched                   memo[matchedInput, flame.Figures]
+	negative                  memo[negativeInput, bool]
+	grid                      memo[gridInput, *Grid]
+	measures                  memo[measuresInput, []string]
+	labels                    memo[labelsInput, []string]
+	activity, currentActivity memo[activityInput, model.Activity]
+	untestedDiff              cache[diffInput, *compare.Diff]
+	strip                     cache[stripInput, *Strip]
+	functions                 memo[functionsInput, *Functions]
+	details                   detailStages
 }
 
 // Show works out a screen. Short of cancellation it does not fail: what stands in the way
 // of a flamegraph is said in its place.
 func (e *Engine) Show(ctx context.Context, request Request) (*Screen, error) {
-	a, repairs, err := e.AskRepaired(ctx, request.Collection, request.State)
-	if err == nil && request.Seek == MostUnusual {
-		var state view.State
-		if state, err = a.seekUnusual(); err == nil {
-			a, err = e.Ask(ctx, request.Collection, state)
-		}
-	}
-	if errors.Is(err, model.ErrOverflow) {
-		repairs = append(repairs, "left out of the view: groups and scores, since "+err.Error())
-		request.State.GroupBy, request.State.Unusual, request.State.Sort = nil, false, ""
-		a, _, err = e.AskRepaired(ctx, request.Collection, request.State)
-	}
+	a, repairs, err := e.askForScreen(ctx, request)
 	if err != nil {
 		return nil, err
 	}
-	s := &Screen{Collection: request.Collection, Repairs: repairs, Current: -1}
-	var obstacle error
-	if s.Scene, obstacle = a.seekScene(request.Seek, request.Viewport); ctx.Err() != nil {
-		return nil, ctx.Err()
+	s := &Screen{Collection: request.Collection, State: a.State, Repairs: repairs, Current: -1, Words: gridWords(a)}
+	if a.scoresPending {
+		s.Pending = "Scoring the rows…"
 	}
-	s.State, s.Grid, s.Measures, s.Timeline = a.State, a.grid(), a.measures(), a.timeline()
-	s.Labels = e.screen.labels.get(request.Collection, request.Collection.LabelKeys)
+	e.screen.showRows(s, a)
+	if obstacle := e.showFlamegraph(s, a, request); obstacle != nil {
+		s.Instead = obstacle.Error()
+	}
+	if err := e.screen.showPanels(s, a.Unpivoted(), request.SourcePaths); err != nil {
+		return nil, err
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	e.background.cancelUnwanted()
+	return s, nil
+}
+
+func (e *Engine) askForScreen(ctx context.Context, request Request) (*Answer, []string, error) {
+	c, state := request.Collection, request.State
+	a, repairs, err := e.askRepaired(ctx, c, state, e.background)
+	if err == nil && request.Seek == MostUnusual {
+		a, err = e.askMostUnusual(a)
+	}
+	if errors.Is(err, model.ErrOverflow) {
+		repairs = append(repairs, "left out of the view: groups and scores, since "+err.Error())
+		state.GroupBy, state.Unusual, state.Sort = nil, false, ""
+		a, _, err = e.askRepaired(ctx, c, state, e.background)
+	}
+	return a, repairs, err
+}
+
+func (st *screenStages) showRows(s *Screen, a *Answer) {
+	s.Grid = st.grid.get(gridOf(a))
+	s.Measures = st.measures.get(measuresInput{a.selected, a.Lens})
+	s.Labels = st.labels.get(labelsInput{s.Collection})
+	s.Timeline = st.timeline(a)
 	if a.Current != nil {
 		s.Current = a.Table.Index(a.Current.Key)
 	}
-	s.Words = a.words(s.Scene, obstacle)
-	plain := a.Unpivoted()
-	switch s.Strip = plain.strip(); {
-	case a.State.Panel == view.DetailsPanel:
-		s.Details = plain.details(s.Strip, request.SourcePaths)
-	case a.State.Panel == view.FunctionsPanel && obstacle == nil:
-		s.Functions = plain.functions()
-	}
-	return s, ctx.Err()
 }
 
-func (a *Answer) measures() []string {
-	return a.engine.screen.measures.get(a.rows, func() (names []string) {
-		for id, measure := range a.Lens.Collection.Measures {
-			if model.MeasureID(id) == a.Lens.Measure || anyHas(a.rows.selected.Working, model.MeasureID(id)) {
-				names = append(names, measure.Name)
-			}
+// showFlamegraph returns what stands in the way of one.
+func (e *Engine) showFlamegraph(s *Screen, a *Answer, request Request) error {
+	diff, pending, err := e.diffSoFar(a.Unpivoted())
+	if err != nil {
+		return err
+	}
+	if pending {
+		s.Pending = "Testing the changes…"
+	}
+	subject, err := subjectOf(a, diff)
+	if err != nil {
+		return err
+	}
+	st := &e.screen
+	subject.Found = st.found.get(foundInput{s.Collection, s.State.Find})
+	subject.Chosen = st.chosen.get(chosenIn(s.Collection, s.State))
+	if path, found := sought(subject, request.Seek); found {
+		s.State = revealing(subject, path, request.Viewport)
+		subject.State, subject.Chosen = s.State, st.chosen.get(chosenIn(s.Collection, s.State))
+	}
+	s.Scene = paint.Lay(subject, request.Viewport)
+	st.wordScene(s, a, subject.Below.Graph.Tree)
+	return nil
+}
+
+// diffSoFar returns nil outside compare mode, and the changes without verdicts while they are being tested.
+func (e *Engine) diffSoFar(a *Answer) (diff *compare.Diff, pending bool, err error) {
+	if !a.Comparing() || a.Vacancy() != nil {
+		return nil, false, nil
+	}
+	tooFewToTest := min(len(a.base.rows), len(a.shown.rows)) < compare.FewestRows
+	if tooFewToTest || e.background.available(a.ctx, a.results.diff, patienceOf(a.State)) {
+		diff, err = a.Diff()
+		return diff, false, err
+	}
+	diff, err = e.screen.untestedDiff.get(a.ctx, diffInput{a.Setting, a.results.below.tree, sides{noRows, noRows}, a.State.Shares})
+	return diff, true, err
+}
+
+var noRows = &rowSet{}
+
+// showPanels fills the strip and the open panel, neither of which heeds a pivot.
+func (st *screenStages) showPanels(s *Screen, a *Answer, paths []view.PathMapping) (err error) {
+	a.State.Selected, a.State.Object = s.State.Selected, s.State.Object // a search may have moved them
+	chosen := st.chosen.get(chosenIn(s.Collection, s.State))
+	s.Strip, err = st.strip.get(a.ctx, stripOf(a, chosen))
+	switch {
+	case err != nil:
+		return err
+	case s.State.Panel == view.DetailsPanel:
+		s.Details, err = st.details.show(a, chosen, s.Strip, paths)
+	case s.State.Panel == view.FunctionsPanel && s.Scene != nil:
+		tree, err := a.Tree()
+		if err != nil {
+			return err
 		}
-		return names
-	})
+		s.Functions = st.functions.get(functionsOf(a, tree, s.Scene))
+	}
+	return err
+}
+
+type labelsInput struct{ collection *model.Collection }
+
+func (in labelsInput) compute() []string { return in.collection.LabelKeys() }
+
+type measuresInput struct {
+	table *grid.Table
+	lens  model.Lens
+}
+
+func (in measuresInput) compute() (names []string) {
+	for id, measure := range in.lens.Collection.Measures {
+		if model.MeasureID(id) == in.lens.Measure || anyHas(in.table.Working, model.MeasureID(id)) {
+			names = append(names, measure.Name)
+		}
+	}
+	return names
 }
 
 func anyHas(rows []*grid.Row, measure model.MeasureID) bool {

@@ -25,45 +25,42 @@ const (
 // mostMatches bounds the boxes that a search walks through.
 const mostMatches = 500
 
-func (a *Answer) seekUnusual() (view.State, error) {
-	state := a.State
-	state.Unusual, state.Sort = true, "-"+grid.UnusualColumn
-	oddities, err := a.Unpivoted().Outliers()
-	if err != nil || len(oddities) == 0 {
-		return state, err
-	}
-	state.Mode, state.Panel = view.Step, view.DetailsPanel
-	state = state.Show(oddities[0].Row.Key, 0).Select(view.Path{})
-	if oddities[0].Outlier() && len(oddities[0].Because) > 0 {
-		state = state.Select(view.Anywhere(view.FunctionOf(a.Lens.Collection, oddities[0].Because[0].Function)))
-	}
-	return state, nil
-}
-
-// seekScene lays out the flamegraph, once the box that is sought is selected and in view.
-func (a *Answer) seekScene(seek Seek, port paint.Viewport) (*paint.Scene, error) {
-	subject, err := a.subject()
+// askMostUnusual waits for the scores, since there is no row to step to without them. If a newer
+// request ends the wait, their work goes on in the background.
+func (e *Engine) askMostUnusual(a *Answer) (*Answer, error) {
+	e.background.available(a.ctx, a.outliers, 0)
+	oddities, err := a.Outliers()
 	if err != nil {
 		return nil, err
 	}
-	path, found := a.sought(subject, seek)
-	if !found {
-		return paint.Lay(subject, port), nil
+	c, state := a.Lens.Collection, a.State
+	state.Unusual, state.Sort = true, "-"+grid.UnusualColumn
+	if len(oddities) > 0 {
+		oddest := oddities[0]
+		state.Mode, state.Panel = view.Step, view.DetailsPanel
+		state = state.Show(oddest.Row.Key, 0).Select(view.Path{})
+		if oddest.Outlier() && len(oddest.Because) > 0 {
+			state = state.Select(view.Anywhere(view.FunctionOf(c, oddest.Because[0].Function)))
+		}
 	}
+	return e.Ask(a.ctx, c, state)
+}
+
+// revealing returns the state in which a box is selected and in view.
+func revealing(subject paint.Subject, path view.Path, port paint.Viewport) view.State {
 	graph := subject.Below.Graph
 	if path.Callers {
 		graph = subject.Above.Graph
 	}
-	a.State = zoomedFor(a.State, graph, path, port.Width).Select(path)
-	subject.State, subject.Chosen = a.State, a.chosen()
-	a.State.Scroll = paint.Lay(subject, port).Revealing(path)
-	subject.State = a.State
-	return paint.Lay(subject, port), nil
+	subject.State = zoomedFor(subject.State, graph, path, port.Width).Select(path)
+	subject.State.Scroll = paint.Lay(subject, port).Revealing(path)
+	return subject.State
 }
 
-func (a *Answer) sought(subject paint.Subject, seek Seek) (path view.Path, found bool) {
+// sought returns the box that a search leads to, or the widest of a function that was chosen by name.
+func sought(subject paint.Subject, seek Seek) (path view.Path, found bool) {
 	var paths []view.Path
-	switch selected := a.State.Selected; {
+	switch selected := subject.State.Selected; {
 	case (seek == NextMatch || seek == PreviousMatch) && subject.Found != nil:
 		paths = search(subject, func(id model.FunctionID) bool { return subject.Found[id] }, mostMatches)
 		at := slices.IndexFunc(paths, func(p view.Path) bool {
@@ -76,7 +73,8 @@ func (a *Answer) sought(subject paint.Subject, seek Seek) (path view.Path, found
 			return paths[(at+1)%len(paths)], true
 		}
 	case selected.Anywhere:
-		if paths = search(subject, func(id model.FunctionID) bool { return id == subject.Chosen }, 1); len(paths) > 0 {
+		paths = search(subject, func(id model.FunctionID) bool { return id == subject.Chosen }, 1)
+		if len(paths) > 0 {
 			return paths[0], true
 		}
 	}

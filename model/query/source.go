@@ -16,10 +16,35 @@ import (
 // largestSource keeps a profile from making the window read something huge.
 const largestSource = 16 << 20
 
+type linesInput struct {
+	filter   *flame.Filter
+	side     flame.Side
+	function model.FunctionID
+}
+
+func (in linesInput) compute() []flame.Line { return in.filter.Lines(in.side, in.function) }
+
+// sourcesInput asks for the lines of each of some files, which are nil where it is not on disk.
+type sourcesInput struct{ paths []string }
+
+func sourcesOf(lines []flame.Line, mappings []view.PathMapping) (in sourcesInput) {
+	for i, line := range lines {
+		if i == 0 || line.File != lines[i-1].File {
+			in.paths = append(in.paths, localPath(line.File, mappings))
+		}
+	}
+	return in
+}
+
+func (in sourcesInput) compute() (sources [][]string) {
+	for _, path := range in.paths {
+		sources = append(sources, readSource(path))
+	}
+	return sources
+}
+
 // lineDetails gives the cost of each line of a function, with its text where the file is on disk.
-func (a *Answer) lineDetails(function model.FunctionID, paths []view.PathMapping) (details []Detail) {
-	in, _ := a.Input() // the tree was made from it
-	lines := a.Filter.Lines(in.Shown, function)
+func lineDetails(lines []flame.Line, sources [][]string, unit string) (details []Detail) {
 	var largest float64
 	for _, line := range lines {
 		largest = max(largest, math.Abs(line.Total.Float()))
@@ -27,8 +52,7 @@ func (a *Answer) lineDetails(function model.FunctionID, paths []view.PathMapping
 	var source []string
 	for i, line := range lines {
 		if i == 0 || line.File != lines[i-1].File {
-			path := localPath(line.File, paths)
-			source = a.engine.screen.source.get(path, func() []string { return readSource(path) })
+			source, sources = sources[0], sources[1:]
 			details = append(details, heading("Lines of "+model.BaseName(line.File)))
 			if source == nil {
 				details = append(details, remark("Not on disk: see File > Source Paths."))
@@ -38,7 +62,7 @@ func (a *Answer) lineDetails(function model.FunctionID, paths []view.PathMapping
 		if line.Number <= int64(len(source)) {
 			text += "   " + strings.TrimSpace(source[line.Number-1])
 		}
-		detail := fact(line.Total.Human(a.Lens.Unit()), text)
+		detail := fact(line.Total.Human(unit), text)
 		detail.Figure.Bar = flame.Share(math.Abs(line.Total.Float()), largest)
 		details = append(details, detail)
 	}

@@ -1,7 +1,9 @@
 package query
 
 import (
+	"context"
 	"math"
+	"slices"
 
 	"flamebook/model"
 	"flamebook/model/flame"
@@ -23,53 +25,56 @@ type Strip struct {
 	inBase  map[*model.Entry]bool
 }
 
-type stripKey struct {
+type stripInput struct {
 	table    *grid.Table
-	lens     model.Lens
+	working  *rowSet
 	filter   *flame.Filter
+	measure  string
 	function model.FunctionID
 	shares   bool
-	base     *side
+	base     *rowSet // nil if no bars are marked
 }
 
-func (a *Answer) strip() *Strip {
-	key := stripKey{a.Table, a.Lens, a.Filter, a.chosen(), a.State.Shares && a.chosen() != 0, nil}
+func stripOf(a *Answer, chosen model.FunctionID) stripInput {
+	in := stripInput{table: a.Table, working: a.working, filter: a.Filter, measure: a.State.Measure, function: chosen, shares: a.State.Shares && chosen != 0}
 	if !a.State.Baseline.IsRest() {
-		key.base = a.base
+		in.base = a.base
 	}
-	return a.engine.screen.strip.get(key, func() *Strip {
-		rows := a.Table.Working
-		s := &Strip{Rows: rows, Subject: a.State.Measure, unit: a.Lens.Unit(), values: make([]float64, len(rows)), wholes: make([]float64, len(rows))}
-		set := a.Filter.Kept()
-		if key.function != 0 {
-			set, s.Subject = a.Filter.Holding(key.function), a.Lens.Collection.Name(key.function)
+	return in
+}
+
+func (in stripInput) compute(ctx context.Context) (*Strip, error) {
+	lens, rows := in.working.lens, in.table.Working
+	s := &Strip{Rows: rows, Subject: in.measure, unit: lens.Unit(), values: slices.Repeat([]float64{math.NaN()}, len(rows)), wholes: make([]float64, len(rows))}
+	stacks := in.filter.Kept()
+	if in.function != 0 {
+		stacks, s.Subject = in.filter.Holding(in.function), lens.Collection.Name(in.function)
+	}
+	if in.shares {
+		s.unit = model.Percent
+	}
+	for _, row := range in.working.rows { // in the order of memory, which a sort is not
+		if err := ctx.Err(); err != nil {
+			return nil, err
 		}
-		if key.shares {
-			s.unit = model.Percent
+		value, weight := valueIn(lens, row, stacks)
+		whole := weight
+		if stacks != nil {
+			_, whole = valueIn(lens, row, nil)
 		}
-		for i := range s.values {
-			s.values[i] = math.NaN()
+		if in.shares {
+			value = 100 * flame.Share(weight, whole)
 		}
-		for _, row := range a.working.rows { // in the order of memory, which a sort is not
-			value, weight := a.part(row, set)
-			whole := weight
-			if set != nil {
-				_, whole = a.part(row, nil)
-			}
-			if key.shares {
-				value = 100 * flame.Share(weight, whole)
-			}
-			at := a.Table.PositionOf(row)
-			s.values[at], s.wholes[at], s.largest = value, whole, max(s.largest, math.Abs(value))
+		at := in.table.PositionOf(row)
+		s.values[at], s.wholes[at], s.largest = value, whole, max(s.largest, math.Abs(value))
+	}
+	if in.base != nil {
+		s.inBase = map[*model.Entry]bool{}
+		for _, e := range in.base.entries {
+			s.inBase[e] = true
 		}
-		if key.base != nil {
-			s.inBase = map[*model.Entry]bool{}
-			for _, e := range grid.Entries(key.base.rows) {
-				s.inBase[e] = true
-			}
-		}
-		return s
-	})
+	}
+	return s, nil
 }
 
 // Bar stands for one row, or for the tallest of several that share a pixel.

@@ -2,10 +2,8 @@ package query
 
 import (
 	"math"
-	"slices"
 
 	"flamebook/model"
-	"flamebook/model/grid"
 	"flamebook/model/view"
 )
 
@@ -22,31 +20,29 @@ type Timeline struct {
 	Window string
 }
 
-// keptActivity outlasts a move of the time window, which makes new rows of the same entries.
-type keptActivity struct {
-	side    *side
-	entries []*model.Entry
-	memo[model.Lens, model.Activity]
+// activityInput has no time window and no rows, so that its result outlasts a move of the window.
+type activityInput struct {
+	collection *model.Collection
+	measure    model.MeasureID
+	entries    []*model.Entry
 }
 
-func (k *keptActivity) of(a *Answer, rows *side) model.Activity {
-	if rows != k.side {
-		entries := grid.Entries(rows.rows)
-		k.side, k.entries, k.known = rows, entries, k.known && slices.Equal(entries, k.entries)
-	}
-	lens := model.Lens{Collection: a.Lens.Collection, Measure: a.Lens.Measure}
-	return k.get(lens, func() model.Activity { return lens.Activity(k.entries, timelineBins) })
+func (in activityInput) compute() model.Activity {
+	return model.Lens{Collection: in.collection, Measure: in.measure}.Activity(in.entries, timelineBins)
 }
 
-func (a *Answer) timeline() *Timeline {
-	if _, timed := a.Lens.Collection.Length(); !timed {
+func (st *screenStages) timeline(a *Answer) *Timeline {
+	c, measure := a.Lens.Collection, a.Lens.Measure
+	if _, timed := c.Length(); !timed {
 		return nil
 	}
-	t := &Timeline{Activity: a.engine.screen.activity.of(a, a.working)}
-	if t.Shown = t.Bins; a.State.Stepping() {
-		t.Shown = a.engine.screen.ownActivity.of(a, a.shown).Bins
+	t := &Timeline{Activity: st.activity.get(activityInput{c, measure, a.working.entries})}
+	t.Shown = t.Bins
+	if a.State.Stepping() {
+		t.Shown = st.currentActivity.get(activityInput{c, measure, a.shown.entries}).Bins
 	}
-	if t.From, t.Until = t.Place(a.Lens.Window); a.Lens.Window != (model.Window{}) {
+	t.From, t.Until = t.Place(a.Lens.Window)
+	if a.Lens.Window != (model.Window{}) {
 		t.Window = t.Describe(t.From, t.Until)
 	}
 	return t

@@ -1,7 +1,7 @@
 package query
 
 import (
-	"fmt"
+	"context"
 
 	"flamebook/model"
 	"flamebook/model/compare"
@@ -9,38 +9,103 @@ import (
 	"flamebook/model/view"
 )
 
-// trees is what follows from one frame filter.
-type trees struct {
-	filter memo[madeFrom[*model.Collection], *flame.Filter]
+// treeStages are what follows from one frame filter.
+type treeStages struct {
+	filter       cache[filterInput, *flame.Filter]
+	below, above halfStages
+	diff         cache[diffInput, *compare.Diff]
+}
+
+// halfStages make the graphs of one direction from the root bar. Only a sandwich has an upper half.
+type halfStages struct {
 	// The merged working set is kept while stepping, since it gives siblings their order.
-	merged, other halves
-	diff          memo[*flame.Tree, *compare.Diff]
+	merged, other graphStages
+	span          cache[spanInput, float64]
 }
 
-type halves struct{ below, above half }
-
-type half struct {
-	tree  memo[treeKey, *flame.Tree]
-	graph memo[graphKey, *flame.Graph]
+type graphStages struct {
+	tree  cache[treeInput, *flame.Tree]
+	graph cache[graphInput, *flame.Graph]
 }
 
-type treeKey struct {
-	filter *flame.Filter
-	input  flame.Input
+// treeResults are an answer's costly parts under one frame filter. None is computed until it is needed.
+type treeResults struct {
+	filter       *flame.Filter
+	below, above halfResults
+	diff         *lazy[*compare.Diff] // nil outside compare mode
 }
 
-type graphKey struct {
-	tree     *flame.Tree
-	bottomUp bool
+type halfResults struct {
+	tree  *lazy[*flame.Tree]
+	graph *lazy[*flame.Graph]
+	// order and span are for stepping, and else nil.
+	order *lazy[*flame.Graph]
+	span  *lazy[float64]
 }
 
-func (t *trees) compile(c *model.Collection, choices view.Frames) (*flame.Filter, error) {
-	key := madeFrom[*model.Collection]{c, fmt.Sprintf("%q%q%t", choices.Pivot, choices.Filters, choices.Collapse)}
-	filter, err := t.filter.try(key, func() (*flame.Filter, error) { return flame.Compile(c, choices) })
-	if err != nil {
+func (t *treeStages) results(a *Answer, filter *flame.Filter, sandwich bool) treeResults {
+	r := treeResults{filter: filter, below: t.below.results(a, filter, false)}
+	if sandwich {
+		r.above = t.above.results(a, filter, true)
+	}
+	if a.Comparing() {
+		r.diff = t.diff.of(diffInput{compare.Setting{Lens: a.Lens, Filter: filter}, r.below.tree, a.sides, a.State.Shares})
+	}
+	return r
+}
+
+func (h *halfStages) results(a *Answer, filter *flame.Filter, callers bool) (r halfResults) {
+	state, stages := a.State, &h.other
+	if a.shown == a.working {
+		stages = &h.merged
+	}
+	bottomUp := callers || state.View == view.BottomUp
+	r.tree, r.graph = stages.results(treeInput{filter, a.stacks(), callers}, bottomUp)
+	if !state.Stepping() {
+		return r
+	}
+	merged := stacksInput{sides: sides{shown: a.working}, mean: state.Mean}
+	_, r.order = h.merged.results(treeInput{filter, merged, callers}, bottomUp)
+	if state.SameScale && !a.Comparing() {
+		input := spanInput{working: a.working, filter: filter, bottomUp: state.View == view.BottomUp}
+		if state.Zoom.Callers == callers {
+			input.zoom = state.Zoom
+		}
+		r.span = h.span.of(input)
+	}
+	return r
+}
+
+// A graph grows where it is looked at, and is begun anew once it has this many nodes. A
+// bottom-up one costs more to grow again.
+const (
+	largestTopDown  = 16_000
+	largestBottomUp = 100_000
+)
+
+func (g *graphStages) results(input treeInput, bottomUp bool) (*lazy[*flame.Tree], *lazy[*flame.Graph]) {
+	largest := largestTopDown
+	if bottomUp {
+		largest = largestBottomUp
+	}
+	if kept := g.graph.result; kept != nil && kept.finished() && kept.err == nil && kept.value.Size() > largest {
+		g.graph.clear()
+	}
+	tree := g.tree.of(input)
+	return tree, g.graph.of(graphInput{tree, bottomUp})
+}
+
+type filterInput struct {
+	collection *model.Collection
+	choices    view.Frames
+}
+
+func (in filterInput) compute(ctx context.Context) (*flame.Filter, error) {
+	filter, err := flame.CompileContext(ctx, in.collection, in.choices)
+	if err != nil && ctx.Err() == nil {
 		return nil, &UsageError{err, dropBadPatterns}
 	}
-	return filter, nil
+	return filter, err
 }
 
 func dropBadPatterns(s *view.State) {
@@ -54,80 +119,92 @@ func dropBadPatterns(s *view.State) {
 	}
 }
 
-// Input returns the summed stacks behind the flamegraph, before frame filters.
-func (a *Answer) Input() (in flame.Input, err error) {
-	if err := a.Vacancy(); err != nil {
-		return in, err
-	}
-	if a.base == nil {
-		in.Shown, err = a.shown.input(a.Lens, a.State.Mean)
-		return in, err
-	}
-	if in.Shown, err = a.shown.input(a.Lens, true); err != nil {
-		return in, err
-	}
-	in.Base, err = a.base.input(a.Lens, true)
-	in.Shares = a.State.Shares
-	return in, err
+// stacksInput says how the sides' stacks are summed. The sums themselves are kept by the row sets.
+type stacksInput struct {
+	sides
+	mean, shares bool
 }
 
-func (a *Answer) halves() *halves {
-	if a.shown == a.working {
-		return &a.trees.merged
+func (in stacksInput) compute(ctx context.Context) (flame.Input, error) {
+	shown, err := in.shown.side(ctx, in.mean)
+	if err != nil || in.base == nil {
+		return flame.Input{Shown: shown}, err
 	}
-	return &a.trees.other
+	base, err := in.base.side(ctx, in.mean)
+	return flame.Input{Shown: shown, Base: base, Shares: in.shares}, err
 }
 
-// Tree returns the call tree that is shown. In a sandwich that is the lower half.
-func (a *Answer) Tree() (*flame.Tree, error) {
-	in, err := a.Input()
+type treeInput struct {
+	filter  *flame.Filter
+	stacks  stacksInput
+	callers bool
+}
+
+func (in treeInput) compute(ctx context.Context) (*flame.Tree, error) {
+	stacks, err := in.stacks.compute(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return a.halves().tree(a.Filter, in, false), nil
-}
-
-func (h *halves) half(callers bool) *half {
-	if callers {
-		return &h.above
+	if in.callers {
+		return in.filter.CallersContext(ctx, stacks)
 	}
-	return &h.below
+	return in.filter.TreeContext(ctx, stacks)
 }
 
-func (h *halves) tree(filter *flame.Filter, in flame.Input, callers bool) *flame.Tree {
-	half := h.half(callers)
-	return half.tree.get(treeKey{filter, in}, func() *flame.Tree {
-		if half.graph = (memo[graphKey, *flame.Graph]{}); callers {
-			return filter.Callers(in)
+type graphInput struct {
+	tree     *lazy[*flame.Tree]
+	bottomUp bool
+}
+
+func (in graphInput) compute(ctx context.Context) (*flame.Graph, error) {
+	tree, err := in.tree.get(ctx)
+	switch {
+	case err != nil:
+		return nil, err
+	case in.bottomUp:
+		return tree.BottomUp(), nil
+	}
+	return tree.TopDown(), nil
+}
+
+// spanInput asks for the greatest weight that any row has in the zoomed box.
+type spanInput struct {
+	working  *rowSet
+	filter   *flame.Filter
+	zoom     view.Path
+	bottomUp bool
+}
+
+func (in spanInput) compute(ctx context.Context) (largest float64, err error) {
+	stacks := in.filter.Kept()
+	if len(in.zoom.Functions) > 0 {
+		merged, err := in.working.sum.get(ctx)
+		if err != nil {
+			return 0, err
 		}
-		return filter.Tree(in)
-	})
-}
-
-// A graph grows where it is looked at, and is begun anew once it has this many nodes. A
-// bottom-up one costs more to grow again.
-const (
-	largestTopDown  = 16_000
-	largestBottomUp = 100_000
-)
-
-func (a *Answer) graph(h *halves, in flame.Input, callers bool) *flame.Graph {
-	key, largest := graphKey{h.tree(a.Filter, in, callers), callers || a.State.View == view.BottomUp}, largestTopDown
-	begin, graph := key.tree.TopDown, &h.half(callers).graph
-	if key.bottomUp {
-		begin, largest = key.tree.BottomUp, largestBottomUp
+		stacks = in.filter.Through(merged, in.zoom, in.bottomUp)
 	}
-	graph.known = graph.known && graph.value.Size() <= largest
-	return graph.get(key, begin)
+	for _, row := range in.working.rows {
+		if err := ctx.Err(); err != nil {
+			return 0, err
+		}
+		_, weight := valueIn(in.working.lens, row, stacks)
+		largest = max(largest, weight)
+	}
+	return largest, nil
 }
 
-// Diff compares the two sides of compare mode.
-func (a *Answer) Diff() (*compare.Diff, error) {
-	tree, err := a.Tree()
+type diffInput struct {
+	setting compare.Setting
+	tree    *lazy[*flame.Tree]
+	sides
+	shares bool
+}
+
+func (in diffInput) compute(ctx context.Context) (*compare.Diff, error) {
+	tree, err := in.tree.get(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return a.trees.diff.try(tree, func() (*compare.Diff, error) {
-		return a.Setting.Diff(a.ctx, tree, a.base.rows, a.shown.rows, a.State.Shares)
-	})
+	return in.setting.Diff(ctx, tree, in.base.rows, in.shown.rows, in.shares)
 }

@@ -3,6 +3,7 @@ package query
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"flamebook/model"
@@ -99,7 +100,7 @@ func (a *Answer) RootTitle(tree *flame.Tree) string {
 
 // Caveats lists what a reader of the answer's figures must know.
 func (a *Answer) Caveats() (caveats []string) {
-	base, shown := cmp.Or(a.base, &side{}), a.shown
+	base, shown := cmp.Or(a.base, noRows), a.shown
 	note := func(n int, one, many, rest string) {
 		if n > 0 {
 			caveats = append(caveats, Counted(n, one, many)+" "+rest)
@@ -108,8 +109,8 @@ func (a *Answer) Caveats() (caveats []string) {
 	note(shown.lacking+base.lacking, "entry has", "entries have", "no "+a.State.Measure)
 	note(shown.partial+base.partial, "entry was", "entries were", "read only in part")
 	note(shown.untimed+base.untimed, "entry has", "entries have", "no timestamps, so the time window does not apply there")
-	note(a.engine.strays.get(a.rows.selected, a.rows.selected.StrayTicks), "ticked-off key matches", "ticked-off keys match", "no row")
-	if len(base.rows) > 0 && base.rows[0].IsGroup() && base.entries*len(shown.rows) != shown.entries*len(base.rows) && !a.State.Shares {
+	note(a.strayTicks, "ticked-off key matches", "ticked-off keys match", "no row")
+	if len(base.rows) > 0 && base.rows[0].IsGroup() && base.having*len(shown.rows) != shown.having*len(base.rows) && !a.State.Shares {
 		caveats = append(caveats, "groups are compared by their sums, and those of the two sides differ in size")
 	}
 	if a.base != nil && min(len(a.base.rows), len(a.shown.rows)) < compare.FewestRows {
@@ -118,7 +119,8 @@ func (a *Answer) Caveats() (caveats []string) {
 	return caveats
 }
 
-func (a *Answer) words(scene *paint.Scene, obstacle error) Words {
+// gridWords returns those that need no flamegraph.
+func gridWords(a *Answer) Words {
 	name, rows, entries := Name(a.Lens.Collection), len(a.Table.Working), a.Table.Kept
 	w := Words{Count: count(entries) + " of " + count(a.Table.All), Place: "all " + count(rows)}
 	if a.Table.Grouped {
@@ -135,22 +137,31 @@ func (a *Answer) words(scene *paint.Scene, obstacle error) Words {
 	default:
 		w.Title = fmt.Sprintf("%s · merged %d of %d", name, entries, a.Table.All)
 	}
-	if obstacle != nil {
-		w.Instead = obstacle.Error()
-		return w
-	}
-	tree, _ := a.Tree() // the scene was made from it
-	w.Notices, w.Matches, w.Status = a.notices(scene, tree), a.matches(scene, tree), a.status(scene)
-	if a.Filter.Kept() != nil {
-		w.Kept = paint.Percent(tree.Kept, tree.Whole) + " left"
-	}
-	if tree.Root().Weight == 0 {
-		w.Instead = a.whyEmpty(tree.Whole)
-	}
 	return w
 }
 
-func (a *Answer) whyEmpty(unfiltered float64) string {
+// wordScene adds the words about a screen's flamegraph.
+func (st *screenStages) wordScene(s *Screen, a *Answer, tree *flame.Tree) {
+	s.Notices, s.Matches, s.Status = a.Caveats(), st.matches(s, tree), status(s)
+	if zoomed, _ := s.State.Zoom.Last(); s.Scene.ZoomAbsent {
+		s.Notices = append(s.Notices, "the zoomed frame "+zoomed.Name+" is absent here; Esc zooms out")
+	}
+	if !a.Comparing() && st.negative.get(negativeInput{tree}) {
+		s.Notices = append(s.Notices, "underlined frames are negative; widths are absolute values")
+	}
+	if a.Filter.Kept() != nil {
+		s.Kept = paint.Percent(tree.Kept, tree.Whole) + " left"
+	}
+	if tree.Root().Weight == 0 {
+		s.Instead = whyEmpty(a, tree.Whole)
+	}
+}
+
+type negativeInput struct{ tree *flame.Tree }
+
+func (in negativeInput) compute() bool { return in.tree.HasNegative() }
+
+func whyEmpty(a *Answer, unfiltered float64) string {
 	switch {
 	case unfiltered > 0 && a.State.View == view.Sandwich:
 		return "no stack here has " + model.PatternTitle(a.State.Pivot)
@@ -162,44 +173,38 @@ func (a *Answer) whyEmpty(unfiltered float64) string {
 	return "no samples"
 }
 
-func (a *Answer) notices(scene *paint.Scene, tree *flame.Tree) []string {
-	notices := a.Caveats()
-	if zoomed, _ := a.State.Zoom.Last(); scene.ZoomAbsent {
-		notices = append(notices, "the zoomed frame "+zoomed.Name+" is absent here; Esc zooms out")
-	}
-	if a.base == nil && a.engine.screen.negative.get(tree, tree.HasNegative) {
-		notices = append(notices, "underlined frames are negative; widths are absolute values")
-	}
-	return notices
+type matchedInput struct {
+	tree  *flame.Tree
+	found []bool
 }
 
-func (a *Answer) matches(scene *paint.Scene, tree *flame.Tree) string {
+func (in matchedInput) compute() flame.Figures {
+	return in.tree.Matching(func(id model.FunctionID) bool { return in.found[id] })
+}
+
+func (st *screenStages) matches(s *Screen, tree *flame.Tree) string {
 	switch {
-	case a.State.Find == "":
+	case s.State.Find == "":
 		return ""
-	case scene.Found == nil:
+	case s.Scene.Found == nil:
 		return "bad pattern"
 	}
-	figures := a.engine.screen.matched.get(madeFrom[*flame.Tree]{tree, a.State.Find}, func() flame.Figures {
-		return tree.Matching(func(id model.FunctionID) bool { return scene.Found[id] })
-	})
+	figures := st.matched.get(matchedInput{tree, s.Scene.Found})
 	if figures.Weight == 0 {
 		return "no match"
 	}
-	if a.base != nil {
-		return paint.Percent(tree.Amount(figures.Total).Float(), tree.Whole)
-	}
-	return paint.Percent(figures.Weight, tree.Whole)
+	_, share := tree.Shares(figures)
+	return paint.Percent(share, 1)
 }
 
-func (a *Answer) status(scene *paint.Scene) string {
-	function, selected := a.State.Selected.Last()
+func status(s *Screen) string {
+	function, selected := s.State.Selected.Last()
 	switch {
 	case !selected:
 		return ""
-	case scene.Selected == nil:
+	case s.Scene.Selected == nil:
 		return function.Name + "   is absent here, outside the zoom or too narrow to draw"
 	}
-	d := scene.Describe(scene.Selected)
-	return strings.Join(append(append([]string{d.Name}, d.Figures...), model.BaseName(d.Place)), "   ")
+	d := s.Scene.Describe(s.Scene.Selected)
+	return strings.Join(slices.Concat([]string{d.Name}, d.Figures, []string{model.BaseName(d.Place)}), "   ")
 }

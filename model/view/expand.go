@@ -19,7 +19,8 @@ func Expand(paths []string) Opening {
 			continue
 		}
 		saved, notes, err := Load(path)
-		if o.Notes = append(o.Notes, notes...); err != nil {
+		o.Notes = append(o.Notes, notes...)
+		if err != nil {
 			o.Notes = append(o.Notes, err.Error())
 			continue
 		}

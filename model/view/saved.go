@@ -72,7 +72,8 @@ func Load(path string) (saved Saved, notes []string, err error) {
 	}
 	folder, err := filepath.Abs(filepath.Dir(path))
 	for i, source := range saved.Sources {
-		if source = filepath.FromSlash(source); !filepath.IsAbs(source) {
+		source = filepath.FromSlash(source)
+		if !filepath.IsAbs(source) {
 			source = filepath.Join(folder, source)
 		}
 		saved.Sources[i] = source

@@ -1,5 +1,8 @@
 // Package view is everything the user has chosen, as plain data: its transitions, its
 // history and its saved form.
+//
+// Start with the zero State, which is the merge of all rows. Set its fields, or call a
+// transition such as SortBy or CompareWith, which returns the next state.
 package view
 
 import "reflect"

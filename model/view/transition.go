@@ -15,7 +15,8 @@ func toggled[T comparable](list []T, item T) []T {
 
 // without returns nil and never an empty slice, so that equal choices are equal states.
 func without[T comparable](list []T, drop func(T) bool) []T {
-	if list = slices.DeleteFunc(slices.Clone(list), drop); len(list) == 0 {
+	list = slices.DeleteFunc(slices.Clone(list), drop)
+	if len(list) == 0 {
 		return nil
 	}
 	return list
@@ -96,7 +97,8 @@ func (s State) SetView(view View) State {
 	if s.View == view {
 		return s
 	}
-	if s.View = view; view != Sandwich {
+	s.View = view
+	if view != Sandwich {
 		s.Pivot = ""
 	}
 	return s.reshaped()
@@ -152,7 +154,8 @@ func (s State) Select(path Path) State {
 // ZoomTo lets a box fill the width, and scrolls so that a few of its callers stay in view.
 func (s State) ZoomTo(path Path) State {
 	const callers = 3
-	if s.Zoom = path; s.View != Sandwich {
+	s.Zoom = path
+	if s.View != Sandwich {
 		s.Scroll = max(0, len(path.Functions)-1-callers)
 	}
 	return s

@@ -1,5 +1,8 @@
 // Package compare says which rows are unusual, and which differences between two sets of
 // rows are more than noise. docs/comparing.md gives the methods and their limits.
+//
+// Start with a Setting, which is a lens and a frame filter, and call Outliers or Diff. A
+// query.Answer does both for a view state.
 package compare
 
 import (
@@ -62,9 +65,9 @@ func (s Setting) eachTree(ctx context.Context, rows []*grid.Row, visit func(i in
 	return group.Wait()
 }
 
-// grain returns how much of the measure one sample stands for in a row, or 0 where the
+// samplePeriod returns how much of the measure one sample stands for in a row, or 0 where the
 // values are exact and not sampled.
-func (s Setting) grain(row *grid.Row) float64 {
+func (s Setting) samplePeriod(row *grid.Row) float64 {
 	var weight, samples float64
 	for _, e := range row.Entries {
 		if whole := s.Lens.Part(e, nil).Weight; whole > 0 {
