@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"flamebook/model"
+	"flamebook/model/charset"
 	"flamebook/model/flame"
 	"flamebook/model/view"
 )
@@ -90,5 +91,9 @@ func readSource(path string) []string {
 	if err != nil {
 		return nil
 	}
-	return strings.Split(strings.ToValidUTF8(strings.TrimPrefix(string(data), "\ufeff"), "\uFFFD"), "\n")
+	text, err := charset.NewDecoder().Bytes(data)
+	if err != nil {
+		return nil
+	}
+	return strings.Split(strings.ToValidUTF8(string(text), "\uFFFD"), "\n")
 }
