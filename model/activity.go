@@ -1,27 +1,24 @@
 package model
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
 
 // Activity is how some entries' values spread over time, counted from the first
-// timestamp of each one's source.
+// timestamp of each one's run.
 type Activity struct {
 	Length int64     // in nanoseconds; 0 if no entry has timestamps
 	Bins   []float64 // the absolute total in each of equal stretches
 	Dumps  []int64
-	start  int64 // the first timed source's first timestamp
+	start  int64 // the first timed run's first timestamp
 }
 
-// Length returns the longest time that any source covers, and whether any has timestamps.
+// Length returns the longest time that any run covers, and whether any has timestamps.
 func (c *Collection) Length() (nanos int64, timed bool) {
-	for _, source := range c.Sources {
-		if source.timed {
-			nanos, timed = max(nanos, source.extent.until-source.extent.from), true
-		}
-	}
-	return nanos, timed
+	index := c.indexedRuns()
+	return index.longest, index.firstTimed != nil
 }
 
 // Activity spreads the entries over the whole length of the collection, whatever the lens's window.
@@ -30,10 +27,10 @@ func (l Lens) Activity(entries []*Entry, bins int) Activity {
 	if !timed {
 		return Activity{}
 	}
-	first := slices.IndexFunc(l.Collection.Sources, func(s Source) bool { return s.timed })
-	a := Activity{Length: max(length, 1), Bins: make([]float64, bins), start: l.Collection.Sources[first].extent.from}
+	a := Activity{Length: max(length, 1), Bins: make([]float64, bins), start: l.Collection.runs.firstTimed.extent.from}
 	for _, e := range entries {
-		start := l.Collection.Sources[e.source].extent.from
+		e = cmp.Or(e.recorded, e) // a derived entry has no timestamps of its own
+		start := l.Collection.RunOf(e).extent.from
 		for t, s := range e.seriesOf(l.Measure) {
 			a.add(t, s, start)
 		}
@@ -70,7 +67,7 @@ func (a *Activity) add(t *track, s *series, start int64) {
 
 // Place returns where a window lies in the activity, as fractions of its length.
 func (a Activity) Place(w Window) (from, until float64) {
-	in := w.on(&Source{extent: span{from: a.start}})
+	in := w.on(a.start)
 	place := func(time int64) float64 {
 		return min(1, max(0, (float64(time)-float64(a.start))/float64(a.Length)))
 	}
@@ -79,6 +76,7 @@ func (a Activity) Place(w Window) (from, until float64) {
 
 // Dumps counts an entry's heap dumps in the window, and says whether it reports by dumps at all.
 func (l Lens) Dumps(e *Entry) (count int, has bool) {
+	e = cmp.Or(e.recorded, e)
 	has = slices.ContainsFunc(e.tracks, func(t track) bool { return t.timing == dumps })
 	return len(e.dumpTimes(l.span(e))), has
 }

@@ -18,6 +18,9 @@ type MeasureID int
 // NoMeasure stands for the absence of a measure.
 const NoMeasure MeasureID = -1
 
+// removedMeasure marks a series that a derived entry no longer has.
+const removedMeasure MeasureID = -2
+
 // SourceID indexes a collection's Sources.
 type SourceID int
 
@@ -26,9 +29,6 @@ type Source struct {
 	Name string
 	// Location is the absolute path, or empty for what cannot be opened again.
 	Location string
-
-	timed  bool
-	extent span
 }
 
 // Problem is something wrong with one member.
@@ -49,6 +49,7 @@ type Collection struct {
 	// Cancelled is set if loading was stopped, so that some members are missing.
 	Cancelled bool
 
+	runs       *runIndex
 	texts      intern.StringList
 	labelSets  intern.StringList
 	modules    []Module

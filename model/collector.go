@@ -3,7 +3,6 @@ package model
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -11,12 +10,13 @@ import (
 // Collector builds a collection from finished builders. One goroutine at a time uses
 // it; its snapshots can be read by all.
 type Collector struct {
-	tables   tables
-	growing  Collection
-	repeats  map[string]int // how often each key was asked for
-	copies   map[string]bool
-	measures map[Measure]MeasureID
-	columns  map[string]bool
+	tables    tables
+	growing   Collection
+	repeats   map[string]int // how often each key was asked for
+	copies    map[string]bool
+	measures  map[Measure]MeasureID
+	columns   map[string]bool
+	runPlaces int
 }
 
 // NewCollector returns a collector with nothing in it.
@@ -57,7 +57,7 @@ func (c *Collector) SetCancelled(cancelled bool) { c.growing.Cancelled = cancell
 // Commit takes in the entries of a builder whose Finish succeeded. The builder can be Reset afterwards.
 func (c *Collector) Commit(member Member, b *Builder) {
 	member.Key, member.Path = validText(member.Key), validText(member.Path)
-	ids := c.tables.absorb(b)
+	ids, places := c.tables.absorb(b), map[string]*runPlace{}
 	for _, draft := range b.drafts {
 		identity := draft.Identity
 		if identity != "" && draft.part != "" {
@@ -71,7 +71,7 @@ func (c *Collector) Commit(member Member, b *Builder) {
 		entry.Identity = identity
 		entry.Partial = draft.Partial || b.partial
 		ids.translate(entry)
-		c.extendSource(entry)
+		entry.run = c.placeInRun(member, draft, places)
 		c.growing.Entries = append(c.growing.Entries, entry)
 	}
 	for _, warning := range b.warnings {
@@ -87,6 +87,7 @@ func (c *Collector) entry(member Member, draft *Draft) *Entry {
 	entry := &Entry{
 		Key: c.uniqueKey(key), Label: cmp.Or(validText(draft.Label), label),
 		Default: NoMeasure, Origin: draft.Origin, Heap: draft.Heap,
+		kind: cmp.Or(validText(draft.Kind), otherKind), bookkeeping: draft.Bookkeeping,
 		source: member.Source, cells: c.cells(member, draft), tracks: draft.tracks,
 	}
 	foundDefault := false
@@ -154,24 +155,10 @@ func (c *Collector) cells(member Member, draft *Draft) cells {
 	return all
 }
 
-func (c *Collector) extendSource(entry *Entry) {
-	source := &c.growing.Sources[entry.source]
-	for i := range entry.tracks {
-		if len(entry.tracks[i].times) == 0 {
-			continue
-		}
-		covered := entry.tracks[i].extent()
-		if source.timed {
-			covered = span{min(covered.from, source.extent.from), max(covered.until, source.extent.until)}
-		}
-		source.timed, source.extent = true, covered
-	}
-}
-
 // Snapshot returns the collection as it is now. Its cost does not grow with the entries.
 func (c *Collector) Snapshot() *Collection {
 	snapshot := c.growing
-	snapshot.Sources = slices.Clone(snapshot.Sources) // their extents still change
+	snapshot.runs = &runIndex{places: c.runPlaces}
 	c.tables.publish(&snapshot)
 	return &snapshot
 }

@@ -75,17 +75,3 @@ func (c *cells) setLabel(name string, value Value) {
 	}
 	c.set(name, value)
 }
-
-var bookkeepingRules []func(e *Entry, column string) bool
-
-// DeclareBookkeeping lets the package that makes some columns say which cells only record
-// how an entry is kept. Call it while packages are initialized.
-func DeclareBookkeeping(rule func(e *Entry, column string) bool) {
-	bookkeepingRules = append(bookkeepingRules, rule)
-}
-
-// IsBookkeeping reports whether the entry's cell in a column only records how the entry is
-// kept, as an id does. Such a column is not shown unless the user asks for it.
-func (e *Entry) IsBookkeeping(column string) bool {
-	return slices.ContainsFunc(bookkeepingRules, func(rule func(*Entry, string) bool) bool { return rule(e, column) })
-}

@@ -22,7 +22,25 @@ type Draft struct {
 	Origin  Origin
 	// Heap leads to the objects of a heap snapshot.
 	Heap *heap.Handle
+	// Kind says what sort of profile this is, such as "cpu" or "heap".
+	Kind string
+	// Bookkeeping, if set, answers Entry.IsBookkeeping.
+	Bookkeeping func(e *Entry, column string) bool
 
+	// Run tells apart the runs of a member that holds several, such as the checkpoints of a
+	// memory test. Drafts with the same Run are its parts. The fields below are read from the first.
+	Run string
+	// Clock names the process on whose clock the timestamps are, where it writes one file for
+	// each thread. Members of one folder that have the same Clock and overlap in time are one run.
+	Clock string
+	// Target names what was profiled, where the source says. Runs with different targets are never one series.
+	Target string
+	// Sequence orders the runs of one target where their times do not. A higher one is later.
+	Sequence int64
+	// AskedDuration says that the run's length was chosen, and is not how long some work took.
+	AskedDuration bool
+
+	traits    map[string]Traits
 	builder   *Builder
 	part      string
 	cells     cells
@@ -53,7 +71,33 @@ func (d *Draft) Set(column string, value Value) { d.cells.set(validText(column),
 // SetLabel gives the entry a fact whose name comes from the input, and so may be taken.
 func (d *Draft) SetLabel(name string, value Value) { d.cells.setLabel(validText(name), value) }
 
-// Track begins a run of samples that each have one value for every given measure. Units
+// Value returns a fact that the entry has been given.
+func (d *Draft) Value(column string) Value { return d.cells.get(column) }
+
+// Measures lists the measures of the entry's tracks so far, in their base units.
+func (d *Draft) Measures() (measures []Measure) {
+	for _, r := range d.recorders {
+		for _, column := range r.columns {
+			if !slices.Contains(measures, column.measure) {
+				measures = append(measures, column.measure)
+			}
+		}
+	}
+	return measures
+}
+
+// Describe says what the measure with a name is, in all of the entry's tracks. The first
+// description stands, so that an importer's own outranks a general one that comes later.
+func (d *Draft) Describe(measure string, traits Traits) {
+	if d.traits == nil {
+		d.traits = map[string]Traits{}
+	}
+	if _, described := d.traits[measure]; !described {
+		d.traits[measure] = traits
+	}
+}
+
+// Track begins a list of samples that each have one value for every given measure. Units
 // may be spelled in any usual way: values are converted to the base unit. An entry may
 // have several tracks, and those with the same measure add up.
 func (d *Draft) Track(measures ...Measure) *Recorder {
@@ -79,6 +123,7 @@ func (d *Draft) finish() {
 	}
 	d.recorders = nil
 	d.checkTotals()
+	d.setPeriods()
 	d.setConstantLabels()
 }
 

@@ -22,10 +22,26 @@ type Entry struct {
 	// Heap leads to the objects of a heap snapshot, and is nil for any other entry.
 	Heap *heap.Handle
 
-	source SourceID
-	cells  cells
-	tracks []track
-	whole  *Entry // of a part that Split made
+	source      SourceID
+	cells       cells
+	tracks      []track
+	kind        string
+	run         *runPlace
+	bookkeeping func(*Entry, string) bool
+	whole       *Entry // of a part that Split made
+	recorded    *Entry // of what Delta or PerSecond made
+}
+
+// otherKind is that of an entry whose importer named none.
+const otherKind = "other"
+
+// Kind says what sort of profile the entry is: cpu, heap, goroutine, contention and so on.
+func (e *Entry) Kind() string { return e.kind }
+
+// IsBookkeeping reports whether the entry's cell in a column only records how the entry is
+// kept, as an id does. Such a column is not shown unless the user asks for it.
+func (e *Entry) IsBookkeeping(column string) bool {
+	return e.bookkeeping != nil && e.bookkeeping(e, column)
 }
 
 // Value returns the entry's cell in a column of facts.
@@ -36,7 +52,7 @@ func (e *Entry) Whole() *Entry { return cmp.Or(e.whole, e) }
 
 // Timed reports whether a time window applies to the entry.
 func (e *Entry) Timed() bool {
-	return !slices.ContainsFunc(e.tracks, func(t track) bool { return t.times == nil && len(t.stacks) > 0 })
+	return !slices.ContainsFunc(cmp.Or(e.recorded, e).tracks, func(t track) bool { return t.times == nil && len(t.stacks) > 0 })
 }
 
 // Cells lists the entry's facts. The caller must not change them.
@@ -47,7 +63,7 @@ func (e *Entry) Measures() []MeasureID {
 	var ids []MeasureID
 	for i := range e.tracks {
 		for j := range e.tracks[i].series {
-			if id := e.tracks[i].series[j].measure; !slices.Contains(ids, id) {
+			if id := e.tracks[i].series[j].measure; id != removedMeasure && !slices.Contains(ids, id) {
 				ids = append(ids, id)
 			}
 		}

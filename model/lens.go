@@ -27,7 +27,12 @@ func (l Lens) Unit() string {
 	return l.Collection.Measures[l.Measure].Unit
 }
 
-func (l Lens) span(e *Entry) span { return l.Window.on(&l.Collection.Sources[e.source]) }
+func (l Lens) span(e *Entry) span {
+	if l.Window == (Window{}) {
+		return allTime
+	}
+	return l.Window.on(l.Collection.RunOf(e).extent.from)
+}
 
 // Total returns an entry's total, and whether it has the measure at all. Only without it
 // is the total the zero Amount.

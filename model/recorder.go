@@ -159,7 +159,7 @@ func (r *Recorder) sortByTime() {
 }
 
 type sampleField interface {
-	~int32 | ~int64 | ~uint32
+	~int32 | ~int64 | ~uint32 | ~float32
 }
 
 // pick returns the items at the given positions. A nil column stays nil.

@@ -5,7 +5,7 @@ import (
 	"sort"
 )
 
-// track is a run of samples as columns. Timed ones are in order of time.
+// track is a list of samples as columns. Timed ones are in order of time.
 type track struct {
 	timing timing
 	stacks []StackID
@@ -31,6 +31,11 @@ type series struct {
 	measure MeasureID
 	per     int64
 	balance int // the position of the series whose sum must be above 0 for a stack to count in this one
+
+	traits  Traits
+	period  float64   // what one sample weighs, in the base unit; 0 if values are exact
+	periods []float32 // by sample, where they differ
+	elapsed int64     // of an increase: the nanoseconds since the run before, if known
 
 	constant int64
 	narrow   []int32
@@ -99,7 +104,7 @@ func (s *series) sumBefore(n int) int64 {
 	return sum
 }
 
-// span is a stretch of a source's own clock. It includes both ends.
+// span is a stretch of a run's own clock. It includes both ends.
 type span struct{ from, until int64 }
 
 var allTime = span{math.MinInt64, math.MaxInt64}
@@ -232,6 +237,7 @@ func (t *track) subset(positions []uint32) track {
 				values[i] = s.at(int(position))
 			}
 		}
+		s.periods = pick(s.periods, positions)
 		s.pack(values, len(positions), t.times != nil) // a part of what fitted also fits
 		part.series = append(part.series, s)
 	}

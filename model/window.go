@@ -13,7 +13,7 @@ type Window struct{ From, Until Edge }
 // Edge is one end of a window. The zero value leaves that end open.
 type Edge struct {
 	Set bool
-	// OwnClock counts Nanos on the source's clock, and not from its first timestamp.
+	// OwnClock counts Nanos on each run's own clock, and not from its first timestamp.
 	OwnClock bool
 	Nanos    int64
 }
@@ -62,19 +62,20 @@ func (e Edge) String() string {
 	return text
 }
 
-func (e Edge) on(source *Source, open int64) int64 {
+func (e Edge) on(start, open int64) int64 {
 	if !e.Set {
 		return open
 	}
 	if e.OwnClock {
 		return e.Nanos
 	}
-	if time, ok := add(source.extent.from, e.Nanos); ok {
+	if time, ok := add(start, e.Nanos); ok {
 		return time
 	}
 	return math.MaxInt64
 }
 
-func (w Window) on(source *Source) span {
-	return span{w.From.on(source, allTime.from), w.Until.on(source, allTime.until)}
+// on places the window on the clock of a run whose first timestamp is start.
+func (w Window) on(start int64) span {
+	return span{w.From.on(start, allTime.from), w.Until.on(start, allTime.until)}
 }

@@ -20,6 +20,7 @@ func Describe(entry *model.Draft, meta *store.Meta) {
 	if meta.Label != "" {
 		entry.Label = meta.Label
 	}
+	entry.Bookkeeping = isBookkeeping
 	entry.Set(store.TypeColumn, model.TextValue(meta.Type))
 	entry.Set(store.StoredColumn, model.TimeValue(meta.StoredAt))
 	entry.Set(store.StorageIDColumn, model.TextValue(meta.StorageID))
@@ -37,6 +38,23 @@ func Describe(entry *model.Draft, meta *store.Meta) {
 			entry.Set(cell.Column, cell.Value)
 		}
 	}
+}
+
+// isBookkeeping is true of a stored entry's ids, and of the names of folders and files that
+// only repeat its type, day or storage id.
+func isBookkeeping(e *model.Entry, column string) bool {
+	isID := column == store.StorageIDColumn || column == store.UIDColumn
+	isPathPart := column == model.FileColumn || strings.HasPrefix(column, model.DirColumnPrefix) && model.StandardRank(column) >= 0
+	if !isID && !isPathPart {
+		return false
+	}
+	id := e.Value(store.StorageIDColumn).String()
+	if isID {
+		return id != ""
+	}
+	name, reportType := e.Value(column).String(), e.Value(store.TypeColumn).String()
+	day, _, _ := strings.Cut(e.Value(store.StoredColumn).String(), "T")
+	return id != "" && (name == id || name == day || name == reportType || strings.HasPrefix(name, reportType+"."))
 }
 
 // ImageColumns names a column for each key of a meta.json's imageData.
