@@ -1,0 +1,134 @@
+package document
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+
+	"flamebook/importers"
+	"flamebook/model"
+	"flamebook/model/query"
+	"flamebook/model/store"
+	"flamebook/model/view"
+)
+
+// A load adds something to the collection. Loads take turns, since they share the loader.
+type load struct {
+	read func(context.Context, *importers.Loader) *model.Collection
+	// task is nil until its turn comes.
+	task *Task
+}
+
+// Loading reports whether more entries may still arrive from a load.
+func (d *Document) Loading() bool { return len(d.loads) > 0 }
+
+// Open adds files, folders, archives, URLs and saved views to what is open. The first thing
+// to be opened brings back its last view.
+func (d *Document) Open(paths ...string) {
+	isEmpty := d.screen == nil && !d.Loading() && !d.Pending()
+	d.open(paths, isEmpty)
+}
+
+// OpenAdjusted is Open with a change to the first view, which stands in for the remembered one.
+func (d *Document) OpenAdjusted(adjust func(view.State) view.State, paths ...string) {
+	d.open(paths, false)
+	d.state = adjust(d.state)
+}
+
+func (d *Document) open(paths []string, recall bool) {
+	if len(paths) == 0 {
+		return
+	}
+	opening := view.Expand(paths)
+	if recall && !opening.HasState {
+		state, notes, found := d.config.Shelf.Recall(OnDisk(opening.Paths))
+		opening.State, opening.HasState = state, found
+		opening.Notes = append(opening.Notes, notes...)
+	}
+	d.rememberOrSay()
+	if opening.HasState {
+		d.history.Leave(d.state, "")
+		d.state = opening.State
+	}
+	if len(opening.Notes) > 0 {
+		d.config.OnNotice("Saved view", opening.Notes...)
+	}
+	d.enqueue(func(ctx context.Context, l *importers.Loader) *model.Collection { return l.Open(ctx, opening.Paths...) })
+}
+
+// OnDisk returns the absolute paths of those that are neither standard input nor URLs.
+func OnDisk(paths []string) (absolute []string) {
+	for _, path := range paths {
+		if full, err := filepath.Abs(path); err == nil && importers.IsLocal(path) {
+			absolute = append(absolute, full)
+		}
+	}
+	return absolute
+}
+
+// OpenBytes adds a file that is in memory.
+func (d *Document) OpenBytes(name string, data []byte) {
+	d.enqueue(func(ctx context.Context, l *importers.Loader) *model.Collection { return l.OpenBytes(ctx, name, data) })
+}
+
+// OpenReport adds a report that was just recorded. The folder is its store, or empty.
+func (d *Document) OpenReport(folder string, report *store.Report) {
+	d.enqueue(func(ctx context.Context, l *importers.Loader) *model.Collection {
+		return l.OpenReport(ctx, folder, report)
+	})
+}
+
+func (d *Document) enqueue(read func(context.Context, *importers.Loader) *model.Collection) {
+	d.loads = append(d.loads, load{read: read})
+	if len(d.loads) == 1 {
+		d.startLoad()
+	}
+}
+
+func (d *Document) startLoad() {
+	read, loader := d.loads[0].read, d.loader
+	d.loads[0].task = &Task{Title: "Opening", Run: func(ctx context.Context) func() {
+		c := read(ctx, loader)
+		return func() { d.loaded(c, ctx.Err() != nil) }
+	}}
+	d.Start(d.loads[0].task)
+}
+
+// progressed shows the entries that the running load has read so far.
+func (d *Document) progressed(p importers.Progress) {
+	if !d.Loading() {
+		return
+	}
+	entries := len(p.Collection.Entries)
+	d.Retitle(d.loads[0].task, fmt.Sprintf("Opening: %.0f %%, %s", 100*p.Fraction, query.Counted(entries, "entry", "entries")))
+	// If each report of progress replaced the pending request, none might ever be answered.
+	if !d.Pending() && (d.collection == nil || entries > len(d.collection.Entries)) {
+		d.collection = p.Collection
+		d.ask(query.Stay)
+	}
+}
+
+// loaded ends the running load. Cancelling it drops those that were waiting, too.
+func (d *Document) loaded(c *model.Collection, cancelled bool) {
+	d.collection, d.loads = c, d.loads[1:]
+	if cancelled {
+		d.loads = nil
+	}
+	if d.Loading() {
+		d.startLoad()
+	}
+	d.AskAgain()
+	switch isEmpty := len(c.Entries) == 0; {
+	case isEmpty && d.Watching():
+		d.Say("No profile could be read yet.", query.More)
+	case isEmpty && !d.Loading():
+		if !d.Busy() { // a recording must go on
+			d.Close()
+		}
+		if !cancelled {
+			d.config.OnProblems("No profile could be read", c)
+		}
+	case d.config.Strict && (c.Cancelled || len(c.Skipped)+len(c.Warnings) > 0):
+		d.config.OnProblems("Not everything could be read", c)
+	}
+}
