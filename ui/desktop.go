@@ -6,13 +6,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log"
 	"os"
 	"runtime"
-	"sync"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/app"
-	"github.com/sqweek/dialog"
 
 	"flamebook/assets"
 	"flamebook/model/view"
@@ -21,7 +20,12 @@ import (
 
 const appID = "app.flamebook.Flamebook"
 
-// Run shows the window until it is closed or ctx is done. It must be called on the main goroutine.
+// Run shows the window until it is closed, ctx is done, or the process gets SIGINT or SIGTERM.
+// It then remembers the view, and waits for exports and recordings to stop writing. Should
+// that hang, Run ends the process with status 1: after ten seconds, or one second after a
+// second signal.
+//
+// It must be called on the main goroutine, and only once.
 func Run(ctx context.Context, launch Launch) error {
 	if runtime.GOOS != "windows" && runtime.GOOS != "darwin" && os.Getenv("DISPLAY") == "" {
 		return errors.New("there is no display to open a window on, since DISPLAY is not set; commands such as list and top need none")
@@ -32,63 +36,62 @@ func Run(ctx context.Context, launch Launch) error {
 		ID: appID, Name: programName, Version: assets.Version, Icon: icon,
 		Migrations: map[string]bool{"fyneDo": os.Getenv("FLAMEBOOK_CHECK_THREADS") == ""},
 	})
-	w, err := openWindow(launch)
+	ctx, beginQuit := context.WithCancel(ctx)
+	defer beginQuit()
+	stopGuard := guardExit(ctx, beginQuit)
+	defer stopGuard()
+
+	w, err := openWindow(launch, postUntil(ctx))
 	if err != nil {
 		return err
 	}
-	defer context.AfterFunc(ctx, func() { fyne.Do(w.quit) })()
-	w.app.Run()
-	w.remember() // Fyne ends the loop by itself on some signals
+	fyneApp := w.ws.app
+	skipSavingPreferences(fyneApp)
+	stopWaiting := context.AfterFunc(ctx, func() { fyne.Do(fyneApp.Driver().Quit) })
+	w.SetOnClosed(func() {
+		stopWaiting() // Fyne now quits by itself
+		beginQuit()
+	})
+	fyneApp.Run()
+
+	if err := w.ws.doc.Shutdown(); err != nil {
+		log.Println("the view was not remembered:", err)
+	}
 	return nil
 }
 
-func openWindow(launch Launch) (w *window, err error) {
+func openWindow(launch Launch, post func(func())) (w *window, err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			err = fmt.Errorf("cannot open a window on the display %q: %v", os.Getenv("DISPLAY"), fault)
 		}
 	}()
-	w = newWindow(host{app: app.NewWithID(appID), pickers: nativePickers{}, shelf: view.UserShelf(), do: fyne.Do}, launch)
+	w = newWindow(host{app: app.NewWithID(appID), pickers: nativePickers{}, shelf: view.UserShelf(), post: post}, launch)
 	w.SetMaster()
 	w.Show()
 	return w, nil
 }
 
-// nativePickers runs every dialog on one thread, as GTK demands, and off the UI goroutine,
-// which would freeze.
-type nativePickers struct{}
-
-var dialogThread = sync.OnceValue(func() chan func() {
-	calls := make(chan func())
-	go func() {
-		runtime.LockOSThread()
-		for call := range calls {
-			call()
+// postUntil returns fyne.Do for as long as ctx lasts. Once Fyne's loop has ended, fyne.Do
+// would run the function on the caller's goroutine, against a window that is gone.
+func postUntil(ctx context.Context) func(func()) {
+	return func(run func()) {
+		if ctx.Err() != nil {
+			return
 		}
-	}()
-	return calls
-})
-
-func onDialogThread(show func() (string, error)) (path string, err error) {
-	done := make(chan struct{})
-	dialogThread() <- func() {
-		defer close(done)
-		path, err = show()
+		fyne.Do(func() {
+			if ctx.Err() == nil {
+				run()
+			}
+		})
 	}
-	if <-done; errors.Is(err, dialog.ErrCancelled) {
-		return "", nil
+}
+
+// skipSavingPreferences avoids a deadlock in Fyne 2.7. As its loop ends, it has another
+// goroutine queue the saving of preferences for that loop, and then waits for it. If that
+// arrives just after the queue was emptied, it waits for ever. We keep no preferences there.
+func skipSavingPreferences(a fyne.App) {
+	if lifecycle, ok := a.Lifecycle().(interface{ SetOnStoppedHookExecuted(func()) }); ok {
+		lifecycle.SetOnStoppedHookExecuted(nil)
 	}
-	return path, err
-}
-
-func (nativePickers) File(folder string) (string, error) {
-	return onDialogThread(dialog.File().Title("Open File").SetStartDir(folder).Load)
-}
-
-func (nativePickers) Folder() (string, error) {
-	return onDialogThread(dialog.Directory().Title("Open Folder").Browse)
-}
-
-func (nativePickers) Output(folder, name string) (string, error) {
-	return onDialogThread(dialog.File().Title("Save File").SetStartDir(folder).SetStartFile(name).Save)
 }

@@ -26,13 +26,14 @@ func (tr *trial) enter(text string) *trial {
 // fillOf returns the most common colour across the middle of a function's boxes.
 func (tr *trial) fillOf(name string) (fill color.RGBA) {
 	tr.t.Helper()
-	scene, origin := tr.screen.Scene, tr.app.Driver().AbsolutePositionForObject(tr.flame.graph)
+	scene, origin := tr.screen().Scene, tr.app.Driver().AbsolutePositionForObject(tr.flame.graph)
 	picture, counts := tr.Canvas().Capture(), map[color.RGBA]int{}
 	for y := paint.RowHeight / 2; y < 8*paint.RowHeight; y += paint.RowHeight {
 		for x := range int(scene.Width) {
 			if box := scene.At(float64(x), float64(y)); box != nil && scene.Describe(box).Name == name {
 				c := color.RGBAModel.Convert(picture.At(int(origin.X)+x, int(origin.Y)+y)).(color.RGBA)
-				if counts[c]++; counts[c] > counts[fill] {
+				counts[c]++
+				if counts[c] > counts[fill] {
 					fill = c
 				}
 			}
@@ -47,19 +48,20 @@ func (tr *trial) fillOf(name string) (fill color.RGBA) {
 func TestOneClickFindsTheOddHostAndItsCause(t *testing.T) {
 	tr := newTrial(t, Launch{Demo: true})
 	test.Tap(tr.grid.unusual)
-	if title := tr.settle().Title(); !strings.Contains(title, "host-5.pb.gz · 1 of 32") {
+	tr.settle()
+	if title := tr.Title(); !strings.Contains(title, "host-5.pb.gz · 1 of 32") {
 		t.Errorf("the window shows %s", title)
 	}
-	cause, _ := tr.state.Selected.Last()
+	cause, _ := tr.state().Selected.Last()
 	kit.Equal(t, "the selected frame", cause.Name, "main.(*shop).authenticate")
 	test.Tap(tr.grid.unusual)
-	kit.Equal(t, "the first row afterwards", tr.settle().screen.Grid.Rows[0].Label, "cpu/v1/host-1.pb.gz")
+	kit.Equal(t, "the first row afterwards", tr.settle().screen().Grid.Rows[0].Label, "cpu/v1/host-1.pb.gz")
 }
 
 func TestOneClickColoursTheRegressionAndNotTheNoise(t *testing.T) {
 	tr := newTrial(t, Launch{Demo: true})
-	test.Tap(tr.flame.compare)
-	kit.Equal(t, "the baseline", tr.settle().state.Baseline.Where, "dir2=v1")
+	test.Tap(tr.flame.toolbar.compare)
+	kit.Equal(t, "the baseline", tr.settle().state().Baseline.Where, "dir2=v1")
 	warmth := func(c color.RGBA) int { return int(c.R) - int(c.B) }
 	if grown, same := tr.fillOf("main.(*shop).rankResults"), tr.fillOf("main.render"); warmth(grown) < 100 || max(warmth(same), -warmth(same)) > 15 {
 		t.Errorf("the regression is %v and an unchanged frame %v", grown, same)
@@ -76,14 +78,14 @@ func TestATimeWindowIsDraggedAndStaysWhileStepping(t *testing.T) {
 	}
 	tr := newTrial(t, Launch{Paths: []string{kit.WriteFile(t, t.TempDir(), "perf.txt", []byte(text.String()))}})
 	const captionWidth = 150
-	timeline := tr.flame.timeline
+	timeline := bandOf[timelineBand](tr)
 	second := (timeline.Size().Width - captionWidth) / 10
 	drag := func(from, to float32) {
 		tr.click(timeline, from*second, 10)
 		timeline.Dragged(&fyne.DragEvent{PointEvent: fyne.PointEvent{Position: fyne.NewPos(to*second, 10)}})
 		tr.settle()
 	}
-	shown := func() int64 { return tr.screen.Scene.Boxes[0].Total }
+	shown := func() int64 { return tr.screen().Scene.Boxes[0].Total }
 	sum := func(bins []float64) (total float64) {
 		for _, bin := range bins {
 			total += bin
@@ -91,37 +93,39 @@ func TestATimeWindowIsDraggedAndStaysWhileStepping(t *testing.T) {
 		return total
 	}
 	drag(4.5, 1.5)
-	kit.Equal(t, "the window", []string{tr.state.From, tr.state.Until}, []string{"1.5s", "4.5s"})
+	kit.Equal(t, "the window", []string{tr.state().From, tr.state().Until}, []string{"1.5s", "4.5s"})
 	kit.Equal(t, "seconds 2 to 4", shown(), 3+2)
 	drag(3, 4)
 	kit.Equal(t, "moved to seconds 3 to 5", shown(), 3+1)
 	drag(5.5, 8.5)
 	kit.Equal(t, "widened to seconds 3 to 8", shown(), 6+3)
 
-	tr.click(tr.flame.strip, 70, 10)
+	tr.click(bandOf[stripBand](tr), 70, 10)
 	tr.expect("app 2 · 2 of 2")
 	kit.Equal(t, "thread 2 in that window", shown(), 3)
-	kit.Equal(t, "the activity of both, and of thread 2", []float64{sum(tr.screen.Timeline.Bins), sum(tr.screen.Timeline.Shown)}, []float64{11 + 6, 6})
+	kit.Equal(t, "the activity of both, and of thread 2", []float64{sum(tr.screen().Timeline.Bins), sum(tr.screen().Timeline.Shown)}, []float64{11 + 6, 6})
 }
 
 func TestAPromptStaysOpenUntilItsTextIsValid(t *testing.T) {
 	tr := newTrial(t, Launch{Demo: true})
 	for _, c := range []struct {
-		open        func()
+		open        command
 		bad, good   string
 		tookTheText func(view.State) bool
 	}{
-		{tr.promptFrameFilter, "HF: /(/", "HF: runtime", func(s view.State) bool { return len(s.Filters) == 1 }},
-		{tr.promptPin, "/(/", "render", func(s view.State) bool { return len(s.Pins) == 1 }},
-		{tr.promptExtract, `host-\d`, `host-(?P<n>\d)`, func(s view.State) bool { return s.Extract != "" }},
-		{tr.promptTimeWindow, "soon", "1s", func(s view.State) bool { return s.From == "1s" }},
-		{tr.promptBaseline, "dri2=v1", "n=5", func(s view.State) bool { return s.Baseline.Where == "n=5" }},
+		{promptFrameFilter, "HF: /(/", "HF: runtime", func(s view.State) bool { return len(s.Filters) == 1 }},
+		{promptPin, "/(/", "render", func(s view.State) bool { return len(s.Pins) == 1 }},
+		{promptExtract, `host-\d`, `host-(?P<n>\d)`, func(s view.State) bool { return s.Extract != "" }},
+		{promptTimeWindow, "soon", "1s", func(s view.State) bool { return s.From == "1s" }},
+		{promptBaseline, "dri2=v1", "n=5", func(s view.State) bool { return s.Baseline.Where == "n=5" }},
 	} {
-		c.open()
-		if tr.enter(c.bad); len(tr.dismiss) != 1 || c.tookTheText(tr.state) {
+		c.open(tr.ws)
+		tr.enter(c.bad)
+		if len(tr.dialogs.shown) != 1 || c.tookTheText(tr.state()) {
 			t.Fatalf("%s was taken", c.bad)
 		}
-		if tr.enter(c.good); len(tr.dismiss) != 0 || !c.tookTheText(tr.screen.State) {
+		tr.enter(c.good)
+		if len(tr.dialogs.shown) != 0 || !c.tookTheText(tr.screen().State) {
 			t.Fatalf("%s was not taken: %s", c.good, tr.dialogText())
 		}
 	}

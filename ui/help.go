@@ -6,15 +6,14 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
-	"fyne.io/fyne/v2/dialog"
 	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/widget"
 
 	"flamebook/assets"
 )
 
-// pairs lays out terms and their meanings, closer than a form does.
-func pairs(rows [][2]string) fyne.CanvasObject {
+// glossary lays out terms and their meanings, closer than a form does.
+func glossary(rows [][2]string) fyne.CanvasObject {
 	terms, meanings := container.New(layout.NewCustomPaddedVBoxLayout(-5)), container.New(layout.NewCustomPaddedVBoxLayout(-5))
 	for _, row := range rows {
 		terms.Add(&widget.Label{Text: row[0], TextStyle: fyne.TextStyle{Bold: true}, Alignment: fyne.TextAlignTrailing})
@@ -23,13 +22,13 @@ func pairs(rows [][2]string) fyne.CanvasObject {
 	return container.NewHBox(terms, meanings)
 }
 
-func (w *window) showKeys() {
+func showKeys(ws *workspace) {
 	modifiers := map[fyne.KeyModifier]string{fyne.KeyModifierShortcutDefault: "Ctrl+", fyne.KeyModifierAlt: "Alt+"}
 	if runtime.GOOS == "darwin" {
 		modifiers[fyne.KeyModifierShortcutDefault] = "Cmd+"
 	}
 	var rows [][2]string
-	for _, menu := range w.actions {
+	for _, menu := range mainMenus() {
 		for _, a := range menu.actions {
 			names := a.plainKeys()
 			if a.shortcut != nil {
@@ -41,11 +40,11 @@ func (w *window) showKeys() {
 		}
 	}
 	half := (len(rows) + 1) / 2
-	w.present(dialog.NewCustom("Keys", "Close", container.NewGridWithColumns(2, pairs(rows[:half]), pairs(rows[half:])), w), dialogWidth)
+	ws.dialogs.inform("Keys", container.NewGridWithColumns(2, glossary(rows[:half]), glossary(rows[half:])), dialogWidth)
 }
 
-func (w *window) showFilterHelp() {
-	w.present(dialog.NewCustom("Filtering the grid", "Close", pairs([][2]string{
+func showFilterHelp(ws *workspace) {
+	ws.dialogs.inform("Filtering the grid", glossary([][2]string{
 		{"host-3", "any text column has this, in any case"},
 		{"dir1=v2 cpu>1.5s", "terms side by side must all hold"},
 		{"a or not (b c)", "or, not and parentheses combine them"},
@@ -56,9 +55,9 @@ func (w *window) showFilterHelp() {
 		{`cpu=""`, "an empty cell"},
 		{"`my column`=x", "backticks quote a column's name"},
 		{"has(gcDrain)", "entries with a frame that matches"},
-	}), w), dialogWidth)
+	}), dialogWidth)
 }
 
-func (w *window) showAbout() {
-	w.tell(programName+" "+assets.Version, "A viewer for collections of profiles, under the MIT licence")
+func showAbout(ws *workspace) {
+	ws.dialogs.tell(programName+" "+assets.Version, "A viewer for collections of profiles, under the MIT licence")
 }

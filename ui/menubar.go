@@ -3,6 +3,7 @@ package ui
 import (
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -10,39 +11,118 @@ import (
 
 	"flamebook/model/query"
 	"flamebook/model/view"
-	"flamebook/ui/internal/widgets"
 )
 
-const quitTitle = "Quit"
-
-// item returns a menu item for something that needs a screen.
-func (w *window) item(title string, do func()) *fyne.MenuItem {
-	return w.menuItem(action{title: title, do: do})
+// menuBar offers the table of actions, as the window's menus and by their keys.
+type menuBar struct {
+	window fyne.Window
+	ws     *workspace
+	menus  []menu
+	// built is what the present menus were made from.
+	built menuInputs
 }
 
-func (w *window) tickedItem(title string, on bool, do func()) *fyne.MenuItem {
-	item := w.item(title, do)
-	item.Checked = on
-	return item
+// menuInputs is what the menus depend on. Building them takes longer than a step, so it is
+// done only when this changes.
+type menuInputs struct {
+	grid     *query.Grid
+	choices  string
+	watching bool
 }
 
-func submenu(title string, items []*fyne.MenuItem) *fyne.MenuItem {
-	if len(items) == 0 {
-		return &fyne.MenuItem{Label: title, Disabled: true}
+func (m *menuBar) inputs() menuInputs {
+	state := m.ws.state()
+	_, hasSelection := state.Selected.Last()
+	// No menu shows these, and they change often.
+	state.Current, state.Position, state.Scroll, state.Find, state.Where = "", 0, 0, "", ""
+	state.From, state.Until, state.TickedOff, state.Selected, state.Zoom = "", "", nil, view.Path{}, view.Path{}
+	inputs := menuInputs{choices: fmt.Sprint(state, hasSelection, m.ws.settings), watching: m.ws.doc.Watching()}
+	if screen := m.ws.screen(); screen != nil {
+		inputs.grid = screen.Grid
+		inputs.choices += fmt.Sprint(len(screen.Collection.Columns), len(screen.Collection.Measures))
 	}
-	return &fyne.MenuItem{Label: title, ChildMenu: fyne.NewMenu("", items...)}
+	return inputs
 }
 
-func (w *window) menuItem(a action) *fyne.MenuItem {
-	usable := a.always || w.screen != nil
-	switch {
-	case a.title == "":
+// refresh brings the menus up to date. That closes one that is open, so it is put off while
+// rows arrive from a load, a recording or a watch.
+func (m *menuBar) refresh() {
+	inputs, doc := m.inputs(), m.ws.doc
+	onlyNewRows := doc.Busy() && inputs.choices == m.built.choices
+	stillLoading := doc.Loading() && m.built.grid != nil
+	if inputs != m.built && !onlyNewRows && !stillLoading {
+		m.build(inputs)
+	}
+}
+
+// refreshWatch keeps the tick of File > Watch true, since a watch starts and ends with no new screen.
+func (m *menuBar) refreshWatch() {
+	if m.ws.doc.Watching() != m.built.watching {
+		m.build(m.inputs())
+	}
+}
+
+func (m *menuBar) build(inputs menuInputs) {
+	var menus []*fyne.Menu
+	for _, menu := range m.menus {
+		menus = append(menus, fyne.NewMenu(menu.title, menuItems(m.ws, menu.actions)...))
+	}
+	m.built = inputs
+	m.window.SetMainMenu(fyne.NewMainMenu(menus...))
+}
+
+// TypedKey takes a key from the canvas, or from a widget that has the focus.
+func (m *menuBar) TypedKey(e *fyne.KeyEvent) {
+	if m.ws.dialogs.anyOpen() {
+		m.ws.dialogs.TypedKey(e)
+		return
+	}
+	m.performIf(func(a action) bool { return slices.Contains(a.keys, e.Name) })
+}
+
+// TypedRune is TypedKey for a key that types something.
+func (m *menuBar) TypedRune(r rune) {
+	m.performIf(func(a action) bool { return strings.ContainsRune(a.letters, r) })
+}
+
+func (m *menuBar) performIf(hasKey func(action) bool) {
+	if m.window.Canvas().Overlays().Top() != nil {
+		return // a menu is open
+	}
+	for _, menu := range m.menus {
+		if at := slices.IndexFunc(menu.actions, hasKey); at >= 0 {
+			menu.actions[at].perform(m.ws)
+			return
+		}
+	}
+}
+
+func menuItems(ws *workspace, actions []action) (items []*fyne.MenuItem) {
+	for _, a := range actions {
+		items = append(items, menuItem(ws, a))
+	}
+	return items
+}
+
+func menuItem(ws *workspace, a action) *fyne.MenuItem {
+	if a.do == nil && a.submenu == nil {
 		return fyne.NewMenuItemSeparator()
-	case a.items != nil && usable:
-		return submenu(a.title, a.items())
 	}
-	item := &fyne.MenuItem{Label: a.title, Action: func() { w.perform(a) }, Disabled: !usable, IsQuit: a.title == quitTitle}
-	item.Checked = usable && a.on != nil && a.on()
+	item := &fyne.MenuItem{Label: a.title, Disabled: !a.enabled(ws), IsQuit: a.title == quitTitle}
+	if a.submenu != nil {
+		var children []action
+		if !item.Disabled {
+			children = a.submenu(ws)
+		}
+		if len(children) == 0 {
+			item.Disabled = true
+		} else {
+			item.ChildMenu = fyne.NewMenu("", menuItems(ws, children)...)
+		}
+		return item
+	}
+	item.Action = func() { a.perform(ws) }
+	item.Checked = !item.Disabled && a.ticked != nil && a.ticked(ws)
 	// Fyne only shows a shortcut that has no modifier, but macOS would take the key from text fields.
 	if names := a.plainKeys(); a.shortcut != nil {
 		item.Shortcut = a.shortcut
@@ -50,77 +130,4 @@ func (w *window) menuItem(a action) *fyne.MenuItem {
 		item.Shortcut = &desktop.CustomShortcut{KeyName: fyne.KeyName(names[0])}
 	}
 	return item
-}
-
-// plainKeys names the action's keys that need no modifier.
-func (a action) plainKeys() (names []string) {
-	spoken := map[fyne.KeyName]string{fyne.KeyPageUp: "Page Up", fyne.KeyPageDown: "Page Down", fyne.KeyReturn: "Enter", fyne.KeyEscape: "Esc"}
-	for _, key := range a.keys {
-		if name, renamed := spoken[key]; renamed {
-			names = append(names, name)
-		} else if key != fyne.KeyEnter {
-			names = append(names, string(key))
-		}
-	}
-	if a.letters != "" {
-		names = append(names, strings.Replace(a.letters[:1], " ", "Space", 1))
-	}
-	return names
-}
-
-func (w *window) menuItems(actions []action) (items []*fyne.MenuItem) {
-	for _, a := range actions {
-		items = append(items, w.menuItem(a))
-	}
-	return items
-}
-
-// menuFacts is what the menus depend on. Building them takes longer than a step.
-type menuFacts struct {
-	grid    *query.Grid
-	choices string
-}
-
-func (w *window) refreshMenus() {
-	state := w.state
-	_, selected := state.Selected.Last()
-	state.Current, state.Position, state.Scroll, state.Find, state.Where = "", 0, 0, "", ""
-	state.From, state.Until, state.TickedOff, state.Selected, state.Zoom = "", "", nil, view.Path{}, view.Path{}
-	facts := menuFacts{choices: fmt.Sprint(state, selected, w.settings)}
-	if w.screen != nil {
-		facts.grid = w.screen.Grid
-		facts.choices += fmt.Sprint(len(w.screen.Collection.Columns), len(w.screen.Collection.Measures))
-	}
-	if len(w.tasks) > 0 && facts.choices == w.menuFacts.choices { // rows arrive from a recording or a watch
-		return
-	}
-	// Replacing the menus would close the one that is open.
-	if facts == w.menuFacts || w.MainMenu() != nil && len(w.loads) > 0 && w.menuFacts.grid != nil {
-		return
-	}
-	var menus []*fyne.Menu
-	for _, menu := range w.actions {
-		menus = append(menus, fyne.NewMenu(menu.title, w.menuItems(menu.actions)...))
-	}
-	w.menuFacts = facts
-	w.SetMainMenu(fyne.NewMainMenu(menus...))
-}
-
-func (w *window) recentItems() (items []*fyne.MenuItem) {
-	for _, path := range w.settings.Recent {
-		items = append(items, w.menuItem(action{title: shortPath(path), do: func() { w.open(path) }, always: true}))
-	}
-	return items
-}
-
-func (w *window) themeItems() (items []*fyne.MenuItem) {
-	for _, choice := range [][2]string{{"As the Desktop", ""}, {"Light", "light"}, {"Dark", "dark"}} {
-		item := w.menuItem(action{title: choice[0], always: true, on: func() bool { return w.settings.Theme == choice[1] }, do: func() {
-			w.changeSettings(func(s *view.Settings) { s.Theme = choice[1] })
-			w.app.Settings().SetTheme(widgets.Theme(choice[1]))
-			w.refreshMenus()
-		}})
-		items = append(items, item)
-	}
-	return items
 }

@@ -16,68 +16,69 @@ import (
 
 const patternHelp = "A pattern is text in any case, /regex/ or /regex/i."
 
-func (w *window) promptFrameFilter() {
-	w.prompt("Add frame filters",
-		"Begin each with SS: (show stack), HS: (hide stack), HF: (hide frame), SFF: (show from frame) or P: (pivot). "+patternHelp,
-		"", "HF: runtime SS: /^main/", w.typeFrameFilters)
+func promptFrameFilter(ws *workspace) {
+	const help = "Begin each with SS: (show stack), HS: (hide stack), HF: (hide frame), SFF: (show from frame) or P: (pivot). " + patternHelp
+	promptState(ws, "Add frame filters", help, "", "HF: runtime SS: /^main/", func(s view.State, text string) (view.State, error) {
+		return withFrameFilters(ws.doc.Collection(), s, text)
+	})
 }
 
-func (w *window) typeFrameFilters(text string) error {
-	state := w.state.TypeFilters(text)
-	if _, err := flame.Compile(w.collection, state.Frames); err != nil {
-		return err
-	}
-	w.act(state)
-	return nil
+func withFrameFilters(c *model.Collection, s view.State, text string) (view.State, error) {
+	s = s.TypeFilters(text)
+	_, err := flame.Compile(c, s.Frames)
+	return s, err
 }
 
-func (w *window) promptPin() {
-	w.prompt("Pin frames as a column", "The column holds what each row spends in the frames that match. "+patternHelp, "", "gc", func(text string) error {
+func promptPin(ws *workspace) {
+	const help = "The column holds what each row spends in the frames that match. " + patternHelp
+	promptState(ws, "Pin frames as a column", help, "", "gc", func(s view.State, text string) (view.State, error) {
 		_, err := model.ParsePattern(text)
+		return s.TogglePin(view.Pin{Pattern: text}), err
+	})
+}
+
+func promptExtract(ws *workspace) {
+	const help = "Each named group of a regular expression becomes a column, filled from each entry's path."
+	const example = `(?P<service>[a-z]+)_(?P<host>host\d+)`
+	promptState(ws, "Columns from paths", help, ws.state().Extract, example, func(s view.State, text string) (view.State, error) {
+		s.Extract = text
+		if text == "" {
+			return s, nil
+		}
+		return s, grid.CheckExtract(text)
+	})
+}
+
+func promptBaseline(ws *workspace) {
+	const help = "The entries that match a filter expression are compared with the rest of the working set."
+	promptState(ws, "Baseline", help, ws.state().Baseline.Where, "dir1=v1", func(s view.State, text string) (view.State, error) {
+		return s.CompareWith(view.Baseline{Where: text}), ws.screen().Grid.Check(text)
+	})
+}
+
+// promptState asks for a line of text, and commits the state that parse makes of it.
+func promptState(ws *workspace, title, help, text, example string, parse func(view.State, string) (view.State, error)) {
+	ws.dialogs.prompt(title, help, text, example, func(text string) error {
+		state, err := parse(ws.state(), text)
 		if err == nil {
-			w.act(w.state.TogglePin(view.Pin{Pattern: text}))
+			ws.commitAndUnfocus(state)
 		}
 		return err
 	})
 }
 
-func (w *window) promptExtract() {
-	w.prompt("Columns from paths", "Each named group of a regular expression becomes a column, filled from each entry's path.",
-		w.state.Extract, `(?P<service>[a-z]+)_(?P<host>host\d+)`, func(text string) error {
-			state := w.state
-			if state.Extract = text; text != "" {
-				if err := grid.CheckExtract(text); err != nil {
-					return err
-				}
-			}
-			w.act(state)
-			return nil
-		})
-}
-
-func (w *window) promptBaseline() {
-	w.prompt("Baseline", "The entries that match a filter expression are compared with the rest of the working set.",
-		w.state.Baseline.Where, "dir1=v1", func(text string) error {
-			err := w.screen.Grid.Check(text)
-			if err == nil {
-				w.act(w.state.CompareWith(view.Baseline{Where: text}))
-			}
-			return err
-		})
-}
-
-func (w *window) promptTimeWindow() {
-	var submit func()
-	from, until := w.field(w.state.From, "1.5s", &submit), w.field(w.state.Until, "@15s", &submit)
-	form := container.NewVBox(
+func promptTimeWindow(ws *workspace) {
+	f := ws.dialogs.newForm("Time window", "Apply")
+	from, until := f.newField(ws.state().From, "1.5s"), f.newField(ws.state().Until, "@15s")
+	content := container.NewVBox(
 		prose("1.5s counts from each source's first timestamp, and @15s is on the source's own clock. An empty end stays open."),
 		widget.NewForm(widget.NewFormItem("From", from), widget.NewFormItem("Until", until)))
-	submit = w.confirm("Time window", "Apply", form, from, func() error {
-		state := w.state
+	f.show(content, from, func() error {
+		state := ws.state()
 		state.From, state.Until = strings.TrimSpace(from.Text), strings.TrimSpace(until.Text)
 		_, err := model.ParseWindow(state.From, state.Until)
 		if err == nil {
-			w.act(state)
+			ws.commitAndUnfocus(state)
 		}
 		return err
 	})
@@ -85,18 +86,18 @@ func (w *window) promptTimeWindow() {
 
 const mappingSign = " => "
 
-func (w *window) promptSourcePaths() {
+func promptSourcePaths(ws *workspace) {
 	lines := widget.NewMultiLineEntry()
 	lines.SetPlaceHolder("/build/src" + mappingSign + "/home/me/project")
-	for _, mapping := range w.settings.SourcePaths {
+	for _, mapping := range ws.settings.SourcePaths {
 		lines.Append(mapping.From + mappingSign + mapping.To + "\n")
 	}
 	help := prose("Details shows source lines for files that are on disk. On each line, say how a path in the profiles begins, and where that is on this machine.")
-	w.confirm("Source paths", "Save", container.NewVBox(help, lines), lines, func() error {
+	ws.dialogs.newForm("Source paths", "Save").show(container.NewVBox(help, lines), lines, func() error {
 		mappings, err := parseMappings(lines.Text)
 		if err == nil {
-			w.changeSettings(func(s *view.Settings) { s.SourcePaths = mappings })
-			w.askAgain()
+			ws.changeSettings(func(s *view.Settings) { s.SourcePaths = mappings })
+			ws.doc.SetSourcePaths(mappings)
 		}
 		return err
 	})

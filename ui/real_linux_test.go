@@ -61,7 +61,8 @@ func TestDropStepFilterMergeAndExportInTheRealWindow(t *testing.T) {
 	w.Until("the export is written", exists(output))
 	var parts []*profile.Profile
 	for _, file := range kit.Members(t, archive) {
-		if p, err := profile.ParseData(file.Data); strings.HasPrefix(file.Name, "cpu/") && strings.Contains(file.Name, "host-2") {
+		if strings.HasPrefix(file.Name, "cpu/") && strings.Contains(file.Name, "host-2") {
+			p, err := profile.ParseData(file.Data)
 			kit.Must(t, err)
 			parts = append(parts, p)
 		}
@@ -84,7 +85,7 @@ func TestTheRealWindowRestoresItsView(t *testing.T) {
 	w := d.Open(program, folder)
 	w.Expect("runs · merged 4 of 4")
 	time.Sleep(time.Second) // the title comes before the picture
-	w.Click(300, 313, 2)    // the second row of frames, under a grid of four rows
+	w.Click(300, 303, 2)    // the second row of frames, under a grid of four rows
 	w.Keys("ctrl+l")
 	w.Type("not other")
 	w.Keys("Return")

@@ -13,7 +13,7 @@ import (
 
 func (tr *trial) stacks(measure string) map[string]float64 {
 	tr.t.Helper()
-	return kit.Stacks(tr.t, kit.Lens(tr.t, tr.collection, measure), tr.collection.Entries...)
+	return kit.Stacks(tr.t, kit.Lens(tr.t, tr.doc.Collection(), measure), tr.doc.Collection().Entries...)
 }
 
 func TestRecordShowsAndStoresWhatAnswers(t *testing.T) {
@@ -33,10 +33,10 @@ func TestRecordShowsAndStoresWhatAnswers(t *testing.T) {
 	defer server.Close()
 
 	tr, store := newTrial(t, Launch{}), t.TempDir()
-	if err := tr.record(recordChoices{urls: server.URL, seconds: "soon"}); err == nil {
+	if err := record(tr.ws, recordChoices{urls: server.URL, seconds: "soon"}); err == nil {
 		t.Error("seconds that are no number were taken")
 	}
-	kit.Must(t, tr.record(recordChoices{urls: server.URL + "?token=secret", profiles: []string{"heap", "goroutine"}, store: store}))
+	kit.Must(t, record(tr.ws, recordChoices{urls: server.URL + "?token=secret", profiles: []string{"heap", "goroutine"}, store: store}))
 	tr.settle()
 	if said := tr.dialogText(); !strings.Contains(said, "404") || strings.Contains(said, "secret") {
 		t.Errorf("about the missing profile, the window says %q", said)
@@ -54,14 +54,14 @@ func TestWatchAddsRowsAndTheStoreTakesTheWorkingSet(t *testing.T) {
 	tr := newTrial(t, Launch{Paths: []string{folder}})
 	tr.key("Right").letters(" ")
 
-	tr.toggleWatch()
+	toggleWatch(tr.ws)
 	kit.WriteFile(t, folder, "c.folded", []byte("main;glaze 4\n"))
-	tr.until(func() bool { return len(tr.screen.Collection.Entries) == 3 })
-	tr.toggleWatch()
+	tr.until(func() bool { return len(tr.screen().Collection.Entries) == 3 })
+	toggleWatch(tr.ws)
 	tr.settle()
 
 	tr.answer = t.TempDir()
-	tr.saveToStore()
+	saveToStore(tr.ws)
 	tr.settle()
 	stored := newTrial(t, Launch{Paths: []string{tr.answer}})
 	kit.Equal(t, "stored", stored.stacks("samples"), map[string]float64{"main;bake": 2, "main;glaze": 4})

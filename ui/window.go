@@ -1,5 +1,3 @@
-// Package ui is the window. It turns input into transitions of the view state, and shows
-// the screen that the query engine makes of it.
 package ui
 
 import (
@@ -10,8 +8,9 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"flamebook/importers"
-	"flamebook/model/query"
+	"flamebook/model"
 	"flamebook/model/view"
+	"flamebook/ui/internal/document"
 	"flamebook/ui/internal/widgets"
 )
 
@@ -34,86 +33,108 @@ type host struct {
 	app     fyne.App
 	pickers pickers
 	shelf   view.Shelf
-	// do runs a function on the UI goroutine, the only one that touches a window's fields.
-	do func(func())
+	// post queues a function for the UI goroutine.
+	post func(func())
 }
 
+// window lays out the panes, and connects them to a workspace.
 type window struct {
-	host
 	fyne.Window
-	launch   Launch
-	settings view.Settings
-	// lastRecord fills the Record form again. It is never written to disk.
-	lastRecord recordChoices
+	ws *workspace
 
-	*document
-	tasks []*task
-	// picking is set while a native dialog is open, and dismiss closes the top one of Fyne's.
-	picking bool
-	dismiss []func()
+	menuBar *menuBar
+	welcome *welcomePane
+	grid    *gridPane
+	flame   *flamePane
+	status  *statusBar
 
-	actions   []menu
-	menuFacts menuFacts
-	tip       *widgets.Tip
-	welcome   *fyne.Container
-	split     *container.Split
-	fitted    gridFit
-	grid      *gridPane
-	flame     *flamePane
-	status    *statusBar
+	split  *container.Split
+	fitted gridFit
 }
 
 func newWindow(h host, launch Launch) *window {
-	w := &window{host: h, Window: h.app.NewWindow(programName), launch: launch, tip: widgets.NewTip()}
-	settings, settingsErr := w.shelf.Settings()
-	w.settings = settings
-	w.app.Settings().SetTheme(widgets.Theme(settings.Theme))
-	w.document = w.newDocument()
-	w.actions = w.menus()
+	w := &window{Window: h.app.NewWindow(programName)}
+	settings, settingsErr := h.shelf.Settings()
+	h.app.Settings().SetTheme(widgets.Theme(settings.Theme))
 
-	w.grid, w.flame, w.status, w.welcome = newGridPane(w), newFlamePane(w), newStatusBar(w), container.NewCenter()
-	w.split = container.NewVSplit(w.grid.content, w.flame.content)
-	w.SetPadded(false)
-	w.SetContent(container.NewStack(
-		container.NewBorder(nil, w.status.content, nil, nil, container.NewStack(w.welcome, w.split)),
-		w.grid.fault.Layer, w.tip.Layer))
-	w.Canvas().SetOnTypedKey(w.TypedKey)
-	w.Canvas().SetOnTypedRune(w.TypedRune)
-	w.SetOnDropped(func(_ fyne.Position, items []fyne.URI) { w.drop(items) })
-	w.SetCloseIntercept(w.unlessWriting(w.quit))
-	w.Resize(fyne.NewSize(1280, 720))
-	w.showWelcome()
-	w.refreshMenus()
+	tip := widgets.NewTip()
+	dialogs := &dialogs{parent: w.Window, tip: tip, clipboard: h.app.Clipboard(), pickers: h.pickers, post: h.post}
+	doc := document.New(document.Config{
+		Options: launch.Options, Stdin: launch.Stdin, Strict: launch.Strict, Shelf: h.shelf, Post: h.post,
+		Events: document.Events{OnScreen: w.render, OnStatus: w.renderStatus, OnNotice: dialogs.tell, OnProblems: dialogs.showProblems},
+	})
+	doc.SetSourcePaths(settings.SourcePaths)
+	w.ws = &workspace{doc: doc, dialogs: dialogs, app: h.app, canvas: w.Canvas(), frontend: w, shelf: h.shelf, settings: settings}
+	w.layOut(tip)
+	w.render()
 
 	if settingsErr != nil {
-		w.tell("Settings", settingsErr.Error())
+		dialogs.tell("Settings", settingsErr.Error())
 	}
 	if launch.Demo {
-		w.openDemo()
+		openDemo(w.ws)
 	}
-	w.open(launch.Paths...)
+	w.ws.noteRecent(launch.Paths...)
 	if launch.Adjust != nil {
-		w.state, w.launch.Adjust = launch.Adjust(w.state), nil
+		doc.OpenAdjusted(launch.Adjust, launch.Paths...)
+	} else {
+		doc.Open(launch.Paths...)
 	}
 	return w
 }
 
-// render shows the present screen.
+func (w *window) layOut(tip *widgets.Tip) {
+	w.menuBar = &menuBar{window: w.Window, ws: w.ws, menus: mainMenus()}
+	link := newLink(w.ws, w.menuBar, tip)
+	w.welcome, w.grid, w.flame, w.status = newWelcomePane(link), newGridPane(link), newFlamePane(link), newStatusBar(link)
+	w.split = container.NewVSplit(w.grid.content, w.flame.content)
+	w.SetPadded(false)
+	w.SetContent(container.NewStack(
+		container.NewBorder(nil, w.status.content, nil, nil, container.NewStack(w.welcome.content, w.split)),
+		w.grid.filter.fault.Layer, tip.Layer))
+	w.Resize(fyne.NewSize(1280, 720))
+	w.ws.doc.SetViewport(w.flame.graph.Viewport())
+
+	w.Canvas().SetOnTypedKey(w.menuBar.TypedKey)
+	w.Canvas().SetOnTypedRune(w.menuBar.TypedRune)
+	w.SetCloseIntercept(func() { quit(w.ws) })
+	w.SetOnDropped(func(_ fyne.Position, items []fyne.URI) {
+		paths := make([]string, len(items))
+		for i, item := range items {
+			paths[i] = item.Path()
+		}
+		w.ws.open(paths...)
+	})
+}
+
+// render shows the document's screen, or the welcome if it has none.
 func (w *window) render() {
-	w.SetTitle(w.screen.Title + " · " + programName)
-	if !w.split.Visible() {
-		w.welcome.Hide()
-		w.split.Show()
+	doc := w.ws.doc
+	if screen := doc.Screen(); screen == nil {
+		w.SetTitle(programName)
+		w.grid.clear()
+		w.flame.clear()
+		w.welcome.render(w.ws.settings.Recent)
+		w.split.Hide()
+		w.welcome.content.Show()
+	} else {
+		w.SetTitle(screen.Title + " · " + programName)
+		if !w.split.Visible() {
+			w.welcome.content.Hide()
+			w.split.Show()
+		}
+		w.fitGrid(screen.Collection, len(screen.Grid.Rows))
+		w.grid.render(screen, doc.State().Where, doc.Loading())
+		w.flame.render(screen, doc.State().Find)
 	}
-	// A collection that grows gets more room, unless the user has moved the divider.
-	if entries := len(w.screen.Collection.Entries); !w.settled || entries > w.fitted.entries && w.split.Offset == w.fitted.offset {
-		w.fitGrid()
-		w.fitted = gridFit{entries, w.split.Offset}
-	}
-	w.grid.render(w.screen)
-	w.flame.render(w.screen)
-	w.status.render()
-	w.refreshMenus()
+	w.renderStatus()
+	w.menuBar.refresh()
+}
+
+func (w *window) renderStatus() {
+	doc := w.ws.doc
+	w.status.render(doc.Status(), doc.Screen(), doc.Collection())
+	w.menuBar.refreshWatch()
 }
 
 // gridFit is the divider's place as fitGrid chose it for so many entries.
@@ -122,30 +143,29 @@ type gridFit struct {
 	offset  float64
 }
 
-// fitGrid gives the grid room for whole rows, and the flamegraph most of the window.
-func (w *window) fitGrid() {
-	const most = 0.31
-	room := w.split.Size().Height - 2*theme.Padding() // the divider takes the rest
-	need := func(rows int) float32 {
-		return whole(w.grid.content.Objects[0].MinSize().Height) + widgets.Height(rows)
+// fitGrid gives the grid room for whole rows, and the flamegraph most of the window. After
+// the first load it does so only if the collection grows and the user has not moved the divider.
+func (w *window) fitGrid(c *model.Collection, gridRows int) {
+	const largestShare = 0.31
+	grown, moved := len(c.Entries) > w.fitted.entries, w.split.Offset != w.fitted.offset
+	if w.ws.doc.Settled() && (!grown || moved) {
+		return
 	}
+	room := w.split.Size().Height - 2*theme.Padding() // the divider takes the rest
 	rows := 1
-	for rows < len(w.screen.Grid.Rows) && need(rows+1) <= most*room {
+	for rows < gridRows && w.grid.heightFor(rows+1) <= largestShare*room {
 		rows++
 	}
-	if offset := float64((need(rows) - 0.01) / max(1, room)); offset != w.split.Offset {
+	offset := float64((w.grid.heightFor(rows) - 0.01) / max(1, room))
+	if offset != w.split.Offset {
 		w.split.SetOffset(offset)
 	}
+	w.fitted = gridFit{len(c.Entries), offset}
 }
 
-func (w *window) quit() {
-	w.closeDocument()
-	w.Close()
-}
+// The rest implements frontend.
 
-func (w *window) changeSettings(change func(*view.Settings)) {
-	change(&w.settings)
-	if err := w.shelf.SaveSettings(w.settings); err != nil {
-		w.status.say("The settings were not saved: "+err.Error(), query.More)
-	}
-}
+func (w *window) focusFilter()      { w.grid.filter.FocusAndSelect(w.Canvas()) }
+func (w *window) focusFind()        { w.flame.toolbar.find.FocusAndSelect(w.Canvas()) }
+func (w *window) gridPageRows() int { return w.grid.table.Page() }
+func (w *window) refreshMenus()     { w.menuBar.refresh() }

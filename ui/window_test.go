@@ -23,6 +23,7 @@ import (
 // trial is a window under Fyne's test driver, whose UI goroutine is the test's.
 type trial struct {
 	*window
+	*workspace
 	t     *testing.T
 	queue chan func()
 	// answer is what the next file dialog gives.
@@ -36,14 +37,15 @@ func (tr *trial) Output(string, string) (string, error) { return tr.answer, nil 
 func newTrial(t *testing.T, launch Launch) *trial {
 	tr := &trial{t: t, queue: make(chan func(), 1000)}
 	launch.Options = importers.DefaultOptions()
-	tr.window = newWindow(host{app: test.NewTempApp(t), pickers: tr, shelf: view.Shelf(t.TempDir()), do: func(f func()) { tr.queue <- f }}, launch)
-	t.Cleanup(func() { tr.cancel() })
+	tr.window = newWindow(host{app: test.NewTempApp(t), pickers: tr, shelf: view.Shelf(t.TempDir()), post: func(f func()) { tr.queue <- f }}, launch)
+	tr.workspace = tr.ws
+	t.Cleanup(func() { kit.Must(t, tr.doc.Shutdown()) })
 	return tr.settle()
 }
 
 // settle runs the UI goroutine until nothing is left to wait for.
 func (tr *trial) settle() *trial {
-	return tr.until(func() bool { return tr.asked == nil && len(tr.tasks) == 0 && !tr.picking })
+	return tr.until(func() bool { return !tr.doc.Pending() && !tr.doc.Busy() && !tr.dialogs.picking })
 }
 
 func (tr *trial) until(done func() bool) *trial {
@@ -60,19 +62,20 @@ func (tr *trial) until(done func() bool) *trial {
 
 func (tr *trial) letters(text string) *trial {
 	for _, r := range text {
-		tr.TypedRune(r)
+		tr.menuBar.TypedRune(r)
 		tr.settle()
 	}
 	return tr
 }
 
 func (tr *trial) key(name fyne.KeyName) *trial {
-	tr.TypedKey(&fyne.KeyEvent{Name: name})
+	tr.menuBar.TypedKey(&fyne.KeyEvent{Name: name})
 	return tr.settle()
 }
 
-func (tr *trial) choose(items []*fyne.MenuItem, title string) {
+func (tr *trial) choose(menu actionList, title string) {
 	tr.t.Helper()
+	items := menuItems(tr.ws, menu(tr.ws))
 	at := slices.IndexFunc(items, func(item *fyne.MenuItem) bool { return item.Label == title })
 	if at < 0 {
 		tr.t.Fatalf("the menu has no %q", title)
@@ -91,6 +94,12 @@ func (tr *trial) expect(title string) {
 	kit.Equal(tr.t, "title", strings.TrimSuffix(tr.Title(), " · "+programName), title)
 }
 
+// bandOf returns the band of a type.
+func bandOf[T band](tr *trial) T {
+	at := slices.IndexFunc(tr.flame.bands, func(b band) bool { _, is := b.(T); return is })
+	return tr.flame.bands[at].(T)
+}
+
 // dialogText returns what the open dialog says.
 func (tr *trial) dialogText() (text string) {
 	if top := tr.Canvas().Overlays().Top(); top != nil {
@@ -106,10 +115,12 @@ func (tr *trial) dialogText() (text string) {
 func TestAHeldKeyBuildsNoBacklog(t *testing.T) {
 	tr := newTrial(t, Launch{Demo: true})
 	for range 3*32 + 5 {
-		tr.TypedKey(&fyne.KeyEvent{Name: fyne.KeyRight})
+		tr.menuBar.TypedKey(&fyne.KeyEvent{Name: fyne.KeyRight})
 	}
-	for shown := tr.screen; tr.asked != nil; {
-		if (<-tr.queue)(); tr.asked != nil && tr.screen != shown {
+	for shown := tr.screen(); tr.doc.Pending(); {
+		run := <-tr.queue
+		run()
+		if tr.doc.Pending() && tr.screen() != shown {
 			t.Fatalf("a stale screen was shown: %s", tr.Title())
 		}
 	}
@@ -118,13 +129,13 @@ func TestAHeldKeyBuildsNoBacklog(t *testing.T) {
 
 func TestTheLastValidFilterStaysInForce(t *testing.T) {
 	tr := newTrial(t, Launch{Demo: true})
-	test.Type(tr.grid.filter, "dir2=v1")
-	tr.until(func() bool { return tr.screen.State.Where != "" })
-	test.Type(tr.grid.filter, " cup>1s")
+	test.Type(tr.grid.filter.Field, "dir2=v1")
+	tr.until(func() bool { return tr.screen().State.Where != "" })
+	test.Type(tr.grid.filter.Field, " cup>1s")
 	tr.grid.filter.TypedKey(&fyne.KeyEvent{Name: fyne.KeyReturn})
 	tr.settle().expect("demo · merged 16 of 32")
-	kit.Equal(t, "the fault is shown", tr.grid.fault.Visible(), true)
-	tr.adjust(tr.history.Back(tr.state))
+	kit.Equal(t, "the fault is shown", tr.grid.filter.fault.Visible(), true)
+	tr.doc.Back()
 	tr.settle().expect("demo · merged 32 of 32")
 	kit.Equal(t, "the field follows", tr.grid.filter.Text, "")
 }
@@ -143,27 +154,27 @@ func TestTheGridByMouse(t *testing.T) {
 	tr.click(grid, 60, 10)
 	tr.expect("cpu/v1/host-3.pb.gz · 30 of 31")
 
-	g := tr.screen.Grid
-	tr.choose(tr.cellItems(g.Rows[0], g.Column("dir2")), "Filter: dir2!=v2")
+	g := tr.screen().Grid
+	tr.choose(cellActions(g.Rows[0], g.Column("dir2")), "Filter: dir2!=v2")
 	tr.expect("cpu/v1/host-3.pb.gz · 14 of 15")
-	tr.choose(tr.groupItems(), "dir1")
+	tr.choose(groupActions, "dir1")
 	tr.letters("m").expect("demo · merged 15 of 32")
-	kit.Equal(t, "groups", tr.screen.Count, "15 of 32 in 2 groups")
+	kit.Equal(t, "groups", tr.screen().Count, "15 of 32 in 2 groups")
 }
 
 func TestFramesByKeyboardAndMenu(t *testing.T) {
 	tr := newTrial(t, Launch{Demo: true}).letters("jjj")
-	tr.choose(tr.frameItems(), "Copy Stack")
+	tr.choose(frameActions, "Copy Stack")
 	kit.Equal(t, "the stack", tr.app.Clipboard().Content(), "main.(*shop).serve\nmain.(*shop).handle\nmain.(*shop).search")
-	kit.Equal(t, "zoom", len(tr.key(fyne.KeyReturn).state.Zoom.Functions), 3)
-	kit.Equal(t, "zoom", len(tr.key(fyne.KeyEscape).state.Zoom.Functions), 2)
-	tr.choose(tr.frameItems(), "Pin Its Share as Column")
-	kit.Equal(t, "the last column", tr.screen.Grid.Headings[len(tr.screen.Grid.Headings)-1].Name, "share:main.(*shop).search")
-	tr.choose(tr.frameItems(), "Hide Its Stacks")
-	kit.Equal(t, "chips", tr.flame.chips.titles, []string{"Hide stack: main.(*shop).search"})
-	test.Tap(tr.flame.chips.row.Objects[0].(*widgets.Button))
-	kit.Equal(t, "filters", tr.settle().state.Filters, nil)
-	kit.Equal(t, "measure", tr.letters("[").state.Measure, "samples")
+	kit.Equal(t, "zoom", len(tr.key(fyne.KeyReturn).state().Zoom.Functions), 3)
+	kit.Equal(t, "zoom", len(tr.key(fyne.KeyEscape).state().Zoom.Functions), 2)
+	tr.choose(frameActions, "Pin Its Share as Column")
+	kit.Equal(t, "the last column", tr.screen().Grid.Headings[len(tr.screen().Grid.Headings)-1].Name, "share:main.(*shop).search")
+	tr.choose(frameActions, "Hide Its Stacks")
+	kit.Equal(t, "chips", bandOf[*chipsBand](tr).titles, []string{"Hide stack: main.(*shop).search"})
+	test.Tap(bandOf[*chipsBand](tr).row.Objects[0].(*widgets.Button))
+	kit.Equal(t, "filters", tr.settle().state().Filters, nil)
+	kit.Equal(t, "measure", tr.letters("[").state().Measure, "samples")
 }
 
 func TestADialogTakesTheKeysUntilEsc(t *testing.T) {
@@ -186,8 +197,9 @@ func TestProblemsAreListed(t *testing.T) {
 	kit.Equal(t, "the status bar", tr.settle().status.skipped.Text, "1 file skipped: details")
 
 	tr.answer = filepath.Join(folder, "good", "out.png")
-	tr.exportShown(nil, false)
-	if text := tr.settle().dialogText(); !strings.Contains(text, "The export failed") {
+	exportShown(nil, false)(tr.ws)
+	tr.settle()
+	if text := tr.dialogText(); !strings.Contains(text, "The export failed") {
 		t.Errorf("a failed export says: %s", text)
 	}
 }
@@ -195,11 +207,11 @@ func TestProblemsAreListed(t *testing.T) {
 func TestTheFlamegraphIsPaintedInBothThemes(t *testing.T) {
 	tr := newTrial(t, Launch{Paths: []string{kit.WriteFile(t, t.TempDir(), "p", []byte("main.f 1"))}})
 	for title, palette := range map[string]*paint.Palette{"Light": paint.Light, "Dark": paint.Dark} {
-		tr.choose(tr.themeItems(), title)
+		tr.choose(themeActions, title)
 		at := tr.app.Driver().AbsolutePositionForObject(tr.flame.graph)
 		point := image.Pt(int(at.X)+400, int(at.Y)+paint.RowHeight*3/2)
 		r, g, b, _ := tr.Canvas().Capture().At(point.X, point.Y).RGBA()
-		want := palette.Frame(tr.collection.Function(tr.collection.FunctionNamed("main.f", "")))
+		want := palette.Frame(tr.doc.Collection().Function(tr.doc.Collection().FunctionNamed("main.f", "")))
 		kit.Equal(t, title, []uint8{uint8(r), uint8(g), uint8(b)}, []uint8{want.R, want.G, want.B})
 	}
 }

@@ -185,8 +185,27 @@ func (w *Window) Drop(paths ...string) {
 func (w *Window) Quit() {
 	w.t.Helper()
 	w.Keys("ctrl+q")
+	w.ExpectExit(0)
+}
+
+// Signal sends the program a signal.
+func (w *Window) Signal(signal os.Signal) {
+	w.t.Helper()
+	kit.Must(w.t, w.Command.Process.Signal(signal))
+}
+
+// Output returns what the program wrote. Call it only after the program has ended.
+func (w *Window) Output() string { return w.output.String() }
+
+// ExpectExit waits for the program to end, and fails unless it has the given status and no complaint.
+func (w *Window) ExpectExit(status int) {
+	w.t.Helper()
 	defer time.AfterFunc(patience, func() { _ = w.Command.Process.Kill() }).Stop()
-	err := w.Command.Wait()
+	waitErr := w.Command.Wait()
+	var err error
+	if got := w.Command.ProcessState.ExitCode(); got != status {
+		err = errors.Join(fmt.Errorf("the exit status is %d, not %d", got, status), waitErr)
+	}
 	for _, complaint := range []string{"DATA RACE", "Fyne call thread", "panic"} {
 		if strings.Contains(w.output.String(), complaint) {
 			err = errors.Join(err, errors.New(complaint))

@@ -3,10 +3,7 @@ package widgets
 import (
 	"image/color"
 	"math"
-	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
@@ -33,11 +30,13 @@ type Flamegraph struct {
 	outline *canvas.Rectangle
 	pointer *desktop.MouseEvent // nil while it is elsewhere
 
+	// These are of the last click.
 	pressed   time.Time
 	pressedAt fyne.Position
-	onThumb   bool
-	wheel     float64
-	scrolled  int // rows that were asked for since this scene
+
+	onThumb  bool
+	wheel    float64
+	scrolled int // rows that were asked for since this scene
 }
 
 // NewFlamegraph returns an empty flamegraph.
@@ -68,21 +67,10 @@ func (f *Flamegraph) Resize(size fyne.Size) {
 	}
 }
 
-// Sentence gives a message a capital and a full stop.
-func Sentence(message string) string {
-	first, size := utf8.DecodeRuneInString(message)
-	if word, _, _ := strings.Cut(message, " "); !strings.ContainsAny(word, "./") {
-		first = unicode.ToUpper(first) // unless it begins with a file's name
-	}
-	if !strings.HasSuffix(message, "?") && !strings.HasSuffix(message, ".") {
-		message += "."
-	}
-	return string(first) + message[size:]
-}
-
 func (f *Flamegraph) paint(all paint.Rect) {
 	if f.scene == nil || f.words.Instead != "" {
-		if f.Fill(all, f.palette.Background); f.words.Instead != "" {
+		f.Fill(all, f.palette.Background)
+		if f.words.Instead != "" {
 			text := f.Fit(Sentence(f.words.Instead), all.Width-2*margin, false)
 			all.X = (all.Width - f.Width(text, false)) / 2
 			f.Text(all, text, paint.Ink{Color: f.palette.Faint})
@@ -141,13 +129,14 @@ func (f *Flamegraph) MouseMoved(e *desktop.MouseEvent) {
 	f.hover()
 }
 
-// MouseDown tells a double click by itself, since Fyne would delay every single one.
+// MouseDown detects double clicks itself: with Fyne's detection, every single click is late.
 func (f *Flamegraph) MouseDown(e *desktop.MouseEvent) {
 	const doubleClick, wobble = 400 * time.Millisecond, 5
 	if e.Button != desktop.MouseButtonPrimary || f.scene == nil {
 		return
 	}
-	if f.onThumb = float64(e.Position.X) >= f.scene.Width; f.onThumb {
+	f.onThumb = float64(e.Position.X) >= f.scene.Width
+	if f.onThumb {
 		f.dragThumb(e.Position)
 		return
 	}
@@ -179,7 +168,8 @@ func (f *Flamegraph) TappedSecondary(e *fyne.PointEvent) {
 
 // Scrolled implements fyne.Scrollable.
 func (f *Flamegraph) Scrolled(e *fyne.ScrollEvent) {
-	if rows := wheelRows(&f.wheel, e.Scrolled.DY); rows != 0 && f.scene != nil && f.scene.Scrolled(f.scrolled+rows) != f.scene.Scrolled(f.scrolled) {
+	rows := wheelRows(&f.wheel, e.Scrolled.DY)
+	if rows != 0 && f.scene != nil && f.scene.Scrolled(f.scrolled+rows) != f.scene.Scrolled(f.scrolled) {
 		f.scrolled += rows
 		f.OnScroll(f.scene.Scrolled(f.scrolled))
 	}

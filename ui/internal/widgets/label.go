@@ -46,8 +46,8 @@ func (l *Label) Set(text string, tone query.Tone) (grown bool) {
 		l.cell = cell
 		l.redraw()
 	}
-	if need := float32(int(l.Width(text, false))) + 2*margin + 2; l.Centred && need > l.least.Width {
-		l.least.Width = need
+	if need := float32(int(l.Width(text, false))) + 2*margin + 2; l.Centred && need > l.minSize.Width {
+		l.minSize.Width = need
 		return true
 	}
 	return false

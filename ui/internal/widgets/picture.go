@@ -21,22 +21,22 @@ type picture struct {
 	// palette is that of the last painting.
 	palette *paint.Palette
 
-	raster *canvas.Raster
-	above  []fyne.CanvasObject
-	least  fyne.Size
-	draw   func(all paint.Rect)
-	fresh  bool
+	raster   *canvas.Raster
+	above    []fyne.CanvasObject
+	minSize  fyne.Size
+	draw     func(all paint.Rect)
+	upToDate bool
 }
 
-func (p *picture) init(self fyne.Widget, least fyne.Size, draw func(all paint.Rect)) {
-	p.least, p.draw, p.raster = least, draw, canvas.NewRaster(p.generate)
+func (p *picture) init(self fyne.Widget, minSize fyne.Size, draw func(all paint.Rect)) {
+	p.minSize, p.draw, p.raster = minSize, draw, canvas.NewRaster(p.generate)
 	p.raster.ScaleMode = canvas.ImageScalePixels
 	p.ExtendBaseWidget(self)
 }
 
 func (p *picture) generate(width, height int) image.Image {
 	width, height = max(width, 1), max(height, 1)
-	if p.fresh && p.palette == Palette() && p.Image.Rect.Max == image.Pt(width, height) {
+	if p.upToDate && p.palette == Palette() && p.Image.Rect.Max == image.Pt(width, height) {
 		return p.Image
 	}
 	scale := 1.0
@@ -45,13 +45,13 @@ func (p *picture) generate(width, height int) image.Image {
 		scale = float64(pixels) / 1000
 	}
 	p.Reset(width, height, scale)
-	p.palette, p.fresh = Palette(), true
+	p.palette, p.upToDate = Palette(), true
 	p.draw(paint.Rect{Width: float64(width) / scale, Height: float64(height) / scale})
 	return p.Image
 }
 
 func (p *picture) redraw() {
-	p.fresh = false
+	p.upToDate = false
 	p.raster.Refresh()
 }
 
@@ -64,7 +64,7 @@ func (p *picture) CreateRenderer() fyne.WidgetRenderer { return pictureRenderer{
 type pictureRenderer struct{ *picture }
 
 func (r pictureRenderer) Layout(size fyne.Size) { r.raster.Resize(size) }
-func (r pictureRenderer) MinSize() fyne.Size    { return r.least }
+func (r pictureRenderer) MinSize() fyne.Size    { return r.minSize }
 func (r pictureRenderer) Destroy()              {}
 
 func (r pictureRenderer) Refresh() {

@@ -58,8 +58,8 @@ type Table struct {
 	OnMenu   func(row, column int, at fyne.Position)
 	OnResize func(column int, width float64)
 
-	// names gives the last column all the room that is left, for the names of functions.
-	names   bool
+	// isPanel gives the last column all the room that is left, for the names of functions.
+	isPanel bool
 	content Content
 	tip     *Tip
 	// fitted holds by heading the most that a column has needed, so that it does not
@@ -80,7 +80,7 @@ func NewGrid(tip *Tip) *Table {
 // NewPanel returns a table whose last column holds the names of functions.
 func NewPanel(tip *Tip) *Table {
 	t := NewGrid(tip)
-	t.names = true
+	t.isPanel = true
 	return t
 }
 
@@ -93,7 +93,8 @@ func (t *Table) Set(content Content) {
 		t.mouse.drag = nil // it may be of a column that is gone
 	}
 	follow := content.Follow != t.content.Follow
-	if t.content = content; follow && content.Current >= 0 {
+	t.content = content
+	if follow && content.Current >= 0 {
 		t.top = max(min(t.top, content.Current), content.Current+1-t.Page())
 	}
 	t.fit()
@@ -108,7 +109,7 @@ func (t *Table) fit() {
 	c := t.content
 	t.top = max(0, min(t.top, c.Rows-t.Page()))
 	for column, heading := range c.Headings {
-		if t.names && column == len(c.Headings)-1 {
+		if t.isPanel && column == len(c.Headings)-1 {
 			break
 		}
 		need := t.Width(heading.Name, true) + sortMark
@@ -142,9 +143,9 @@ func (t *Table) edges() []float64 {
 		switch {
 		case c.Width != nil && c.Width(column) > 0:
 			width = max(narrowest, c.Width(column))
-		case t.names && column == len(c.Headings)-1:
+		case t.isPanel && column == len(c.Headings)-1:
 			width = max(narrowest, t.width()-scrollbarWidth-edges[column])
-		case t.names:
+		case t.isPanel:
 		case column == 0:
 			width = min(width, max(200, math.Floor(t.width()*0.36))) + margin
 		case heading.Numeric:
@@ -172,8 +173,8 @@ func (t *Table) body() paint.Rect {
 // Page returns how many whole rows are in view.
 func (t *Table) Page() int { return max(1, int(t.body().Height/tableRow)) }
 
-// Height returns the room that so many rows of a grid take.
-func Height(rows int) float32 { return float32(rows+2) * tableRow }
+// GridHeight returns the room that so many rows of a grid take.
+func GridHeight(rows int) float32 { return float32(rows+2) * tableRow }
 
 func (t *Table) rowsInView() (from, to float64) {
 	rows := float64(max(1, t.content.Rows))

@@ -25,18 +25,19 @@ type tableMouse struct {
 }
 
 func (t *Table) cellAt(at fyne.Position) (row, column int) {
+	if len(t.content.Headings) == 0 {
+		return noRow, noColumn
+	}
 	x, y := point(at)
-	body, edges := t.body(), t.edges()
-	switch row = t.top + int((y-body.Y)/tableRow); {
+	body := t.body()
+	row = t.top + int((y-body.Y)/tableRow)
+	switch {
 	case y < body.Y:
 		row = HeadingRow
 	case y >= body.Y+body.Height || row >= t.content.Rows:
 		row = noRow
 	}
-	if column = slices.IndexFunc(edges, func(edge float64) bool { return edge > x+t.left }) - 1; len(t.content.Headings) == 0 {
-		return noRow, noColumn
-	}
-	return row, column
+	return row, slices.IndexFunc(t.edges(), func(edge float64) bool { return edge > x+t.left }) - 1
 }
 
 // edgeAt returns the column whose right edge in the headings can be dragged from a point, or -1.
@@ -77,20 +78,20 @@ func (t *Table) MouseDown(e *desktop.MouseEvent) {
 		return
 	}
 	t.tip.Hide()
+	t.mouse.drag = t.dragAt(e.Position)
+	if t.mouse.drag != nil {
+		if t.edgeAt(e.Position) < 0 {
+			t.mouse.drag(point(e.Position)) // a scrollbar's thumb jumps to the pointer
+		}
+		return
+	}
 	switch row, column := t.cellAt(e.Position); {
-	case t.grab(e.Position), row == noRow:
+	case row == noRow:
 	case column == tickColumn && t.OnTick != nil:
 		t.OnTick(row)
 	case t.OnTap != nil && (row != HeadingRow || column >= 0):
 		t.OnTap(row, max(column, 0))
 	}
-}
-
-func (t *Table) grab(at fyne.Position) bool {
-	if t.mouse.drag = t.dragAt(at); t.mouse.drag != nil && t.edgeAt(at) < 0 {
-		t.mouse.drag(point(at))
-	}
-	return t.mouse.drag != nil
 }
 
 // MouseUp implements desktop.Mouseable.
@@ -122,7 +123,8 @@ func (t *Table) Scrolled(e *fyne.ScrollEvent) {
 }
 
 func (t *Table) hover(at fyne.Position) (row, column int) {
-	if row, column = t.cellAt(at); row != t.mouse.row {
+	row, column = t.cellAt(at)
+	if row != t.mouse.row {
 		t.mouse.row = row
 		t.redraw()
 	}
@@ -135,7 +137,8 @@ func (t *Table) MouseIn(e *desktop.MouseEvent) { t.MouseMoved(e) }
 // MouseMoved shows the whole of a text that was shortened.
 func (t *Table) MouseMoved(e *desktop.MouseEvent) {
 	row, column := t.hover(e.Position)
-	if t.mouse.onEdge = t.edgeAt(e.Position) >= 0; row < 0 || column < 0 {
+	t.mouse.onEdge = t.edgeAt(e.Position) >= 0
+	if row < 0 || column < 0 {
 		t.tip.Hide()
 		return
 	}

@@ -12,7 +12,8 @@ const sortMark = 12
 
 func (t *Table) paint(all paint.Rect) {
 	c, p, body, edges := t.content, t.palette, t.body(), t.edges()
-	if t.Fill(all, p.Background); len(c.Headings) == 0 {
+	t.Fill(all, p.Background)
+	if len(c.Headings) == 0 {
 		return
 	}
 	for row := t.top; row < min(c.Rows, t.top+t.Page()+1); row++ {
@@ -21,7 +22,8 @@ func (t *Table) paint(all paint.Rect) {
 	if c.Style == nil {
 		t.paintHeadings(paint.Rect{Width: all.Width, Height: tableRow}, edges)
 	}
-	if band := (paint.Rect{Y: body.Y + body.Height, Width: all.Width, Height: all.Height}); c.Total != nil {
+	if c.Total != nil {
+		band := paint.Rect{Y: body.Y + body.Height, Width: all.Width, Height: all.Height}
 		t.Fill(band, p.Panel)
 		t.Fill(paint.Rect{Y: band.Y, Width: all.Width, Height: 1}, p.Line)
 		band.Height = tableRow
@@ -57,9 +59,11 @@ func (t *Table) paintRow(row int, band paint.Rect, edges []float64) {
 	if c.Ticked != nil {
 		t.paintTick(band.Y, c.Ticked(row))
 	}
-	if last := len(c.Headings) - 1; style.Spans {
+	if style.Spans {
+		last := len(c.Headings) - 1
 		cell := c.Cell(row, last)
-		if band.Width -= scrollbarWidth; cell.Tone == query.Strong && row > 0 {
+		band.Width -= scrollbarWidth
+		if cell.Tone == query.Strong && row > 0 {
 			t.Fill(paint.Rect{X: margin, Y: band.Y, Width: band.Width - margin, Height: 1}, p.Line)
 		}
 		t.paintCell(band, last, cell, style, back)
@@ -81,7 +85,8 @@ func (t *Table) paintCell(area paint.Rect, column int, cell query.Cell, style Ro
 		t.Fill(paint.Rect{X: area.X + 3, Y: area.Y + 3, Width: (area.Width - 5) * min(1, cell.Bar), Height: area.Height - 6}, paint.Mix(back, tint, 0.22))
 	}
 	ink := inkOf(cell.Tone, t.palette)
-	if ink.Right = t.content.Headings[column].Numeric; style.Link && !ink.Right && cell.Tone == query.Plain {
+	ink.Right = t.content.Headings[column].Numeric
+	if style.Link && !ink.Right && cell.Tone == query.Plain {
 		ink.Color = t.palette.Accent
 	}
 	area.X, area.Width = area.X+margin, area.Width-2*margin
@@ -91,9 +96,9 @@ func (t *Table) paintCell(area paint.Rect, column int, cell query.Cell, style Ro
 func (t *Table) shortened(column int, cell query.Cell, style RowStyle, width float64) string {
 	bold := cell.Tone == query.Strong
 	switch {
-	case t.names && column == len(t.content.Headings)-1 && !style.Prose:
+	case t.isPanel && column == len(t.content.Headings)-1 && !style.Prose:
 		return t.FitName(cell.Text, width, bold)
-	case !t.names && column == 0:
+	case !t.isPanel && column == 0:
 		return t.FitEnd(cell.Text, width, bold)
 	}
 	return t.Fit(cell.Text, width, bold)

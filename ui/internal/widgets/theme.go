@@ -51,7 +51,10 @@ func (t Theme) Color(name fyne.ThemeColorName, desktop fyne.ThemeVariant) color.
 	case theme.ColorNamePrimary, theme.ColorNameHyperlink:
 		return p.Accent
 	case theme.ColorNameShadow: // also the dividers between panes
-		return color.NRGBA{A: map[*paint.Palette]uint8{paint.Light: 0x20, paint.Dark: 0x70}[p]}
+		if p == paint.Dark {
+			return color.NRGBA{A: 0x70}
+		}
+		return color.NRGBA{A: 0x20}
 	case theme.ColorNameWarning:
 		return p.Warning
 	}

@@ -18,9 +18,9 @@ type Timeline struct {
 
 	timeline *query.Timeline
 	tip      *Tip
-	// grabbed is where the drag began, and held the window as it was then.
-	grabbed float64
-	held    [2]float64
+	// dragStart is where the drag began, and windowAtStart has the edges as they were then.
+	dragStart     float64
+	windowAtStart [2]float64
 }
 
 // NewTimeline returns a timeline, which is hidden until it has something to show.
@@ -33,7 +33,8 @@ func NewTimeline(tip *Tip) *Timeline {
 
 // Set shows a timeline, which may be nil.
 func (t *Timeline) Set(timeline *query.Timeline) {
-	if t.timeline = timeline; timeline != nil {
+	t.timeline = timeline
+	if timeline != nil {
 		t.redraw()
 	}
 }
@@ -43,7 +44,8 @@ func (t *Timeline) room() float64 { return max(1, t.width()-captionWidth) }
 func (t *Timeline) paint(all paint.Rect) {
 	const top, bottom = 4, 2
 	p, line, room := t.palette, t.timeline, t.room()
-	if t.Fill(all, p.Background); line == nil {
+	t.Fill(all, p.Background)
+	if line == nil {
 		return
 	}
 	t.Fill(paint.Rect{Width: all.Width, Height: 1}, p.Line)
@@ -92,8 +94,9 @@ func (t *Timeline) MouseMoved(e *desktop.MouseEvent) {
 
 // MouseDown implements desktop.Mouseable.
 func (t *Timeline) MouseDown(e *desktop.MouseEvent) {
-	if t.grabbed, t.held = t.place(e.Position), [2]float64{}; t.timeline != nil && t.timeline.Window != "" {
-		t.held = [2]float64{t.timeline.From, t.timeline.Until}
+	t.dragStart, t.windowAtStart = t.place(e.Position), [2]float64{}
+	if t.timeline != nil && t.timeline.Window != "" {
+		t.windowAtStart = [2]float64{t.timeline.From, t.timeline.Until}
 	}
 }
 
@@ -103,18 +106,21 @@ func (t *Timeline) MouseUp(*desktop.MouseEvent) {}
 // Dragged implements fyne.Draggable.
 func (t *Timeline) Dragged(e *fyne.DragEvent) {
 	const grip = 5
-	if t.tip.Hide(); t.timeline == nil {
+	t.tip.Hide()
+	if t.timeline == nil {
 		return
 	}
-	now, from, until, anchor := t.place(e.Position), t.held[0], t.held[1], t.grabbed
-	near := func(edge float64) bool { return from < until && max(t.grabbed-edge, edge-t.grabbed)*t.room() < grip }
+	now, from, until, anchor := t.place(e.Position), t.windowAtStart[0], t.windowAtStart[1], t.dragStart
+	near := func(edge float64) bool {
+		return from < until && max(t.dragStart-edge, edge-t.dragStart)*t.room() < grip
+	}
 	switch {
 	case near(from):
 		anchor = until
 	case near(until):
 		anchor = from
-	case from < t.grabbed && t.grabbed < until:
-		shift := min(1-until, max(-from, now-t.grabbed))
+	case from < t.dragStart && t.dragStart < until:
+		shift := min(1-until, max(-from, now-t.dragStart))
 		anchor, now = from+shift, until+shift
 	}
 	t.OnSelect(min(anchor, now), max(anchor, now))

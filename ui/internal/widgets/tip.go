@@ -42,7 +42,8 @@ func NewTip() *Tip {
 
 // Say shows lines of text beside a point of the window, inside its edges.
 func (t *Tip) Say(at fyne.Position, lines ...query.Cell) {
-	if lines = t.wrap(lines); !slices.Equal(lines, t.lines) {
+	lines = t.wrap(lines)
+	if !slices.Equal(lines, t.lines) {
 		var width float64
 		for _, line := range lines {
 			width = max(width, t.Width(line.Text, line.Tone == query.Strong))
@@ -67,7 +68,8 @@ func (t *Tip) wrap(lines []query.Cell) (wrapped []query.Cell) {
 		bold := line.Tone == query.Strong
 		for part, rest := 1, line.Text; rest != ""; part++ {
 			end := max(1, t.Fitting(rest, widestTip, bold))
-			if line.Text = rest[:end]; part == mostParts {
+			line.Text = rest[:end]
+			if part == mostParts {
 				line.Text, end = t.Fit(rest, widestTip, bold), len(rest)
 			}
 			wrapped, rest = append(wrapped, line), rest[end:]

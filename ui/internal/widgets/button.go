@@ -70,7 +70,11 @@ func (b *Button) SetTicked(text string, ticked bool) {
 
 // SetOpen makes the button a tab.
 func (b *Button) SetOpen(open bool) {
-	if importance := map[bool]widget.Importance{true: widget.MediumImportance, false: widget.LowImportance}[open]; b.Importance != importance {
+	importance := widget.LowImportance
+	if open {
+		importance = widget.MediumImportance
+	}
+	if b.Importance != importance {
 		b.Importance = importance
 		b.Refresh()
 	}
@@ -87,48 +91,3 @@ func (b *Button) TypedKey(e *fyne.KeyEvent) {
 
 // TypedRune implements fyne.Focusable.
 func (b *Button) TypedRune(r rune) { b.keys.TypedRune(r) }
-
-// Field is a one-line text field that can be left by keyboard.
-type Field struct {
-	widget.Entry
-	// OnKey takes Enter, Esc, Up and Down.
-	OnKey func(fyne.KeyName)
-	// OnLeft is called when the field loses the focus.
-	OnLeft func()
-}
-
-// NewField returns an empty field.
-func NewField(placeholder string) *Field {
-	f := &Field{}
-	f.PlaceHolder, f.Wrapping = placeholder, fyne.TextWrap(fyne.TextTruncateClip)
-	f.ExtendBaseWidget(f)
-	return f
-}
-
-// TypedKey implements fyne.Focusable.
-func (f *Field) TypedKey(e *fyne.KeyEvent) {
-	switch e.Name {
-	case fyne.KeyEnter:
-		f.OnKey(fyne.KeyReturn)
-	case fyne.KeyReturn, fyne.KeyEscape, fyne.KeyUp, fyne.KeyDown:
-		f.OnKey(e.Name)
-	default:
-		f.Entry.TypedKey(e)
-	}
-}
-
-// FocusLost implements fyne.Focusable.
-func (f *Field) FocusLost() {
-	if f.Entry.FocusLost(); f.OnLeft != nil {
-		f.OnLeft()
-	}
-}
-
-// Reflect shows a text that was changed elsewhere, without reporting it as typed.
-func (f *Field) Reflect(text string) {
-	if changed := f.OnChanged; f.Text != text {
-		f.OnChanged = nil
-		f.SetText(text)
-		f.OnChanged, f.CursorColumn = changed, len([]rune(text))
-	}
-}

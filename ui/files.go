@@ -1,0 +1,81 @@
+package ui
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"flamebook/assets"
+	"flamebook/model/query"
+	"flamebook/model/view"
+)
+
+// The commands here open and close, and save the view.
+
+func openPath(path string) command { return func(ws *workspace) { ws.open(path) } }
+
+func openDemo(ws *workspace) { ws.doc.OpenBytes(assets.DemoName, assets.Demo) }
+
+func pickFile(ws *workspace) {
+	ws.dialogs.pickFile(lastFolder(ws.settings), unlessClosed(ws, func(path string) { ws.open(path) }))
+}
+
+func pickFolder(ws *workspace) {
+	ws.dialogs.pickFolder(unlessClosed(ws, func(path string) { ws.open(path) }))
+}
+
+func lastFolder(settings view.Settings) string {
+	if len(settings.Recent) == 0 {
+		return ""
+	}
+	return filepath.Dir(settings.Recent[0])
+}
+
+// unlessClosed wraps the use of a dialog's answer, which is void if the document was closed meanwhile.
+func unlessClosed(ws *workspace, use func(path string)) func(path string) {
+	lifetime := ws.doc.Context()
+	return func(path string) {
+		if lifetime.Err() == nil {
+			use(path)
+		}
+	}
+}
+
+func recentActions(ws *workspace) (actions []action) {
+	for _, path := range ws.settings.Recent {
+		actions = append(actions, action{title: shortPath(path), do: openPath(path), always: true})
+	}
+	return actions
+}
+
+func saveView(ws *workspace) {
+	saved := ws.doc.Saved()
+	if len(saved.Sources) == 0 {
+		ws.dialogs.tell("The view cannot be saved", "A saved view refers to files on disk, and what is open has none.")
+		return
+	}
+	name, extension := filepath.Base(saved.Sources[0])+view.Extension, func(string) string { return view.Extension }
+	ws.dialogs.pickOutput(lastFolder(ws.settings), name, extension, unlessClosed(ws, func(path string) {
+		if err := saved.Save(path); err != nil {
+			ws.dialogs.tell("The view was not saved", err.Error())
+		} else if left := len(ws.doc.Collection().Sources) - len(saved.Sources); left > 0 {
+			ws.dialogs.tell("The view was saved", fmt.Sprintf("It leaves out %s on disk.", query.Counted(left, "source that is not", "sources that are not")))
+		} else {
+			ws.doc.Say("Saved "+path, query.Plain)
+		}
+	}))
+}
+
+func closeDocument(ws *workspace) { confirmIfWriting(ws, ws.doc.Close) }
+
+// quit closes the window. Run then remembers the view, as it does however the window ends.
+func quit(ws *workspace) { confirmIfWriting(ws, ws.frontend.Close) }
+
+// confirmIfWriting calls stop, but asks first if a task is writing files.
+func confirmIfWriting(ws *workspace, stop func()) {
+	writer := ws.doc.Writer()
+	if writer == nil {
+		stop()
+		return
+	}
+	ws.dialogs.confirm("Stop what is running?", "Stop", "This has not finished: "+writer.Title, stop)
+}

@@ -1,0 +1,102 @@
+package ui
+
+import (
+	"strings"
+
+	"flamebook/model"
+	"flamebook/model/grid"
+	"flamebook/model/query"
+	"flamebook/model/view"
+)
+
+// The menus here are about the flamegraph, and are made from what is on the screen.
+
+func measureActions(ws *workspace) (actions []action) {
+	screen := ws.screen()
+	for _, name := range screen.Measures {
+		actions = append(actions, choice(clipped(name, longestItem), name == screen.State.Measure, setMeasure(name)))
+	}
+	return actions
+}
+
+func setMeasure(name string) command { return edit(func(s *view.State) { s.Measure = name }) }
+
+func baselineActions(ws *workspace) (actions []action) {
+	const mostOffered = 12
+	state := ws.state()
+	offer := func(title string, baseline view.Baseline) {
+		chosen := state.Mode == view.Compare && state.Baseline.Where == baseline.Where && state.Baseline.Row == baseline.Row
+		actions = append(actions, choice(clipped(title, longestItem), chosen, compareWith(baseline)))
+	}
+	expressions := ws.screen().Baselines()
+	for _, expression := range expressions[:min(len(expressions), mostOffered)] {
+		offer(expression, view.Baseline{Where: expression})
+	}
+	offer("The Rest, While Stepping", view.Baseline{})
+	return append(actions,
+		action{title: "The Current Row", do: compareWithCurrentRow},
+		action{title: "An Expression…", do: promptBaseline})
+}
+
+func compareWith(baseline view.Baseline) command {
+	return apply(func(s view.State) view.State { return s.CompareWith(baseline) })
+}
+
+func compareWithCurrentRow(ws *workspace) {
+	if screen := ws.screen(); screen.Current >= 0 {
+		compareWith(view.Baseline{Row: screen.Grid.Rows[screen.Current].Key})(ws)
+	}
+}
+
+// frameActions work on whichever frame is selected when they are chosen, since the menu bar
+// is not rebuilt for each selection.
+func frameActions(ws *workspace) []action {
+	if _, selected := ws.state().Selected.Last(); !selected {
+		return nil
+	}
+	return []action{
+		{title: "Zoom In", do: zoomIn},
+		{title: "Sandwich", do: applyOnScreen((*query.Screen).Sandwich)},
+		{title: "Show from This Frame", do: filterBySelected(view.ShowFrom)},
+		separator,
+		{title: "Show Its Stacks", do: filterBySelected(view.ShowStack)},
+		{title: "Hide Its Stacks", do: filterBySelected(view.HideStack)},
+		{title: "Hide This Frame", do: filterBySelected(view.HideFrame)},
+		separator,
+		{title: "Pin as Column", do: pinSelected(false)},
+		{title: "Pin Its Share as Column", do: pinSelected(true)},
+		{title: "Keep the Entries That Have It", do: func(ws *workspace) { narrow(grid.HasTerm(selectedName(ws.state())))(ws) }},
+		separator,
+		{title: "Copy Name", do: func(ws *workspace) { ws.copy(selectedName(ws.state())) }},
+		{title: "Copy Stack", do: copyStack},
+	}
+}
+
+func selectedName(s view.State) string {
+	function, _ := s.Selected.Last()
+	return function.Name
+}
+
+func filterBySelected(kind view.FilterKind) command {
+	return apply(func(s view.State) view.State {
+		s = s.AddFilter(view.Filter{Kind: kind, Pattern: model.ExactPattern(selectedName(s))})
+		if kind == view.HideFrame || kind == view.HideStack {
+			s = s.Select(view.Path{})
+		}
+		return s
+	})
+}
+
+func pinSelected(share bool) command {
+	return apply(func(s view.State) view.State {
+		return s.TogglePin(view.Pin{Pattern: model.ExactPattern(selectedName(s)), Share: share})
+	})
+}
+
+func copyStack(ws *workspace) {
+	var names []string
+	for _, function := range ws.state().Selected.Functions {
+		names = append(names, function.Name)
+	}
+	ws.copy(strings.Join(names, "\n"))
+}

@@ -1,0 +1,88 @@
+package ui
+
+import (
+	"slices"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/layout"
+	"fyne.io/fyne/v2/theme"
+
+	"flamebook/model/query"
+	"flamebook/model/view"
+	"flamebook/ui/internal/widgets"
+)
+
+// A panel is one tab beside the flamegraph. It can be any Fyne object.
+type panel interface {
+	object() fyne.CanvasObject
+	// render gets every screen, whichever tab is open, and an empty one after Close.
+	render(*query.Screen)
+}
+
+type panelSpec struct {
+	id    view.Panel
+	title string
+	make  func(link) panel
+}
+
+// panelSpecs is the table of panels. The tabs and their items in the View menu are made from it.
+func panelSpecs() []panelSpec {
+	return []panelSpec{
+		{view.FunctionsPanel, "Functions", newFunctionsPanel},
+		{view.DetailsPanel, "Details", newDetailsPanel},
+	}
+}
+
+func openPanel(id view.Panel) command { return edit(func(s *view.State) { s.Panel = id }) }
+
+func panelActions() (actions []action) {
+	offer := func(title string, id view.Panel) {
+		actions = append(actions, action{title: title, do: openPanel(id), ticked: when(func(s view.State) bool { return s.Panel == id })})
+	}
+	for _, spec := range panelSpecs() {
+		offer(spec.title+" Panel", spec.id)
+	}
+	offer("No Panel", view.NoPanel)
+	return actions
+}
+
+// sidebar holds the panels, and shows one at a time.
+type sidebar struct {
+	content *fyne.Container
+	tabs    []tab
+}
+
+type tab struct {
+	id     view.Panel
+	button *widgets.Button
+	panel  panel
+}
+
+func newSidebar(l link) *sidebar {
+	s := &sidebar{}
+	buttons, bodies := container.NewHBox(), container.NewStack()
+	for _, spec := range panelSpecs() {
+		t := tab{spec.id, l.button(spec.title, nil, openPanel(spec.id)), spec.make(l)}
+		s.tabs = append(s.tabs, t)
+		buttons.Add(t.button)
+		bodies.Add(t.panel.object())
+	}
+	buttons.Add(layout.NewSpacer())
+	buttons.Add(l.button("", theme.CancelIcon(), openPanel(view.NoPanel)))
+	s.content = stack([]fyne.CanvasObject{container.NewPadded(buttons)}, bodies)
+	return s
+}
+
+func (s *sidebar) render(screen *query.Screen) {
+	open := slices.IndexFunc(s.tabs, func(t tab) bool { return t.id == screen.State.Panel })
+	visible := map[fyne.CanvasObject]bool{}
+	for i, t := range s.tabs {
+		t.button.SetOpen(i == open)
+		visible[t.panel.object()] = i == max(open, 0) // one stays, so that the sidebar keeps its size
+	}
+	showIf(s.content, visible)
+	for _, t := range s.tabs {
+		t.panel.render(screen)
+	}
+}
