@@ -81,7 +81,8 @@ func (r *gzipReader) Read(p []byte) (int, error) {
 		return n, err
 	}
 	for next := byte(0); next == 0; {
-		if next, err = r.input.ReadByte(); err != nil {
+		next, err = r.input.ReadByte()
+		if err != nil {
 			return n, err
 		}
 	}

@@ -48,7 +48,8 @@ func (l *Loader) Update(ctx context.Context, folder string, versions []Version) 
 			return seen || !wanted[it.version(folder)]
 		})
 		for _, it := range list {
-			if l.size.Add(it.size); it.fault == nil {
+			l.size.Add(it.size)
+			if it.fault == nil {
 				members = append(members, model.Member{Source: root.source.id, Key: it.key, Path: it.path})
 			}
 		}

@@ -56,7 +56,8 @@ func (p place) child(name string) place {
 
 // cleanName makes a member's name a relative path that stays inside its archive.
 func cleanName(name string) string {
-	if name = path.Clean("/" + strings.ReplaceAll(name, `\`, "/"))[1:]; name == "" {
+	name = path.Clean("/" + strings.ReplaceAll(name, `\`, "/"))[1:]
+	if name == "" {
 		return "_"
 	}
 	return name
@@ -99,7 +100,11 @@ func (b *budget) foresee(size int64) error {
 
 // spend allows anything where there is no budget.
 func (b *budget) spend(n int64) error {
-	if b != nil && b.spent.Add(n) > b.allowed {
+	if b == nil {
+		return nil
+	}
+	spent := b.spent.Add(n)
+	if spent > b.allowed {
 		return limit.TooExpanded(b.allowed)
 	}
 	return nil

@@ -156,7 +156,8 @@ func TestLengthsThatLie(t *testing.T) {
 	lies := []string{"\xff\xff\xff\x1f", "\x1f\xff\xff\xff", "\xff\xff\xff\xff\x01", "\x9a\x00\xa0\x00\x00", "\xff\xff\xff\xff\xff\xff\xff\xff\x7f"}
 	files := []kit.File{{Name: "zip", Data: zipOf(t, threeFiles[0])}, {Name: "zstd", Data: zstdOf(t, noisyLines(3))}}
 	for _, f := range profilesUnder(t, kit.Fixture("")) {
-		if f.Data = formattest.Unpacked(t, kit.Fixture(f.Name)); member.FromBytes(t.Context(), "", f.Data, Options{}).TextHead() == nil {
+		f.Data = formattest.Unpacked(t, kit.Fixture(f.Name))
+		if member.FromBytes(t.Context(), "", f.Data, Options{}).TextHead() == nil {
 			files = append(files, f)
 		}
 	}

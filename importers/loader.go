@@ -91,7 +91,8 @@ func (l *Loader) open(ctx context.Context, names []string, list func() items) *m
 	l.reported, l.opened = time.Now(), slices.DeleteFunc(slices.Clone(names), fetch.IsURL)
 	l.load(ctx, list())
 	for _, name := range names {
-		if delete(l.unfinished, name); ctx.Err() != nil {
+		delete(l.unfinished, name)
+		if ctx.Err() != nil {
 			l.unfinished[name] = true
 		}
 	}

@@ -84,7 +84,8 @@ func discard(m *member.Member, _ *model.Builder) error {
 // lookAhead spends all at once what would be spent in the end.
 func (b *budget) lookAhead() {
 	if foresight := b.foresight; foresight != nil && b.spent.Load() > b.unusual {
-		if b.foresight = nil; !foresight() {
+		b.foresight = nil
+		if !foresight() {
 			b.spent.Add(b.allowed)
 		}
 	}

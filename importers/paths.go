@@ -38,10 +38,12 @@ func (l *Loader) pathItems(ctx context.Context, paths []string) items {
 	all := make([]opened, len(paths))
 	for i, given := range paths {
 		o := &all[i]
-		if o.given = given; !IsLocal(given) {
+		o.given = given
+		if !IsLocal(given) {
 			continue
 		}
-		if o.absolute, o.err = filepath.Abs(given); o.err == nil {
+		o.absolute, o.err = filepath.Abs(given)
+		if o.err == nil {
 			if l.standsForReport(o.absolute) {
 				o.absolute = filepath.Dir(o.absolute)
 			}

@@ -44,12 +44,13 @@ func (l *Loader) load(ctx context.Context, list items) {
 	ticker := time.NewTicker(progressInterval)
 	defer ticker.Stop()
 	for j := range queue {
-		for waiting := true; waiting; l.report() {
+		for waiting := true; waiting; {
 			select {
 			case <-j.done:
 				waiting = false
 			case <-ticker.C:
 			}
+			l.report()
 		}
 		l.commit(ctx, j)
 	}
@@ -61,12 +62,16 @@ func (l *Loader) start(ctx context.Context, it *item, queue chan<- *job) {
 		return
 	}
 	j := &job{item: it, done: make(chan struct{}), err: it.fault}
-	if it.source != nil && it.source.members.Add(1) > l.options.Limits.Members {
-		if it.source.refused.Swap(true) {
-			it.release()
-			return
+	if it.source != nil {
+		members := it.source.members.Add(1)
+		if members > l.options.Limits.Members {
+			alreadyRefused := it.source.refused.Swap(true)
+			if alreadyRefused {
+				it.release()
+				return
+			}
+			j.err = l.options.Limits.TooManyMembers()
 		}
-		j.err = l.options.Limits.TooManyMembers()
 	}
 	queue <- j
 	if j.err != nil {
@@ -92,7 +97,8 @@ func (l *Loader) decode(ctx context.Context, j *job) (err error) {
 	var s *stream
 	defer func() {
 		if fault := recover(); fault != nil {
-			if err = fmt.Errorf("a fault in Flamebook stopped the reading; please report it: %v", fault); s == nil {
+			err = fmt.Errorf("a fault in Flamebook stopped the reading; please report it: %v", fault)
+			if s == nil {
 				j.release()
 			}
 		}
@@ -100,7 +106,8 @@ func (l *Loader) decode(ctx context.Context, j *job) (err error) {
 			s.close()
 		}
 	}()
-	if s, err = l.unpack(ctx, j.item); err != nil {
+	s, err = l.unpack(ctx, j.item)
+	if err != nil {
 		return err
 	}
 	m := l.member(ctx, j.item, s)
@@ -109,12 +116,14 @@ func (l *Loader) decode(ctx context.Context, j *job) (err error) {
 	case bytes.HasPrefix(s.head, []byte(appleDoubleMagic)):
 		return member.ErrCompanion
 	case isArchive(s.head):
-		if format = sniff(l.formats, m, true); format == nil {
+		format = sniff(l.formats, m, true)
+		if format == nil {
 			j.archive = s
 			return nil
 		}
 	default:
-		if format, err = l.formatOf(j, m); err != nil {
+		format, err = l.formatOf(j, m)
+		if err != nil {
 			return s.explain(err)
 		}
 	}
@@ -123,8 +132,8 @@ func (l *Loader) decode(ctx context.Context, j *job) (err error) {
 	if err := format.Decode(m, builder); err != nil {
 		return s.explain(err)
 	}
-	if fault := s.drain(); m.Salvage(builder, fault, true) != nil {
-		return fault
+	if err := m.Salvage(builder, s.drain(), true); err != nil {
+		return err
 	}
 	j.builder, j.format = builder, format.Name
 	return nil
@@ -142,13 +151,16 @@ func (l *Loader) commit(ctx context.Context, j *job) {
 	if j.archive != nil {
 		defer j.archive.close()
 	}
-	switch {
-	case seen || ctx.Err() != nil:
+	if seen || ctx.Err() != nil {
 		return
-	case l.noteReport(j):
+	}
+	isReportFault := l.noteReport(j)
+	switch {
+	case isReportFault: // listed once for the whole report
 	case j.archive != nil:
 		l.addForesight(ctx, j.item)
-		if l.load(ctx, l.archiveItems(j.item, j.archive)); ctx.Err() != nil {
+		l.load(ctx, l.archiveItems(j.item, j.archive))
+		if ctx.Err() != nil {
 			return
 		}
 	case j.builder != nil:

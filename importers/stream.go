@@ -111,7 +111,8 @@ func (l *Loader) unpack(ctx context.Context, it *item) (*stream, error) {
 	raw := it.atHand
 	if raw == nil {
 		var err error
-		if raw, err = it.open(); err != nil {
+		raw, err = it.open()
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -128,7 +129,8 @@ func (l *Loader) unpack(ctx context.Context, it *item) (*stream, error) {
 	}
 	s.stored, s.own = stored, newBudget(l.options.Limits.Expanded, it.size)
 	for codec := codecOf(s.head); codec != nil; codec = codecOf(s.head) {
-		if s.layers++; it.nesting+s.layers > l.options.Limits.Nesting {
+		s.layers++
+		if it.nesting+s.layers > l.options.Limits.Nesting {
 			s.close()
 			return nil, l.tooNested(it)
 		}
@@ -193,7 +195,8 @@ func (m *meter) Read(p []byte) (int, error) {
 		return 0, err
 	}
 	n, err := m.Reader.Read(p)
-	if m.count += int64(n); m.progress != nil {
+	m.count += int64(n)
+	if m.progress != nil {
 		m.progress.Add(int64(n))
 	}
 	for _, b := range m.budgets {

@@ -56,7 +56,8 @@ func (c contents) tarItems(yield func(*item) bool) {
 		header, err := nextInTar(r)
 		if errors.Is(err, io.EOF) {
 			// A whole tar ends in blocks of zeros; the reader also accepts a plain stop between files.
-			if err = c.stream.drain(); err == nil && input.count-before < tarBlock {
+			err = c.stream.drain()
+			if err == nil && input.count-before < tarBlock {
 				err = io.ErrUnexpectedEOF
 			}
 			if err == nil {

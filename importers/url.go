@@ -29,13 +29,15 @@ func (l *Loader) download(ctx context.Context, paths []string) map[int]*download
 		}
 		address, err := fetch.Parse(given)
 		d := &download{name: address.String(), err: err}
-		if downloads[i] = d; err != nil {
+		downloads[i] = d
+		if err != nil {
 			d.name = fmt.Sprintf("the URL in place %d", i+1)
 			continue
 		}
 		all.Go(func() {
 			d.err = address.Get(ctx, fetch.Patience, func(body io.Reader) (err error) {
-				if d.content, err = member.Spool(io.LimitReader(body, l.options.Limits.Buffer+1)); d.content.Size() > l.options.Limits.Buffer {
+				d.content, err = member.Spool(io.LimitReader(body, l.options.Limits.Buffer+1))
+				if d.content.Size() > l.options.Limits.Buffer {
 					return l.options.Limits.TooLarge("the reply")
 				}
 				return err

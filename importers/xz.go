@@ -33,7 +33,8 @@ func newXzFraming(r io.Reader, limits Limits) *xzFraming {
 
 func (x *xzFraming) Read(p []byte) (n int, err error) {
 	for x.remaining == 0 {
-		if x.remaining, err = x.next(); err != nil {
+		x.remaining, err = x.next()
+		if err != nil {
 			return 0, err
 		}
 	}
@@ -86,7 +87,8 @@ func (x *xzFraming) blockHeader() (int, error) {
 	size := (int(words[0]) + 1) * xzWord
 	header, err := x.peek(size)
 	fields, sum := header[:size-crc32.Size], header[size-crc32.Size:]
-	if x.next = x.chunk; err == nil && crc32.ChecksumIEEE(fields) == binary.LittleEndian.Uint32(sum) && xzWindow(fields) > x.limits.Buffer {
+	x.next = x.chunk
+	if err == nil && crc32.ChecksumIEEE(fields) == binary.LittleEndian.Uint32(sum) && xzWindow(fields) > x.limits.Buffer {
 		err = x.limits.TooWide("xz")
 	}
 	return size, err
@@ -126,7 +128,8 @@ func (x *xzFraming) chunk() (int, error) {
 
 func (x *xzFraming) number() (value uint64, size int, err error) {
 	piece, err := x.peek(binary.MaxVarintLen64)
-	if value, size = binary.Uvarint(piece); size <= 0 {
+	value, size = binary.Uvarint(piece)
+	if size <= 0 {
 		return 0, 0, cmp.Or(err, errors.New("a number in its index is too large"))
 	}
 	return value, size, err

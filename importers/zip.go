@@ -54,7 +54,8 @@ func (c contents) zipItems(yield func(*item) bool) {
 	}
 	content, fault := member.Seekable(input)
 	files, err := zipFiles(content, c.archive.loader.options.Limits)
-	if err = cmp.Or(fault, err); err != nil {
+	err = cmp.Or(fault, err)
+	if err != nil {
 		yield(c.fault(err))
 		return
 	}
@@ -92,7 +93,8 @@ type zipMember struct {
 }
 
 func (z *zipMember) Read(p []byte) (n int, err error) {
-	if z.opened, err = z.open(); err != nil {
+	z.opened, err = z.open()
+	if err != nil {
 		return 0, err
 	}
 	z.Reader = z.opened

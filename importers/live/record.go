@@ -218,7 +218,8 @@ func (r *Recording) packed(reply []byte) ([]byte, error) {
 	unpacker, notGzip := gzip.NewReader(bytes.NewReader(reply))
 	if notGzip == nil {
 		var err error
-		if plain, err = r.readAll(unpacker); errors.Is(err, io.ErrUnexpectedEOF) {
+		plain, err = r.readAll(unpacker)
+		if errors.Is(err, io.ErrUnexpectedEOF) {
 			return nil, fmt.Errorf("the reply was cut short after %d bytes", len(reply))
 		} else if err != nil {
 			return nil, err

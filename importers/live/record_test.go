@@ -222,7 +222,8 @@ func TestCancelKeepsWhatWasRecorded(t *testing.T) {
 	defer cancel()
 	ended := 0
 	kit.Must(t, recording.Run(ctx, func(result Result) {
-		if ended++; ended == 3 || result.Err != nil {
+		ended++
+		if ended == 3 || result.Err != nil {
 			cancel()
 		}
 	}))

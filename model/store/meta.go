@@ -106,13 +106,16 @@ func ParseMeta(data []byte) (meta *Meta, warnings []string, err error) {
 		Type: in.Type, Class: in.Class, Alias: in.Alias, UID: strings.ToLower(in.UID.UUID), StorageID: in.StorageID,
 		Machine: in.Machine, Image: in.Image, Label: in.Entry.Label, Part: in.Entry.Part, Partial: in.Entry.Partial,
 	}
-	if meta.StoredAt, err = time.Parse(time.RFC3339Nano, in.StoredAt.Time); err != nil && in.StoredAt.Time != "" {
+	meta.StoredAt, err = time.Parse(time.RFC3339Nano, in.StoredAt.Time)
+	if err != nil && in.StoredAt.Time != "" {
 		warnings = append(warnings, MetaName+": storedAt was not understood")
 	}
 	for _, file := range in.Files {
-		if meta.Files = append(meta.Files, File{file.Name, -1}); file.Size != nil {
-			meta.Files[len(meta.Files)-1].Size = *file.Size
+		size := int64(-1)
+		if file.Size != nil {
+			size = *file.Size
 		}
+		meta.Files = append(meta.Files, File{file.Name, size})
 	}
 	for _, column := range in.Entry.Columns {
 		if value, err := column.value(); err != nil || column.Name == "" {

@@ -91,7 +91,8 @@ func (r *Report) save(store string, write func(path string, fill func(io.Writer)
 			return err
 		})
 	}
-	if err = put(r.Files[0].Name, r.Data); err == nil {
+	err = put(r.Files[0].Name, r.Data)
+	if err == nil {
 		err = put(MetaName, meta)
 	}
 	if err != nil {

@@ -48,7 +48,8 @@ func read(m *member.Member, b *model.Builder) error {
 		}
 	}
 	for key := range r.json.Object() {
-		if field(key); key == "memory_report" {
+		field(key)
+		if key == "memory_report" {
 			for inner := range r.json.Object() {
 				field(inner)
 			}
@@ -97,11 +98,13 @@ func (r *reader) readReport() {
 		case "units":
 			report.Units = memreport.Units(r.json.Int())
 		case "kind":
-			if hasKind = r.json.Peek() == jsonread.Number; hasKind {
+			hasKind = r.json.Peek() == jsonread.Number
+			if hasKind {
 				report.Kind = memreport.Kind(r.json.Int())
 			}
 		case "amount":
-			if hasAmount = r.json.Peek() == jsonread.Number; hasAmount {
+			hasAmount = r.json.Peek() == jsonread.Number
+			if hasAmount {
 				report.Amount = r.json.Int()
 			}
 		}
@@ -147,7 +150,8 @@ var withPID = regexp.MustCompile(`^(.*) \(pid (\d{1,18})(?:, ([^()]*))?\)$`)
 func setProcessColumns(draft *model.Draft, name string) {
 	plain := name
 	if match := withPID.FindStringSubmatch(name); match != nil {
-		if plain, name = match[1], match[1]; match[3] != "" {
+		plain, name = match[1], match[1]
+		if match[3] != "" {
 			name += " (" + match[3] + ")"
 		}
 		pid, _ := strconv.ParseInt(match[2], 10, 64) // it has at most 18 digits

@@ -63,7 +63,8 @@ func read(m *member.Member, b *model.Builder) error {
 	var tests []*test
 	for name := range r.Object() {
 		if t := (&test{name: name}); r.Peek() == jsonread.Object {
-			if t.read(r, b, recorder); len(t.rows) > 0 {
+			t.read(r, b, recorder)
+			if len(t.rows) > 0 {
 				tests = append(tests, t)
 			}
 		}

@@ -39,7 +39,8 @@ func readTree(raw []byte) (tree, error) {
 	nodes, at := tree{{}}, 0
 	for _, err := in.ReadToken(); err == nil; {
 		var token jsontext.Token
-		if token, err = in.ReadToken(); errors.Is(err, io.EOF) {
+		token, err = in.ReadToken()
+		if errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
 			return nil, err
@@ -49,7 +50,8 @@ func readTree(raw []byte) (tree, error) {
 			continue
 		}
 		key := token.String()
-		if token, err = in.ReadToken(); err != nil {
+		token, err = in.ReadToken()
+		if err != nil {
 			return nil, err
 		}
 		switch kind := token.Kind(); {
@@ -79,7 +81,8 @@ func readTree(raw []byte) (tree, error) {
 
 func (n *node) store(number string) error {
 	amount, rounded, err := model.ParseAmount(number)
-	if n.stored, n.hasValue = amount.Int(); err != nil || rounded || !n.hasValue {
+	n.stored, n.hasValue = amount.Int()
+	if err != nil || rounded || !n.hasValue {
 		return fmt.Errorf("%.40s is not a whole number of 64 bits", number)
 	}
 	return nil
@@ -108,11 +111,13 @@ func (t tree) processes(b *model.Builder, recorder *processes.Recorder) []proces
 		case n.parent == 0 && !single:
 			found = append(found, process{name: n.name})
 		case n.parent == 0 && n.name == memreport.Explicit && n.hasChildren:
-			if w.enter(i); n.hasValue {
+			w.enter(i)
+			if n.hasValue {
 				found[0].storedExplicit = model.NumberValue(model.Whole(n.stored), model.Bytes)
 			}
 		default:
-			if w.enter(i); owns[i] {
+			w.enter(i)
+			if owns[i] {
 				w.report(i, &found[len(found)-1].Process)
 			}
 		}
@@ -125,7 +130,8 @@ func (t tree) processes(b *model.Builder, recorder *processes.Recorder) []proces
 func (t tree) ownAmounts() []bool {
 	owns, below := make([]bool, len(t)), make([]int64, len(t))
 	for i, n := range slices.Backward(t) {
-		if owns[i] = n.hasValue && (!n.hasChildren || n.stored != below[i]); owns[i] {
+		owns[i] = n.hasValue && (!n.hasChildren || n.stored != below[i])
+		if owns[i] {
 			below[i] += n.stored // an overflow here is one of the tree's total too, which is refused
 		}
 		below[n.parent] += below[i]

@@ -60,7 +60,8 @@ func read(m *member.Member, b *model.Builder) error {
 			good, err = good+1, counts.add(l)
 		}
 		if errors.Is(err, errNoCount) {
-			if bad++; bad == 1 {
+			bad++
+			if bad == 1 {
 				firstBad = fmt.Errorf("line %d: %w", lines.Number(), err)
 			}
 		} else if err != nil {

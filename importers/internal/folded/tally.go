@@ -76,7 +76,8 @@ func (t *tally) addPair(key pairKey, before, after model.Amount) (err error) {
 		t.pairs = append(t.pairs, pair{pairKey: key})
 	}
 	p := &t.pairs[at]
-	if p.before, err = p.before.Plus(before); err == nil {
+	p.before, err = p.before.Plus(before)
+	if err == nil {
 		p.after, err = p.after.Plus(after)
 	}
 	return err

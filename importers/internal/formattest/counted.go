@@ -16,7 +16,8 @@ import (
 
 // Near fails the test if a figure is further from the wanted one than allowed.
 func Near(t testing.TB, what string, got, want, allowed float64) {
-	if t.Helper(); math.Abs(got-want) > allowed {
+	t.Helper()
+	if math.Abs(got-want) > allowed {
 		t.Errorf("%s: got %.15g, want %.15g", what, got, want)
 	}
 }

@@ -84,7 +84,8 @@ func CutShort(t *testing.T, format member.Format, data []byte, measure string) {
 		}
 		if c.MeasureNamed(measure) != model.NoMeasure {
 			total := kit.Total(kit.Lens(t, c, measure), c.Entries...)
-			if salvaged = salvaged || total > 0; total > all {
+			salvaged = salvaged || total > 0
+			if total > all {
 				t.Fatalf("cut after %d bytes, it has %v of %v", length, total, all)
 			}
 		}

@@ -70,7 +70,8 @@ func sortKeys(t *testing.T, text []byte, falling bool) []byte {
 		for key, value := range fields {
 			parts = append(parts, fmt.Appendf(nil, "%q:%s", key, sortKeys(t, value, falling)))
 		}
-		if slices.SortFunc(parts, bytes.Compare); falling {
+		slices.SortFunc(parts, bytes.Compare)
+		if falling {
 			slices.Reverse(parts)
 		}
 		return fmt.Appendf(nil, "{%s}", bytes.Join(parts, []byte(",")))

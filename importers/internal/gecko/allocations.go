@@ -25,7 +25,8 @@ func (t *profiledThread) readMarkers(r *jsonread.Reader) {
 				row = jsonread.FromBytes(nil)
 			}
 			row.Reset(text)
-			if t.readMarker(row, schema); row.Err() != nil {
+			t.readMarker(row, schema)
+			if row.Err() != nil {
 				r.Failf("in an allocation: %v", row.Err())
 			}
 		}
@@ -39,7 +40,8 @@ func (t *profiledThread) readMarkers(r *jsonread.Reader) {
 		case "data":
 			for range r.Array() {
 				if text := r.Raw(); bytes.HasPrefix(text, []byte("[")) && bytes.Contains(text, []byte(` allocation"`)) {
-					if waiting = append(waiting, bytes.Clone(text)); schema != nil {
+					waiting = append(waiting, bytes.Clone(text))
+					if schema != nil {
 						decode()
 					}
 				}

@@ -134,7 +134,8 @@ func (r *resolver) processedFrame(row int) (frame model.Frame) {
 		file = r.strings.at(r.sources.columns["filename"].index(source))
 	}
 	if address, isBare := symbols.ParseAddress(name); isBare {
-		if name = r.strings.at(r.symbols.columns["name"].index(frames["nativeSymbol"].index(row))); name == "" {
+		name = r.strings.at(r.symbols.columns["name"].index(frames["nativeSymbol"].index(row)))
+		if name == "" {
 			frame.Address = cmp.Or(frame.Address, address)
 			return frame
 		}

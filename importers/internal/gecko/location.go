@@ -25,17 +25,20 @@ func parseNative(location string) (name, lib, file string, ok bool) {
 func parseScript(location string) (f v8frame.Function, ok bool) {
 	hasSource := false
 	if inner, closed := strings.CutSuffix(location, "]"); closed {
-		if location, _, hasSource = cutNumber(inner, "["); !hasSource {
+		location, _, hasSource = cutNumber(inner, "[")
+		if !hasSource {
 			return f, false
 		}
 	}
 	inner, named := strings.CutSuffix(location, ")")
 	if named {
-		if f.Name, location, ok = cutPlace(inner); !ok {
+		f.Name, location, ok = cutPlace(inner)
+		if !ok {
 			return f, false
 		}
 	}
-	if f.URL, f.Line, ok = cutNumber(location, ":"); ok {
+	f.URL, f.Line, ok = cutNumber(location, ":")
+	if ok {
 		if url, line, hasColumn := cutNumber(f.URL, ":"); hasColumn {
 			f.URL, f.Line, f.Column = url, line, f.Line
 		}

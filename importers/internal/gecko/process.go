@@ -110,7 +110,8 @@ func unwrap(r *jsonread.Reader, read func(*jsonread.Reader)) {
 		return
 	}
 	inner := jsonread.FromBytes([]byte(r.String()))
-	if read(inner); inner.Err() != nil {
+	read(inner)
+	if inner.Err() != nil {
 		r.Failf("%v", inner.Err())
 	}
 }

@@ -157,14 +157,16 @@ func (w threadWriter) recordSamples(t table) {
 	}
 	weighed, factor, counts := w.weighing(t.weightType)
 	measures := []model.Measure{standard.Samples}
-	if w.entry.Default = standard.Samples.Name; !counts {
+	w.entry.Default = standard.Samples.Name
+	if !counts {
 		w.entry.Default = weighed.Name
 	}
 	if factor > 0 {
 		measures = append(measures, weighed)
 	}
 	unit, hasCPU := cpuUnits[cmp.Or(w.meta.cpuUnit, w.root.cpuUnit)]
-	if hasCPU = hasCPU && cpu != nil; hasCPU {
+	hasCPU = hasCPU && cpu != nil
+	if hasCPU {
 		measures = append(measures, unit.measure)
 	} else if slices.ContainsFunc(cpu, func(delta float64) bool { return delta > 0 }) {
 		w.builder.Warnf("CPU use is left out, because its unit is missing or unknown")
@@ -186,7 +188,8 @@ func (w threadWriter) recordSamples(t table) {
 		if hasCPU {
 			// The first value covers the time before the recording.
 			used := w.whole(cpu.at(row)*unit.factor) * int64(min(row, 1))
-			if values = append(values, used); used != 0 {
+			values = append(values, used)
+			if used != 0 {
 				w.busy = unit.measure.Name
 			}
 		}
@@ -199,7 +202,8 @@ func (rec *recording) amount(value float64) model.Amount {
 		return model.Whole(rec.whole(value))
 	}
 	amount, rounded, err := model.ParseAmount(strconv.FormatFloat(value, 'g', -1, 64))
-	if rec.outOfRange = rec.outOfRange || err != nil; rounded {
+	rec.outOfRange = rec.outOfRange || err != nil
+	if rounded {
 		rec.builder.Warnf("weights were rounded to %d decimal places", model.MaxDecimals)
 	}
 	return amount

@@ -58,7 +58,8 @@ func expandSlabs(m *member.Member) ([]byte, error) {
 	for err == nil && len(e.rest) > 0 {
 		last := len(e.rest) - 1
 		before, index, after, found := cutReference(e.rest[last])
-		if e.out, e.rest[last] = append(e.out, before...), after; found {
+		e.out, e.rest[last] = append(e.out, before...), after
+		if found {
 			err = e.insert(index)
 		} else {
 			e.rest = e.rest[:last]

@@ -53,7 +53,8 @@ func readCollections(m *member.Member, b *model.Builder) error {
 	var first, last vmState
 	r, rows := m.JSON(), newRows(b)
 	for key := range r.Object() {
-		switch from.read(r, key); key {
+		from.read(r, key)
+		switch key {
 		case "events":
 			readItems(r, func() {
 				if c := readCollection(r); r.Err() == nil {
@@ -111,7 +112,8 @@ func (c *collection) readCaller(r *jsonread.Reader) {
 			definer = readClass(r)
 		}
 	}
-	if c.recorded++; len(c.frames) > 0 || !strings.HasPrefix(definer, "GtGarbageCollect") {
+	c.recorded++
+	if len(c.frames) > 0 || !strings.HasPrefix(definer, "GtGarbageCollect") {
 		c.frames = append(c.frames, methodName(cmp.Or(receiver, definer), definer, selector))
 	}
 }

@@ -33,7 +33,8 @@ func readProcesses(m *member.Member, b *model.Builder) error {
 	var from origin
 	r, rows := m.JSON(), newRows(b)
 	for key := range r.Object() {
-		if from.read(r, key); key == "processReports" {
+		from.read(r, key)
+		if key == "processReports" {
 			readItems(r, func() {
 				if p := readProcess(r); r.Err() == nil {
 					p.record(b, rows)

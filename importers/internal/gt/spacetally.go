@@ -76,7 +76,8 @@ func readItem(d *stonDocument, v stonValue) (item spaceItem, ok bool) {
 	item.class, item.pkg = d.wrapped(d.at(v, "analyzedClassName")), cmp.Or(d.wrapped(d.at(v, "analyzedPackageName")), "(no package)")
 	for i, key := range [...]string{"spaceForInstances", "instanceCount", "codeSize"} {
 		value := d.at(v, key)
-		if item.values[i] = value.figure().value; value.kind != stonInteger && value.kind != stonNil {
+		item.values[i] = value.figure().value
+		if value.kind != stonInteger && value.kind != stonNil {
 			return item, false
 		}
 	}

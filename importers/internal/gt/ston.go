@@ -72,7 +72,8 @@ func parseSTON(r io.Reader, limits limit.Limits, skipped ...string) (*stonDocume
 			done = p.place(value)
 		}
 	}
-	if p.peek(); p.more() {
+	p.peek()
+	if p.more() {
 		p.failf("more text follows the object")
 	}
 	return &p.stonDocument, p.err
@@ -89,7 +90,8 @@ func (p *stonParser) term() (value stonValue, whole bool) {
 	case c == '\'', c == '"':
 		return p.intern(p.quoted()), true
 	case c == '#':
-		if p.take(); p.needMore() && p.unread[0] == '\'' {
+		p.take()
+		if p.needMore() && p.unread[0] == '\'' {
 			return p.intern(p.quoted()), true
 		} else if name := p.run(&inWord); len(name) > 0 {
 			return p.intern(name), true
@@ -111,7 +113,8 @@ func (p *stonParser) term() (value stonValue, whole bool) {
 		}
 		return stonValue{kind: stonOther}, true
 	case c >= 'A' && c <= 'Z':
-		if p.run(&inWord); p.peek() == '[' || p.peek() == '{' {
+		p.run(&inWord)
+		if p.peek() == '[' || p.peek() == '{' {
 			return p.open()
 		}
 		p.needMore()
@@ -142,11 +145,13 @@ func (p *stonParser) open() (value stonValue, whole bool) {
 	}
 	closer := p.take() + (']' - '[') // braces are as far apart
 	p.numbered, p.objects = value.n, append(p.objects, stonObject{number: value.n})
-	if p.hold(0); p.peek() == closer {
+	p.hold(0)
+	if p.peek() == closer {
 		p.take()
 		return value, true
 	}
-	if p.levels = append(p.levels, stonLevel{object: len(p.objects) - 1, closer: closer, start: len(p.pending)}); len(p.levels) > deepest {
+	p.levels = append(p.levels, stonLevel{object: len(p.objects) - 1, closer: closer, start: len(p.pending)})
+	if len(p.levels) > deepest {
 		p.err = cmp.Or(p.err, errors.New("the STON is nested deeper than the fixed limit of 10,000 levels"))
 	}
 	return value, false
@@ -157,7 +162,8 @@ func (p *stonParser) open() (value stonValue, whole bool) {
 func (p *stonParser) place(value stonValue) (done bool) {
 	for p.err == nil {
 		level := &p.levels[len(p.levels)-1]
-		switch level.terms++; level.terms {
+		level.terms++
+		switch level.terms {
 		case 1:
 			level.slot = stonSlot{value: value}
 		case 2:
@@ -178,7 +184,8 @@ func (p *stonParser) place(value stonValue) (done bool) {
 			p.failf("expected a colon")
 		}
 		p.pending, level.terms = append(p.pending, level.slot), 0
-		if p.hold(0); next == ',' {
+		p.hold(0)
+		if next == ',' {
 			return false
 		} else if next != level.closer {
 			p.failf("expected a comma or %c", level.closer)
@@ -194,7 +201,8 @@ func (p *stonParser) place(value stonValue) (done bool) {
 // hold counts one more slot, object or text against the limit.
 func (p *stonParser) hold(length int) {
 	const overhead = 64
-	if p.held += overhead + int64(length); p.held > p.limits.Buffer {
+	p.held += overhead + int64(length)
+	if p.held > p.limits.Buffer {
 		p.err = cmp.Or(p.err, p.limits.TooLarge("what is kept of the STON"))
 	}
 }

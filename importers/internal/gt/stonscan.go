@@ -89,20 +89,23 @@ func (s *stonScanner) peek() byte {
 }
 
 func (s *stonScanner) keep(text ...byte) {
-	if s.word = append(s.word, text...); int64(len(s.word)) > s.limits.Buffer {
+	s.word = append(s.word, text...)
+	if int64(len(s.word)) > s.limits.Buffer {
 		s.err = cmp.Or(s.err, s.limits.TooLarge("a text in the STON"))
 	}
 }
 
 // run returns the bytes of a set that come next. They are valid until the next run or quoted.
 func (s *stonScanner) run(set *byteSet) []byte {
-	for s.word = s.word[:0]; s.more(); {
+	s.word = s.word[:0]
+	for s.more() {
 		n := 0
 		for n < len(s.unread) && set[s.unread[n]] {
 			n++
 		}
 		s.keep(s.unread[:n]...)
-		if s.unread = s.unread[n:]; len(s.unread) > 0 {
+		s.unread = s.unread[n:]
+		if len(s.unread) > 0 {
 			break
 		}
 	}
@@ -161,7 +164,8 @@ func (s *stonScanner) skipNested() (objects int64) {
 		for n < len(text) && !nesting[text[n]] {
 			n++
 		}
-		if s.unread = text[n:]; n == len(text) {
+		s.unread = text[n:]
+		if n == len(text) {
 			continue
 		}
 		switch text[n] {
@@ -173,7 +177,8 @@ func (s *stonScanner) skipNested() (objects int64) {
 			s.quoted()
 			continue
 		}
-		if s.unread = text[n+1:]; depth == 0 {
+		s.unread = text[n+1:]
+		if depth == 0 {
 			break
 		}
 	}

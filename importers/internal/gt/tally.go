@@ -25,7 +25,8 @@ func sniffTally(m *member.Member) bool {
 	const sniffedLines = 30
 	lines, inTree := m.HeadLines(sniffedLines), false
 	for i, raw := range lines {
-		if raw = bytes.TrimSpace(raw); !inTree && !bytes.Contains(raw, []byte("tallies")) && string(raw) != treeHeading {
+		raw = bytes.TrimSpace(raw)
+		if !inTree && !bytes.Contains(raw, []byte("tallies")) && string(raw) != treeHeading {
 			continue
 		}
 		line := string(raw)
@@ -41,7 +42,8 @@ func sniffTally(m *member.Member) bool {
 func readTally(m *member.Member, b *model.Builder) error {
 	t := &tallyReader{builder: b, rows: newRows(b)}
 	err := t.read(m.Lines())
-	if t.endReport(); err == nil && b.Entries() == 0 {
+	t.endReport()
+	if err == nil && b.Entries() == 0 {
 		return errors.New("the profile is empty: it has no tallies")
 	}
 	from, started := readBeside(m, b)
@@ -63,13 +65,15 @@ func readBeside(m *member.Member, b *model.Builder) (from origin, started time.T
 	data, err := member.ReadAll(charset.NewDecoder().Reader(file), m.Limits)
 	r := jsonread.FromBytes(data)
 	for key := range r.Object() {
-		if from.read(r, key); key == "startTime" {
+		from.read(r, key)
+		if key == "startTime" {
 			started = readTime(r)
 		} else if key == typeKey && readText(r) != tallyType {
 			return origin{}, time.Time{}
 		}
 	}
-	if err = cmp.Or(err, r.Err()); err != nil {
+	err = cmp.Or(err, r.Err())
+	if err != nil {
 		b.Warnf("%s: %v", name, err)
 	}
 	return from, started
@@ -112,7 +116,8 @@ func (t *tallyReader) add(n node) {
 	s := &t.section
 	s.closeFrom(n.level)
 	var parent model.StackID
-	switch t.nodes++; {
+	t.nodes++
+	switch {
 	case len(s.open) == 0:
 		s.topLevel += n.ms
 	case n.name == "primitives": // its parent's own time
@@ -131,7 +136,8 @@ func (s *section) closeFrom(level [2]int) {
 		if cmp.Or(cmp.Compare(last.level[0], level[0]), cmp.Compare(last.level[1], level[1])) < 0 {
 			return
 		}
-		if s.open = s.open[:len(s.open)-1]; last.self > 0 {
+		s.open = s.open[:len(s.open)-1]
+		if last.self > 0 {
 			s.track.Add(last.stack, last.self)
 		}
 	}

@@ -45,7 +45,8 @@ func (t *tallyReader) read(lines *text.Lines) error {
 	for lines.Next() && t.builder.Err() == nil {
 		// One LF in a block's source makes a text with CR endings look like long lines.
 		for line := range strings.SplitSeq(string(lines.Bytes()), "\r") {
-			if t.line++; t.nodes == 0 && strings.HasPrefix(strings.TrimSpace(line), simulationHeader) {
+			t.line++
+			if t.nodes == 0 && strings.HasPrefix(strings.TrimSpace(line), simulationHeader) {
 				return errors.New("exact counts of sends, from tallySends:, are not read: profile with spyOn: instead")
 			}
 			t.take(strings.Trim(line, "\f"))
@@ -88,7 +89,8 @@ func (t *tallyReader) takeProcess(line string) {
 		return
 	}
 	match := processHeader.FindStringSubmatch(line)
-	if t.named = true; match == nil {
+	t.named = true
+	if match == nil {
 		match = []string{line, "", "", line}
 	}
 	name := strings.TrimSpace(match[3])
@@ -132,7 +134,8 @@ func parseNode(line string) (n node, ok bool) {
 	rest = strings.TrimSpace(rest)
 	match := tallyNode.FindStringSubmatch(rest)
 	if match == nil {
-		if match = andreasNode.FindStringSubmatch(rest); match == nil {
+		match = andreasNode.FindStringSubmatch(rest)
+		if match == nil {
 			return n, false
 		}
 		if parts := andreasName.FindStringSubmatch(match[2]); parts != nil {

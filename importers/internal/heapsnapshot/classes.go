@@ -30,7 +30,8 @@ func (s *snapshot) classify() {
 	byName := make([]uint32, s.Texts.Len()) // the class, plus one
 	s.Classes = make([]uint32, len(s.IDs))
 	for o, name := range s.Names {
-		if s.Classes[o] = byType[s.Types[o]]; named[s.Types[o]] && s.Texts.At(name) != "" {
+		s.Classes[o] = byType[s.Types[o]]
+		if named[s.Types[o]] && s.Texts.At(name) != "" {
 			if byName[name] == 0 {
 				byName[name] = 1 + number(classOfName(s.Texts.At(name)))
 			}

@@ -56,7 +56,8 @@ func decode(text io.Reader, known *header, limits limit.Limits) (*snapshot, erro
 			read(in)
 		}
 	})
-	switch s.followed = in.more(); {
+	s.followed = in.more()
+	switch {
 	case in.err != nil:
 		return s, in.err
 	case s.header == nil:
@@ -75,7 +76,8 @@ func decode(text io.Reader, known *header, limits limit.Limits) (*snapshot, erro
 func (s *snapshot) readHeader(in *scanner) {
 	if raw := in.value(true); in.err == nil {
 		var err error
-		if s.header, err = parseHeader(raw); err != nil {
+		s.header, err = parseHeader(raw)
+		if err != nil {
 			in.fail(err)
 		}
 	}
@@ -104,7 +106,8 @@ func extend[T uint8 | int64 | uint32 | uint64 | heap.Flags | heap.Object](column
 	}
 	room := length + length/2
 	if promised != nil && *promised >= length-1 && *promised < math.MaxInt {
-		for room = *promised + 1; room/growth >= length; {
+		room = *promised + 1
+		for room/growth >= length {
 			room /= growth
 		}
 	}

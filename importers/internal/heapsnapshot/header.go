@@ -56,7 +56,8 @@ func parseHeader(raw []byte) (*header, error) {
 	if int64(h.RootIndex)%int64(len(nodes)) != 0 {
 		return nil, errors.New("the root is not among the objects")
 	}
-	if h.nodeTypes, err = typesAt(h.Meta.NodeTypes, h.node.kind); err != nil {
+	h.nodeTypes, err = typesAt(h.Meta.NodeTypes, h.node.kind)
+	if err != nil {
 		return nil, err
 	}
 	h.edgeTypes, err = typesAt(h.Meta.EdgeTypes, h.edge.kind)

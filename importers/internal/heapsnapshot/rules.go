@@ -67,7 +67,8 @@ func (s *snapshot) pairWeakMaps() {
 				continue
 			}
 			p := pairs[s.Labels[r]]
-			if s.Pairs[r], s.Flags[r] = p.number, s.Flags[r]|heap.Paired; p.table == id {
+			s.Pairs[r], s.Flags[r] = p.number, s.Flags[r]|heap.Paired
+			if p.table == id {
 				s.Flags[r] |= heap.NoOwner
 			}
 		}
@@ -106,7 +107,8 @@ func (s *snapshot) moveSizesToOwners() {
 	engines, native := ofKind(s.ObjectTypes, heap.Hidden, heap.Store), ofKind(s.ObjectTypes, heap.Native)
 	owners, ownable := make([]heap.Object, len(s.IDs)), make([]bool, len(s.IDs))
 	for o := range heap.Object(len(s.IDs)) {
-		if owners[o] = o; engines[s.Types[o]] || native[s.Types[o]] && s.name(o) == "system / ExternalStringData" {
+		owners[o] = o
+		if engines[s.Types[o]] || native[s.Types[o]] && s.name(o) == "system / ExternalStringData" {
 			owners[o], ownable[o] = nobody, true
 		}
 	}

@@ -43,7 +43,8 @@ func (s *scanner) expected(what string) {
 func (s *scanner) fill() bool {
 	for len(s.unread) == 0 && s.err == nil {
 		n, err := s.input.Read(s.buffer)
-		switch s.unread, s.filled = s.buffer[:n], s.filled+int64(n); {
+		s.unread, s.filled = s.buffer[:n], s.filled+int64(n)
+		switch {
 		case n > 0:
 		case errors.Is(err, io.EOF):
 			s.fail(fmt.Errorf("%w after %d bytes", jsonread.ErrCutShort, s.filled))
@@ -84,11 +85,13 @@ func (s *scanner) expect(c byte) {
 
 // list calls item for each element of an array, or each pair of an object.
 func (s *scanner) list(opening, closing byte, item func()) {
-	if s.expect(opening); s.take(closing) {
+	s.expect(opening)
+	if s.take(closing) {
 		return
 	}
 	for s.err == nil {
-		if item(); !s.take(',') {
+		item()
+		if !s.take(',') {
 			break
 		}
 	}
@@ -101,7 +104,8 @@ const mostDigits = 18
 // number reads a whole number without a sign.
 func (s *scanner) number() (n uint64) {
 	digits := 0
-	for s.peek(); s.fill() && s.unread[0]-'0' <= 9; digits++ {
+	s.peek() // passes over white space
+	for ; s.fill() && s.unread[0]-'0' <= 9; digits++ {
 		n, s.unread = n*10+uint64(s.unread[0]-'0'), s.unread[1:]
 	}
 	if digits == 0 || digits > mostDigits || s.err == nil && bytes.IndexByte([]byte(".eE"), s.unread[0]) >= 0 {
@@ -139,7 +143,8 @@ func (s *scanner) records(name string, width int, visit func(numbers []uint64)) 
 	s.list('[', ']', func() {
 		count += s.run(batch[count : len(batch)-1])
 		batch[count] = s.number()
-		if count++; count == len(batch) && s.err == nil {
+		count++
+		if count == len(batch) && s.err == nil {
 			visit(batch)
 			count = 0
 		}
@@ -169,7 +174,8 @@ func (s *scanner) quoted() {
 }
 
 func (s *scanner) keep(n int) {
-	if s.raw, s.unread = append(s.raw, s.unread[:n]...), s.unread[n:]; int64(len(s.raw)) > s.limits.Buffer {
+	s.raw, s.unread = append(s.raw, s.unread[:n]...), s.unread[n:]
+	if int64(len(s.raw)) > s.limits.Buffer {
 		s.fail(s.limits.TooLarge("a value"))
 	}
 }
@@ -177,7 +183,8 @@ func (s *scanner) keep(n int) {
 // text returns the next string, which is valid until the next read.
 func (s *scanner) text() []byte {
 	s.raw = s.raw[:0]
-	if s.quoted(); s.err != nil {
+	s.quoted()
+	if s.err != nil {
 		return nil
 	}
 	if bytes.IndexByte(s.raw, '\\') < 0 {

@@ -109,7 +109,8 @@ func shapeOf(properties []string) *shape {
 		if i > 0 && length > longestShape {
 			break
 		}
-		if shown = append(shown, name); i > 0 {
+		shown = append(shown, name)
+		if i > 0 {
 			length += len(", ")
 		}
 	}

@@ -20,7 +20,8 @@ type layout struct {
 func readLayout(line []byte) (l layout, ok bool) {
 	l = layout{symbol: -1, total: -1, self: -1, count: -1, source: -1}
 	for at, heading := range strings.Split(string(line), "\t") {
-		switch heading = strings.TrimSpace(heading); {
+		heading = strings.TrimSpace(heading)
+		switch {
 		case heading == "Symbol Name", heading == "Symbol Names":
 			l.symbol = at
 		case heading == "Source Path":
@@ -73,8 +74,11 @@ func readDeepCopy(m *member.Member, b *model.Builder) error {
 		}
 		if headed {
 			err = t.add(strings.Split(string(lines.Bytes()), "\t"))
-		} else if t.layout, headed = readLayout(lines.Bytes()); !headed {
-			err = errors.New("expected the headings of a call tree")
+		} else {
+			t.layout, headed = readLayout(lines.Bytes())
+			if !headed {
+				err = errors.New("expected the headings of a call tree")
+			}
 		}
 	}
 	if err == nil {
@@ -102,7 +106,8 @@ func (t *callTree) add(cells []string) (err error) {
 	if t.source >= 0 && t.source < len(cells) {
 		c.source = strings.TrimSpace(cells[t.source])
 	}
-	if c.total, err = t.weight(cells[t.total], ""); err == nil && t.self >= 0 {
+	c.total, err = t.weight(cells[t.total], "")
+	if err == nil && t.self >= 0 {
 		c.self, err = t.weight(cells[t.self], t.selfUnit)
 	}
 	if err == nil && t.count >= 0 {

@@ -39,7 +39,8 @@ func parseQuantity(cell, unit string) (int64, model.Measure, error) {
 		return 0, model.Measure{}, fmt.Errorf("%.40q has an unknown unit", cell)
 	}
 	value, err := strconv.ParseFloat(plainNumber(match[1]), 64)
-	if value *= u.factor; err != nil || value >= math.MaxInt64 {
+	value *= u.factor
+	if err != nil || value >= math.MaxInt64 {
 		return 0, model.Measure{}, fmt.Errorf("%.40q is too large", cell)
 	}
 	return int64(math.Round(value)), u.measure, nil

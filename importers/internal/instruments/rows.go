@@ -85,14 +85,17 @@ func (r *recording) add(row []*value) error {
 	time, weight, state := cell("time"), cell("weight"), cell("thread-state").text
 	s := sample{stack: cell("stack").stack, waiting: state != "" && state != "Running"}
 	var err error
-	if s.time, err = time.integer(); err != nil {
+	s.time, err = time.integer()
+	if err != nil {
 		return err
 	}
-	if s.weight, err = weight.integer(); err != nil {
+	s.weight, err = weight.integer()
+	if err != nil {
 		return err
 	}
 	if last := r.tableOf[r.run]; last != r.table {
-		if r.tableOf[r.run] = r.table; last != 0 {
+		r.tableOf[r.run] = r.table
+		if last != 0 {
 			r.builder.Warnf("the export has several tables of samples for one run, and they are added up")
 		}
 	}

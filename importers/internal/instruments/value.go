@@ -71,7 +71,8 @@ func (d *document) frameOf(e *element) model.FrameID {
 	frame := model.Frame{Module: binary.module, Line: int64(source.number)}
 	address, isBare := symbols.ParseAddress(name)
 	if !isBare {
-		if address, _ = symbols.ParseAddress(e.attribute("addr")); name != "" {
+		address, _ = symbols.ParseAddress(e.attribute("addr"))
+		if name != "" {
 			frame.Symbol = symbolOf(d.builder, name, source.text)
 		}
 	}

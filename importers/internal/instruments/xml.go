@@ -142,7 +142,8 @@ func (d *document) close(e *element) error {
 	}
 	parent := &d.open[len(d.open)-1]
 	// No other list is as long as a stack can be.
-	if parent.children = append(parent.children, v); int64(len(parent.children)) > d.limits.Depth {
+	parent.children = append(parent.children, v)
+	if int64(len(parent.children)) > d.limits.Depth {
 		return d.limits.TooDeep()
 	}
 	return nil

@@ -82,7 +82,8 @@ func (it *item) UnmarshalCBOR(data []byte) (err error) {
 	default:
 		var whole float64
 		err = itemMode.Unmarshal(data, &whole)
-		if it.form, it.number = number, uint64(whole); whole < 0 || whole > 1<<53 || whole != math.Trunc(whole) {
+		it.form, it.number = number, uint64(whole)
+		if whole < 0 || whole > 1<<53 || whole != math.Trunc(whole) {
 			it.form = other
 		}
 	}

@@ -50,7 +50,8 @@ func (m *sourceMap) UnmarshalJSON(data []byte) error {
 				m.segments = append(m.segments, segment{at.line, at.column, noSource, 0})
 			case 4, 5:
 				at = segment{at.line, at.column + steps[0], at.source + steps[1], at.originalLine + steps[2]}
-				if m.segments = append(m.segments, at); at.source < 0 || at.source >= len(m.sources) || at.originalLine < 0 {
+				m.segments = append(m.segments, at)
+				if at.source < 0 || at.source >= len(m.sources) || at.originalLine < 0 {
 					return errMappings
 				}
 			default:
@@ -77,7 +78,8 @@ func variableLength(encoded string) (numbers []int) {
 		if digit < 0 || shift > mostBits {
 			return nil
 		}
-		if value, shift = value|(digit%more)<<shift, shift+5; digit >= more {
+		value, shift = value|(digit%more)<<shift, shift+5
+		if digit >= more {
 			continue
 		}
 		if value%2 == 1 {

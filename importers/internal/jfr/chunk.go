@@ -32,7 +32,8 @@ func parseHeader(header []byte) (c *chunk, size int64, err error) {
 	number := func(at int) int64 { return int64(binary.BigEndian.Uint64(header[at:])) }
 	c = &chunk{metadataAt: number(24), start: number(32), duration: number(40), startTicks: number(48), ticksPerSecond: number(56)}
 	major, usesVarints := binary.BigEndian.Uint16(header[4:]), header[67]&1 == 1
-	switch size = number(8); {
+	size = number(8)
+	switch {
 	case !bytes.HasPrefix(header, magic):
 		err = errors.New("it does not begin as a chunk does")
 	case major != 1 && major != 2:
@@ -70,7 +71,8 @@ func (c *chunk) eventAt(at int) (typeID int64, fields cursor) {
 func (c *chunk) events(yield func(typeID int64, fields cursor) bool) {
 	for at := headerSize; at < c.end; {
 		typeID, fields := c.eventAt(at)
-		if at = len(fields.data); !yield(typeID, fields) {
+		at = len(fields.data)
+		if !yield(typeID, fields) {
 			return
 		}
 	}
@@ -80,9 +82,11 @@ func (c *chunk) events(yield func(typeID int64, fields cursor) bool) {
 func (c *chunk) index() (err error) {
 	// The JDK writes the metadata again as it goes, so a chunk that was cut may have an earlier copy.
 	var metadata, constants []cursor
-	for c.end = headerSize; c.end < len(c.data); {
+	c.end = headerSize
+	for c.end < len(c.data) {
 		typeID, fields := c.eventAt(c.end)
-		if err = fields.err; err != nil {
+		err = fields.err
+		if err != nil {
 			break
 		}
 		switch {
@@ -101,7 +105,8 @@ func (c *chunk) index() (err error) {
 		return fmt.Errorf("in its metadata: %w", fault)
 	}
 	for _, fields := range constants {
-		if c.indexConstants(&fields); fields.err != nil && err == nil {
+		c.indexConstants(&fields)
+		if fields.err != nil && err == nil {
 			err = fmt.Errorf("in its constants: %w", fields.err)
 		}
 	}
@@ -127,7 +132,8 @@ func (c *chunk) indexConstants(fields *cursor) {
 		for range fields.count() {
 			key := fields.varint()
 			at := fields.at
-			if pool.skip(fields, 0); fields.err != nil {
+			pool.skip(fields, 0)
+			if fields.err != nil {
 				return
 			}
 			if _, known := pool.constants[key]; !known {

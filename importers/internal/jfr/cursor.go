@@ -15,7 +15,8 @@ type cursor struct {
 }
 
 func (c *cursor) fail(err error) {
-	if c.at = len(c.data); c.err == nil {
+	c.at = len(c.data)
+	if c.err == nil {
 		c.err = err
 	}
 }
@@ -42,7 +43,8 @@ func (c *cursor) byte() byte {
 func (c *cursor) varint() (n int64) {
 	for shift := 0; shift < 56; shift += 7 {
 		b := c.byte()
-		if n |= int64(b&0x7f) << shift; b < 0x80 {
+		n |= int64(b&0x7f) << shift
+		if b < 0x80 {
 			return n
 		}
 	}

@@ -103,7 +103,8 @@ func (rec *recording) add(c *chunk) error {
 		if typeID <= constantsEvent || event.isNull() || kind == nil && event.class.name != "jdk.JVMInformation" {
 			continue
 		}
-		if event.class.skip(&fields, 0); fields.err != nil {
+		event.class.skip(&fields, 0)
+		if fields.err != nil {
 			err = cmp.Or(err, fmt.Errorf("the event at byte %d: %w", event.at, fields.err))
 		} else if kind == nil {
 			pid = event.field("pid").number()
@@ -127,7 +128,8 @@ func (rec *recording) addEvent(track *model.Recorder, kind *eventKind, event val
 	c, weight := event.chunk, int64(1)
 	if kind.weight != "" {
 		given := event.field(kind.weight)
-		if weight = given.number(); given.isNull() {
+		weight = given.number()
+		if given.isNull() {
 			rec.builder.Partialf("%s events have no field %s, and count as 0", event.class.name, kind.weight)
 		}
 	}

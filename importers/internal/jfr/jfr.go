@@ -27,7 +27,8 @@ func read(m *member.Member, b *model.Builder) error {
 	var err error
 	for number := 1; err == nil && b.Err() == nil; number++ {
 		var c *chunk
-		if c, err = readChunk(m, &buffer); c != nil {
+		c, err = readChunk(m, &buffer)
+		if c != nil {
 			// A cut explains whatever else is wrong with the chunk.
 			if fault := rec.add(c); err == nil {
 				err = fault

@@ -64,7 +64,8 @@ func (c *chunk) readMetadata(r *cursor) error {
 	attributes := map[string]string{}
 	for open := []openElement{{children: 1}}; len(open) > 0 && r.err == nil; {
 		parent := &open[len(open)-1]
-		if parent.children--; parent.children < 0 {
+		parent.children--
+		if parent.children < 0 {
 			open = open[:len(open)-1]
 			continue
 		}
@@ -108,7 +109,8 @@ func (c *chunk) linkFields() error {
 	for _, owner := range c.classes {
 		for i := range owner.fields {
 			f := &owner.fields[i]
-			if f.class = c.classes[f.classID]; f.class == nil {
+			f.class = c.classes[f.classID]
+			if f.class == nil {
 				missing++
 			}
 		}

@@ -71,7 +71,8 @@ func readSource(m *member.Member, b *model.Builder, in source) error {
 		return err
 	}
 	r := newReplay(m, b, file)
-	if err = r.run(); errors.Is(err, errNeedsPerf) {
+	err = r.run()
+	if errors.Is(err, errNeedsPerf) {
 		failure := readThroughPerf(m, b, in, file)
 		if !errors.As(failure, new(perfFailure)) {
 			return failure

@@ -99,7 +99,8 @@ func (f *dataFile) read(s section) (*cursor, error) {
 	if int64(s.size) > f.limits.Buffer {
 		return nil, f.limits.TooLarge("a section of the header")
 	}
-	if f.budget -= int64(s.size); f.budget < 0 {
+	f.budget -= int64(s.size)
+	if f.budget < 0 {
 		return nil, errors.New("the header is damaged: its sections overlap")
 	}
 	data := make([]byte, s.size)
@@ -184,7 +185,8 @@ func (f *dataFile) feature(feature uint64, c *cursor) {
 		for _, a := range f.attributes[:min(uint64(count), uint64(len(f.attributes)))] {
 			c.take(uint64(size))
 			ids, name := c.u32(), c.text()
-			if c.words(uint64(ids), 1); name != "" {
+			c.words(uint64(ids), 1)
+			if name != "" {
 				a.name = name
 			}
 		}

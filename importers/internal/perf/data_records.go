@@ -61,7 +61,8 @@ func (rs *records) next() (record, error) {
 	}
 	r.body = rs.body[:size-recordHeaderSize]
 	_, err := io.ReadFull(rs.in, r.body)
-	if c.rest = r.body; err == nil && r.kind == tracingDataRecord {
+	c.rest = r.body
+	if err == nil && r.kind == tracingDataRecord {
 		_, err = io.CopyN(io.Discard, rs.in, int64(c.u32()))
 	} else if err == nil && r.kind == hardwareTraceRecord {
 		_, err = io.CopyN(io.Discard, rs.in, int64(c.u64()))
@@ -84,13 +85,15 @@ type payloads struct {
 func (p *payloads) fill() error {
 	for len(p.rest) == 0 && p.err == nil {
 		var r record
-		switch r, p.err = p.outer.next(); {
+		r, p.err = p.outer.next()
+		switch {
 		case p.err != nil:
 		case r.kind == compressedRecord:
 			p.rest = r.body
 		case r.kind == compressed2Record:
 			c := cursor{rest: r.body}
-			if p.rest = c.take(c.u64()); c.short {
+			p.rest = c.take(c.u64())
+			if c.short {
 				p.err = errors.New("a compressed record is damaged")
 			}
 		default:
@@ -132,7 +135,8 @@ func (f *dataFile) eachCompressed(p *payloads) error {
 	allowed, expanded := max(f.limits.Expanded, limit.Ratio*f.in.Size()), int64(0)
 	for inner := newRecords(unclosed{decoder}); ; {
 		r, err := inner.next()
-		switch expanded += recordHeaderSize + int64(len(r.body)); {
+		expanded += recordHeaderSize + int64(len(r.body))
+		switch {
 		case errors.Is(err, io.EOF):
 			return nil
 		case errors.Is(err, io.ErrUnexpectedEOF):

@@ -101,7 +101,8 @@ func (r *replay) visit(rec record) error {
 }
 
 func (r *replay) enqueue(item queued) {
-	if r.queue.add(item); r.queue.bytes > r.member.Limits.Buffer {
+	r.queue.add(item)
+	if r.queue.bytes > r.member.Limits.Buffer {
 		r.builder.Warnf("records lie too far out of order, so some frames may be misnamed; raise the limit with --max-buffer")
 		r.queue.release(math.MaxUint64, r.apply)
 	}

@@ -61,7 +61,8 @@ func readThroughPerf(m *member.Member, b *model.Builder, in source, file *dataFi
 	for _, a := range file.attributes {
 		s.recording.Event(a.name, true)
 	}
-	if err = s.read(text.NewLines(output, m.Limits)); err != nil {
+	err = s.read(text.NewLines(output, m.Limits))
+	if err != nil {
 		stop()
 	}
 	if exit := command.Wait(); m.Context.Err() != nil {
@@ -106,7 +107,8 @@ func (s source) onDisk() (path string, remove func(), err error) {
 	}
 	remove = func() { os.Remove(file.Name()) }
 	_, err = io.Copy(file, io.NewSectionReader(s, 0, s.Size()))
-	if err = errors.Join(err, file.Close()); err != nil {
+	err = errors.Join(err, file.Close())
+	if err != nil {
 		remove()
 	}
 	return file.Name(), remove, err

@@ -10,14 +10,16 @@ type frameText struct {
 
 func parseFrame(line []byte) (frame frameText, ok bool) {
 	token, rest := cutFirst(line)
-	if frame.address, ok = parseHex(token); !ok {
+	frame.address, ok = parseHex(token)
+	if !ok {
 		return frame, false
 	}
 	rest = bytes.TrimRight(rest, " \t")
 	if at := moduleAt(rest); at >= 0 {
 		frame.module, rest = rest[at+1:len(rest)-1], rest[:at]
 		var offset uint64
-		if frame.module, offset, ok = cutOffset(frame.module); ok {
+		frame.module, offset, ok = cutOffset(frame.module)
+		if ok {
 			frame.address = offset
 		}
 		frame.module = bytes.TrimSuffix(frame.module, []byte(deletedSuffix))

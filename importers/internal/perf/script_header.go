@@ -144,7 +144,8 @@ func timeAt(line []byte) int {
 		if colon < 0 {
 			return short
 		}
-		if from += colon + 1; from < len(line) && !isSpace(line[from]) {
+		from += colon + 1
+		if from < len(line) && !isSpace(line[from]) {
 			continue
 		}
 		rest, token, _ := cutLast(line[:from])

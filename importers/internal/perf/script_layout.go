@@ -97,7 +97,8 @@ func sniffScript(m *member.Member) bool {
 		case isHeader && h.telling(l, lines[i+1:]):
 			return true
 		}
-		if noise++; noise > allowedNoise {
+		noise++
+		if noise > allowedNoise {
 			break
 		}
 	}

@@ -90,12 +90,14 @@ func (p *places) add(line []byte) *place {
 	if !ok {
 		return nil
 	}
-	if p.held += len(line) + overhead; p.held > maxHeld {
+	p.held += len(line) + overhead
+	if p.held > maxHeld {
 		clear(p.byText)
 		p.held = 0
 	}
 	at := &place{text: string(line), address: frame.address, inlined: string(frame.module) == inlinedMark}
-	if p.byText[at.text] = at; !at.inlined && len(frame.module) > 0 {
+	p.byText[at.text] = at
+	if !at.inlined && len(frame.module) > 0 {
 		p.intern(at, frame, 0)
 	}
 	return at
@@ -130,7 +132,8 @@ func (p *places) stack(chain []*place) (stack model.StackID) {
 }
 
 func (p *places) push(stack model.StackID, at *place) model.StackID {
-	if stack = p.builder.Push(stack, at.frame); at.rare != nil {
+	stack = p.builder.Push(stack, at.frame)
+	if at.rare != nil {
 		for _, frame := range at.rare.inner {
 			stack = p.builder.Push(stack, frame)
 		}
@@ -144,7 +147,8 @@ func (p *places) internInside(at, host *place) {
 	frame, _ := parseFrame(p.scratch[:len(at.text)])
 	outer, _ := parseFrame(p.scratch[len(at.text):])
 	var flags model.FrameFlags
-	if frame.module = outer.module; host != at {
+	frame.module = outer.module
+	if host != at {
 		flags = model.Inlined
 	}
 	if at.inlined {
@@ -160,7 +164,8 @@ func (p *places) intern(at *place, text frameText, flags model.FrameFlags) {
 	}
 	b, in, name := p.builder, p.module(text.module), string(text.symbol)
 	frame := model.Frame{Address: text.address, Line: source.line, Module: in.id, Flags: flags}
-	if at.stack = 0; name == "" || name == unknownMark {
+	at.stack = 0
+	if name == "" || name == unknownMark {
 		p.unnamed.Add(in.path, 1)
 		at.frame = b.Frame(frame)
 		return
@@ -170,7 +175,8 @@ func (p *places) intern(at *place, text frameText, flags model.FrameFlags) {
 	}
 	if in.isJIT {
 		frames := jitFrames(b, frame, name)
-		if at.frame = frames[0]; len(frames) > 1 {
+		at.frame = frames[0]
+		if len(frames) > 1 {
 			at.more().inner = frames[1:]
 		}
 		return

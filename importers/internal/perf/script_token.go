@@ -64,7 +64,8 @@ func parseID(token []byte) (int64, bool) {
 // parseIDs takes a lone number for the tid, as it is unless perf was asked for the pid alone.
 func parseIDs(token []byte) (pid, tid int64, ok bool) {
 	first, second, both := bytes.Cut(token, []byte("/"))
-	if pid, ok = parseID(first); !both || !ok {
+	pid, ok = parseID(first)
+	if !both || !ok {
 		return sampled.Unknown, pid, ok
 	}
 	tid, ok = parseID(second)

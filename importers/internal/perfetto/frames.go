@@ -94,7 +94,8 @@ func (t *trace) nameFrames(b *model.Builder) {
 		}
 		frame := model.Frame{Address: at.address, Module: b.Module(at.path, in.buildID)}
 		for _, c := range slices.Backward(calls) {
-			if frame.Symbol, frame.Line = 0, c.line; c.name == "" && at.path != "" {
+			frame.Symbol, frame.Line = 0, c.line
+			if c.name == "" && at.path != "" {
 				unnamed.Add(at.path, 1)
 			} else {
 				frame.Symbol = symbol(b, c)

@@ -32,7 +32,8 @@ func (t *trace) recordGraphs(m *member.Member, b *model.Builder) error {
 		t.names.describe(entry, g.process, kind)
 		entry.Set("dump_time", model.NumberValue(model.Whole(t.clocks.traceTime(g.at.clock, g.at.time)), model.Nanoseconds))
 		entry.Set("unreachable_size", model.NumberValue(model.Whole(unreachable), model.Bytes))
-		if entry.Partial = !g.whole; entry.Partial {
+		entry.Partial = !g.whole
+		if entry.Partial {
 			b.Warnf("the Java heap dump of process %d lacks some of its packets; record with a larger buffer", g.process.pid)
 		}
 		t.graphs[i] = nil

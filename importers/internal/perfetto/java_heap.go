@@ -49,7 +49,8 @@ func (j *javaHeap) class(kind uint64) *javaClass {
 		c.app, c.size, c.weak = appOf(j.locations[own.location]), own.size, weakKind <= own.kind && own.kind <= phantomKind
 		c.name = cmp.Or(j.className(own.name, c.app), c.name)
 		for depth := 0; own != nil && depth < mostSuperclasses && len(c.fields) < mostFields; depth++ {
-			if c.fields = append(c.fields, own.fields...); own.super == 0 {
+			c.fields = append(c.fields, own.fields...)
+			if own.super == 0 {
 				break
 			}
 			own = j.types[own.super]
@@ -79,7 +80,8 @@ func (j *javaHeap) fieldName(key fieldKey) string {
 	name = name[strings.LastIndexByte(name, ' ')+1:]
 	if dot := strings.LastIndexByte(name, '.'); dot >= 0 {
 		c := j.names.find(name[:dot], key.app, anyApp)
-		if name = name[dot+1:]; c != nil && len(c.fields[name]) > 0 {
+		name = name[dot+1:]
+		if c != nil && len(c.fields[name]) > 0 {
 			name = c.fields[name][0].name
 			name = name[strings.LastIndexByte(name, '.')+1:]
 		}

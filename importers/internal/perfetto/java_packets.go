@@ -63,7 +63,8 @@ func (t *trace) heapGraph(s *sequence, at moment, data []byte) error {
 			g.addType(m)
 		}
 	})
-	if g.gap = !g.packets.follows(index) || g.gap; err == nil && !continued {
+	g.gap = !g.packets.follows(index) || g.gap
+	if err == nil && !continued {
 		g.whole, s.graph = !g.gap, nil
 	}
 	return err
@@ -89,7 +90,8 @@ func (g *graph) addObject(parent *wire.Message) {
 		case 6:
 			base = m.Uint()
 		case 7:
-			if o.id = m.Uint(); len(g.objects) > 0 {
+			o.id = m.Uint()
+			if len(g.objects) > 0 {
 				o.id += g.objects[len(g.objects)-1].id
 			}
 		case 10:

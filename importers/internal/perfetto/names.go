@@ -171,7 +171,8 @@ func (n names) thread(s *sequence, data []byte) (task, error) {
 			micros = m.Int()
 		}
 	})
-	if n.give(whose, name); s.valid {
+	n.give(whose, name)
+	if s.valid {
 		s.thread, s.threadTime = &whose, micros*1000
 	}
 	return whose, err

@@ -19,7 +19,8 @@ func cutPacket(data []byte) (packet, rest []byte, whole bool) {
 	if data[0] != packetTag || size <= 0 {
 		return nil, nil, false
 	}
-	if rest = data[1+size:]; length > uint64(len(rest)) {
+	rest = data[1+size:]
+	if length > uint64(len(rest)) {
 		return rest, nil, false
 	}
 	return rest[:length], rest[length:], true

@@ -56,7 +56,8 @@ func readEvent(parent *wire.Message, fields eventFields) (counter model.Measure,
 		case fields.name:
 			name = text(m)
 		case fields.counter:
-			if kind = fmt.Sprint("counter-", m.Uint()); m.Uint() < uint64(len(counterNames)) {
+			kind = fmt.Sprint("counter-", m.Uint())
+			if m.Uint() < uint64(len(counterNames)) {
 				kind = counterNames[m.Uint()]
 			}
 		case fields.tracepoint:
@@ -108,7 +109,8 @@ func (t *trace) perfSample(s *sequence, at moment, data []byte) error {
 			notice = true
 		}
 	}
-	if t.troubles[lostSamples] += lost; m.Err() != nil || notice || lost > 0 {
+	t.troubles[lostSamples] += lost
+	if m.Err() != nil || notice || lost > 0 {
 		return m.Err()
 	}
 	// Every reading counts as the start of the next, even that of a sample without a stack.

@@ -36,7 +36,8 @@ func sniff(m *member.Member) bool {
 			}
 			break
 		}
-		if rest = after; fields.Err() != nil {
+		rest = after
+		if fields.Err() != nil {
 			return false
 		}
 	}

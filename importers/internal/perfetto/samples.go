@@ -95,7 +95,8 @@ func (s *samples) runLabels(b *model.Builder) map[*run]model.LabelsID {
 	}
 	for _, r := range runs {
 		name := r.source
-		if seen[r.source]++; total[r.source] > 1 {
+		seen[r.source]++
+		if total[r.source] > 1 {
 			name += "-" + strconv.Itoa(seen[r.source])
 		}
 		labels[r] = b.Labels(model.Label{Key: runLabel, Text: name})

@@ -125,7 +125,8 @@ func (t *trace) stackSample(s *sequence, at moment, data []byte) error {
 		return err
 	}
 	if declared := s.defaults.stack; len(declared) > 0 {
-		if sample.primary = cmp.Or(sample.primary, declared[0]); len(sample.followers) == 0 {
+		sample.primary = cmp.Or(sample.primary, declared[0])
+		if len(sample.followers) == 0 {
 			sample.followers = declared[1:]
 		}
 	}
@@ -141,7 +142,8 @@ func (t *trace) stackSample(s *sequence, at moment, data []byte) error {
 		}
 		err = cmp.Or(err, t.weighCounter(follower, fmt.Sprint("follower-", i+1), weight))
 	}
-	if sample.task.machine = s.key.machine; err == nil {
+	sample.task.machine = s.key.machine
+	if err == nil {
 		t.addSample(sample.task, t.samples.runOf(cmp.Or(s.defaults.source, "stack-samples")), at, sample.stack)
 	}
 	return err

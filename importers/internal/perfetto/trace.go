@@ -139,7 +139,8 @@ func (t *trace) packet(data []byte) error {
 	}
 	at := t.clocks.moment(s, &p)
 	if p.flags&needsStateFlag != 0 && !s.valid {
-		switch s.lose(); p.kind {
+		s.lose()
+		switch p.kind {
 		case perfSampleField, chromeSamplesField, stackSampleField, heapProfileField, heapGraphField:
 			t.troubles[skippedPacket]++
 		}

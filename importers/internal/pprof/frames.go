@@ -54,7 +54,8 @@ func (d *decoder) readFunctions() {
 		var id uint64
 		var name, systemName int64
 		var symbol model.Symbol
-		for fields.Reset(d.data[at.start:at.end]); fields.Next(); {
+		fields.Reset(d.data[at.start:at.end])
+		for fields.Next() {
 			switch fields.Number {
 			case 1:
 				id = fields.Uint()
@@ -69,7 +70,8 @@ func (d *decoder) readFunctions() {
 			}
 		}
 		d.fail(fields.Err())
-		if symbol.Name, symbol.Qualifier = d.text(name), d.qualifier(name, systemName); symbol.Qualifier == 0 {
+		symbol.Name, symbol.Qualifier = d.text(name), d.qualifier(name, systemName)
+		if symbol.Qualifier == 0 {
 			symbol.SystemName = d.text(systemName)
 		}
 		d.fail(d.symbols.put(id, d.builder.Symbol(symbol)))
@@ -103,7 +105,8 @@ func (d *decoder) readLocations() {
 		var module model.ModuleID
 		var flags model.FrameFlags
 		d.lines = d.lines[:0]
-		for fields.Reset(d.data[at.start:at.end]); fields.Next(); {
+		fields.Reset(d.data[at.start:at.end])
+		for fields.Next() {
 			switch fields.Number {
 			case 1:
 				id = fields.Uint()
@@ -122,7 +125,8 @@ func (d *decoder) readLocations() {
 		}
 		d.fail(fields.Err())
 		if mapping := d.mappings.get(mappingID); mapping != nil && mapping.Module != 0 {
-			if module = mapping.Module; address != 0 {
+			module = mapping.Module
+			if address != 0 {
 				address += mapping.Offset - mapping.Start
 			}
 		}

@@ -63,7 +63,8 @@ func legacyBytes(m *member.Member) ([]byte, error) {
 	var data []byte
 	lines := m.Lines()
 	for lines.Next() {
-		if data = append(append(data, bytes.TrimRight(lines.Bytes(), " \t")...), '\n'); int64(len(data)) > m.Limits.Buffer {
+		data = append(append(data, bytes.TrimRight(lines.Bytes(), " \t")...), '\n')
+		if int64(len(data)) > m.Limits.Buffer {
 			return nil, m.Limits.TooLarge("a file that must be read whole")
 		}
 	}

@@ -54,7 +54,8 @@ func sniff(m *member.Member) bool {
 			}
 			types++
 		case stringField:
-			if texts++; len(fields.Bytes()) > 0 && texts == 1 {
+			texts++
+			if len(fields.Bytes()) > 0 && texts == 1 {
 				return false
 			}
 			others++
@@ -85,7 +86,8 @@ func read(m *member.Member, b *model.Builder) error {
 	if err != nil {
 		return err
 	}
-	if err = decode(data, b); !errors.Is(err, errNeedsPruning) {
+	err = decode(data, b)
+	if !errors.Is(err, errNeedsPruning) {
 		return err
 	}
 	parsed, err := profile.ParseUncompressed(data)

@@ -68,7 +68,8 @@ func (p *profile) readEvent(r *jsonread.Reader) (e event) {
 			e.at = p.readAmount(r)
 		}
 	}
-	if e.opens = kind == "O"; !e.opens && kind != "C" {
+	e.opens = kind == "O"
+	if !e.opens && kind != "C" {
 		r.Failf(`an event's type must be "O" or "C"`)
 	}
 	return e

@@ -61,7 +61,8 @@ func (f *file) record(entry *model.Draft, p *profile) error {
 		return fmt.Errorf("it has %d samples but %d weights", len(p.ends), len(p.weights))
 	case len(p.weights) == 0:
 		f.builder.Warnf("the weights of a profile are lost, so each of its stacks counts as one sample")
-		for s = counts; len(p.weights) < len(p.ends); {
+		s = counts
+		for len(p.weights) < len(p.ends) {
 			p.weights = append(p.weights, model.Whole(1))
 		}
 	case missing > 0:
@@ -121,7 +122,8 @@ func (f *file) recordEvents(track *model.Recorder, p *profile, s scale) error {
 		default:
 			track.Add(top.stack, track.Units(0, length))
 		}
-		if before = at; !e.opens {
+		before = at
+		if !e.opens {
 			if e.frame != top.index {
 				return fmt.Errorf("event %d closes frame %d, which is not the innermost open one", i+1, e.frame)
 			}

@@ -91,7 +91,8 @@ func (t *trace) read(r *jsonread.Reader) error {
 // readEvents reports whether it stopped between two events.
 func (t *trace) readEvents(r *jsonread.Reader) bool {
 	for range r.Array() {
-		if t.event.read(r); r.Err() != nil {
+		t.event.read(r)
+		if r.Err() != nil {
 			return false
 		}
 		t.add(&t.event)

@@ -82,9 +82,11 @@ func (t *tree) readNested(r *jsonread.Reader) {
 			t.nodes = append(jsonread.Room(t.nodes), node{parent: parent})
 		}
 	}
-	for enter(linked.None); len(path) > 0; {
+	enter(linked.None)
+	for len(path) > 0 {
 		top := &path[len(path)-1]
-		if top.inChildren = top.inChildren && r.NextItem(); top.inChildren {
+		top.inChildren = top.inChildren && r.NextItem()
+		if top.inChildren {
 			enter(top.at)
 		} else if key, ok := r.NextKey(); ok {
 			t.readNestedField(r, key, top)

@@ -73,7 +73,8 @@ func TestProfilesWithPartsMissing(t *testing.T) {
 			c := formattest.Bytes(t, CPUProfile, "input", []byte(nodes+test.rest))
 			kit.Equal(t, "samples", stacksOf(t, c, "samples"), test.samples)
 			kit.Equal(t, "partial", c.Entries[0].Partial, test.partial)
-			if kit.Equal(t, "has wall", c.MeasureNamed("wall") != model.NoMeasure, test.wall != nil); test.wall != nil {
+			kit.Equal(t, "has wall", c.MeasureNamed("wall") != model.NoMeasure, test.wall != nil)
+			if test.wall != nil {
 				kit.Equal(t, "wall", stacksOf(t, c, "wall"), test.wall)
 			}
 		})

@@ -69,7 +69,8 @@ func (w weigher) recordHits() {
 	for at, n := range w.nodes {
 		if n.self > 0 {
 			counts.Add(w.stacks.At(at), n.self)
-			if all += n.self; all < 0 {
+			all += n.self
+			if all < 0 {
 				return // the builder refuses the overflow
 			}
 		}
@@ -162,7 +163,8 @@ func (s byTime) sort() {
 	moves := 0
 	for i := 1; i < len(s.times); i++ {
 		for j := i; j > 0 && s.Less(j, j-1); j-- {
-			if moves++; moves > len(s.times) {
+			moves++
+			if moves > len(s.times) {
 				sort.Stable(s)
 				return
 			}

@@ -43,10 +43,12 @@ func (a Address) Get(parent context.Context, patience time.Duration, read func(i
 	response, err := a.client().Do(request)
 	if err == nil {
 		defer response.Body.Close()
-		if body.Reader = response.Body; response.StatusCode != http.StatusOK {
+		body.Reader = response.Body
+		if response.StatusCode != http.StatusOK {
 			return a.refusal(response)
 		}
-		if err = read(body); body.err == nil {
+		err = read(body)
+		if body.err == nil {
 			return err
 		}
 		err = body.err
@@ -101,7 +103,8 @@ type reply struct {
 
 func (r *reply) Read(p []byte) (int, error) {
 	n, err := r.Reader.Read(p)
-	if r.silence.Reset(max(0, time.Until(r.ready)) + r.patience); err != nil && !errors.Is(err, io.EOF) {
+	r.silence.Reset(max(0, time.Until(r.ready)) + r.patience)
+	if err != nil && !errors.Is(err, io.EOF) {
 		r.err = err
 	}
 	return n, err
@@ -137,7 +140,8 @@ func (a Address) refusal(response *http.Response) error {
 	case response.StatusCode == http.StatusNotFound && response.Header.Get("X-Go-Pprof") == "" && strings.Contains(a.url.Path, "/pprof/"):
 		advice = "; does the program serve net/http/pprof there?"
 	}
-	if said, _, _ = strings.Cut(strings.TrimSpace(a.scrub(said)), "\n"); said != "" {
+	said, _, _ = strings.Cut(strings.TrimSpace(a.scrub(said)), "\n")
+	if said != "" {
 		said = ": " + strings.ToValidUTF8(said[:min(len(said), mostShown)], "")
 	}
 	return errors.New("the server answered " + status + said + advice)

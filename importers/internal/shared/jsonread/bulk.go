@@ -36,10 +36,11 @@ func AppendNumbers[T numeric](r *Reader, list []T, factor T, read func() T) []T 
 		list, n = appendPlainInts(list, text, factor)
 		return n
 	}
-	for inside := r.EnterArray(); inside && r.NextItem(); r.bypass(take) {
+	for inside := r.EnterArray(); inside && r.NextItem(); {
 		if item := read(); r.err == nil {
 			list = append(Room(list), item)
 		}
+		r.bypass(take)
 	}
 	return list
 }
@@ -91,7 +92,8 @@ func (r *Reader) Rows(width int) iter.Seq[[]float64] {
 	return func(yield func([]float64) bool) {
 		row, wanted := make([]float64, 0, width), true
 		take := func(text []byte) (n int) {
-			if row, n = plainRow(row[:0], text); n > 0 {
+			row, n = plainRow(row[:0], text)
+			if n > 0 {
 				wanted = wanted && yield(row)
 			}
 			return n
@@ -116,7 +118,8 @@ func plainRow(row []float64, text []byte) ([]float64, int) {
 		if n == 0 {
 			break
 		}
-		if row, at = append(row, value), at+1+n; at+1 < len(text) && text[at] == ']' && text[at+1] == ',' {
+		row, at = append(row, value), at+1+n
+		if at+1 < len(text) && text[at] == ']' && text[at+1] == ',' {
 			return row, at + 2
 		}
 	}

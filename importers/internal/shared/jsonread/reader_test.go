@@ -52,7 +52,8 @@ func TestScaled(t *testing.T) {
 	}
 	for _, text := range []string{`"soon"`, `"NaN"`, `1e18`, `17000000000000010`, `{}`} {
 		r := reader(text)
-		if r.Scaled(3); r.Err() == nil {
+		r.Scaled(3)
+		if r.Err() == nil {
 			t.Errorf("%s was read", text)
 		}
 	}
@@ -72,7 +73,8 @@ func TestUnreadValuesAreSkipped(t *testing.T) {
 	r := reader(`{"a":[1,{"b":2}],"":0,"\u0063":"x\ty","d":null,"e":7}`)
 	var seen []string
 	for key := range r.Object() {
-		if seen = append(seen, key); key == "c" || key == "e" {
+		seen = append(seen, key)
+		if key == "c" || key == "e" {
 			seen = append(seen, string(r.ID()))
 		}
 	}

@@ -46,7 +46,8 @@ func (s *source) Read(p []byte) (int, error) {
 	if int64(len(s.decoder.UnreadBuffer())) > s.limits.Buffer {
 		return 0, s.limits.TooLarge("a value in the JSON")
 	}
-	if s.fill(); len(s.unread) == 0 {
+	s.fill()
+	if len(s.unread) == 0 {
 		return 0, s.err
 	}
 	const longestRow = 128

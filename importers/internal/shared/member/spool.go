@@ -26,7 +26,8 @@ func Spool(r io.Reader) (*io.SectionReader, error) {
 	spooled := &spooledFile{file}
 	removed := os.Remove(file.Name()) == nil // Windows cannot remove an open file
 	runtime.AddCleanup(spooled, func(file *os.File) {
-		if _ = file.Close(); !removed {
+		_ = file.Close()
+		if !removed {
 			_ = os.Remove(file.Name())
 		}
 	}, file)

@@ -26,7 +26,8 @@ type Reread func(ctx context.Context, content io.Reader) (*heap.Graph, error)
 // as wide as what it retains.
 func Entry(m *member.Member, b *model.Builder, part string, g *heap.Graph, reread Reread) *model.Draft {
 	draft, totals := b.Entry(part), g.Totals()
-	if draft.Default = heap.SizeMeasure; totals.Size == 0 {
+	draft.Default = heap.SizeMeasure
+	if totals.Size == 0 {
 		draft.Default = heap.ObjectsMeasure
 	}
 	draft.Set("references", model.NumberValue(model.Whole(int64(totals.References)), model.Count))

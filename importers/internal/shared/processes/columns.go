@@ -45,7 +45,8 @@ func (p *Process) setAsides(b *model.Builder, draft *model.Draft) error {
 			continue
 		}
 		total := totals[aside.Path]
-		if total.add(aside.Amount); total.err != nil {
+		total.add(aside.Amount)
+		if total.err != nil {
 			return total.err
 		}
 		totals[aside.Path], units[aside.Path] = total, aside.Units

@@ -87,7 +87,8 @@ func (r *Recorder) ComputeUnclassified(p *Process) error {
 	}
 	for _, l := range p.leaves {
 		if l.Path == memreport.Explicit && l.Units == memreport.Bytes {
-			if hasExplicit = true; l.Kind == memreport.Heap {
+			hasExplicit = true
+			if l.Kind == memreport.Heap {
 				rest.add(-l.Amount)
 			}
 		}

@@ -69,7 +69,8 @@ func Counter(spelling string) model.Measure {
 				terms = append(terms, withoutModifiers(term))
 			}
 		}
-		if name = name[:first]; len(terms) > 0 {
+		name = name[:first]
+		if len(terms) > 0 {
 			name += "/" + strings.Join(terms, ",") + "/"
 		}
 	}

@@ -162,7 +162,8 @@ func (b *Binary) functions() []symbol {
 // a global one, one with fewer leading underscores, and a longer one.
 func merit(s elf.Symbol) (merit int) {
 	for _, good := range []bool{s.Size > 0, elf.ST_BIND(s.Info) != elf.STB_WEAK, elf.ST_BIND(s.Info) == elf.STB_GLOBAL} {
-		if merit <<= 1; good {
+		merit <<= 1
+		if good {
 			merit++
 		}
 	}

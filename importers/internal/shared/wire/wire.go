@@ -46,7 +46,8 @@ func (m *Message) Next() bool {
 		}
 		value, size = value&0x7f|uint64(rest[2])<<7, 3
 	}
-	switch m.Number, m.wireType = int(rest[0]>>3), protowire.Type(rest[0]&7); {
+	m.Number, m.wireType = int(rest[0]>>3), protowire.Type(rest[0]&7)
+	switch {
 	case m.wireType == protowire.VarintType:
 		m.value, m.at = value, m.at+size
 	case m.wireType == protowire.BytesType && int(value) <= len(rest)-size:
