@@ -47,7 +47,7 @@ func (x *index) add(name string, open member.Opener) {
 	x.files = append(x.files, open)
 }
 
-// recentIndexes keeps the last few indexes alive. The collector frees the others, and
+// recentIndexes keeps the last few indexes alive. The garbage collector frees the others, and
 // with them their open files and spooled copies.
 type recentIndexes struct {
 	mutex sync.Mutex
@@ -134,7 +134,7 @@ type contents struct {
 }
 
 func (l *Loader) archiveItems(outer *item, s *stream) items {
-	l.addLookAhead(outer, s)
+	l.addExpansionCheck(outer, s)
 	c := contents{outer, s, &archive{loader: l, open: l.reopener(outer, s), isZip: isZip(s.head)}}
 	switch {
 	case outer.nesting+s.layers+1 > l.options.Limits.Nesting:
@@ -149,21 +149,21 @@ func (c contents) item(position int, name string, size int64) *item {
 	at, a := c.outer.within.child(name), c.archive
 	return &item{
 		place: at, within: at, size: size, identity: c.outer.identity + "/" + strconv.Itoa(position),
-		nesting: c.outer.nesting + c.stream.layers + 1, shared: c.outer.shared,
+		nesting: c.outer.nesting + c.stream.layers + 1, fileBudget: c.outer.fileBudget,
 		open:   func() (io.ReadCloser, error) { return a.openAt(position) },
 		folder: archiveFolder{a, path.Dir(name)},
 	}
 }
 
-// tooNested makes a refusal far down cost a part of what the file may unpack to. An archive
-// that holds itself twice would else be refused in countless places.
+// tooNested returns the refusal, and charges a deeply nested one to the file's budget.
+// Otherwise an archive that holds itself twice would be refused in countless places.
 func (l *Loader) tooNested(it *item) error {
-	const unusual, mostRefusals = 8, 64
-	if it.nesting >= unusual && it.shared != nil {
-		it.shared.spent.Add(it.shared.allowed / mostRefusals)
+	const deep, mostRefusals = 8, 64
+	if it.nesting >= deep && it.fileBudget != nil {
+		it.fileBudget.spent.Add(it.fileBudget.allowed / mostRefusals)
 	}
 	return l.options.Limits.TooNested()
 }
 
-// fault stands for what is wrong with the archive as a whole.
+// fault returns an item that reports what is wrong with the archive as a whole.
 func (c contents) fault(err error) *item { return &item{place: c.outer.place, fault: err} }

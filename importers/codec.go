@@ -46,7 +46,7 @@ func magic(prefix string) func([]byte) bool {
 	return func(head []byte) bool { return bytes.HasPrefix(head, []byte(prefix)) }
 }
 
-// isZstd also knows the skippable frame that pzstd writes first.
+// isZstd also accepts the skippable frame that pzstd writes first.
 func isZstd(head []byte) bool {
 	return magic("\x28\xb5\x2f\xfd")(head) || len(head) >= 4 && head[0]&0xf0 == 0x50 && string(head[1:4]) == "\x2a\x4d\x18"
 }
@@ -87,7 +87,7 @@ func (r *gzipReader) Read(p []byte) (int, error) {
 		}
 	}
 	_ = r.input.UnreadByte() // it was just read
-	return n, unexpected(r.nextPart())
+	return n, noEOF(r.nextPart())
 }
 
 func openZstd(input packedReader, limits Limits) (io.Reader, func(), error) {

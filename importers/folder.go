@@ -17,7 +17,7 @@ type walk struct {
 	loader *Loader
 	ctx    context.Context
 	list   []*item
-	// inside has every folder that was entered, with its links resolved, and is true until
+	// inside has the resolved path of every folder that was entered, and is true until
 	// it is left. Entering none twice keeps links from multiplying the work.
 	inside map[string]bool
 }
@@ -58,7 +58,7 @@ func (w *walk) enter(at place, path string) {
 		if w.ctx.Err() != nil || int64(len(w.list)) > w.loader.options.Limits.Members {
 			break
 		}
-		if !isLitter(child.Name()) && !store.IsUnfinished(child.Name()) {
+		if !isOSMetadata(child.Name()) && !store.IsUnfinished(child.Name()) {
 			w.add(at.child(child.Name()), filepath.Join(folder, child.Name()), child)
 		}
 	}

@@ -65,13 +65,13 @@ func (l *Loader) OpenReport(ctx context.Context, folder string, r *store.Report)
 		at, files := l.storePlace(folder).child(r.Folder()).child(r.Files[0].Name), &reportInMemory{r}
 		return slices.Values([]*item{{
 			place: at, within: at, size: int64(len(r.Data)), folder: files,
-			shared: newBudget(l.options.Limits.Expanded, int64(len(r.Data))),
-			open:   func() (io.ReadCloser, error) { return files.Open(r.Files[0].Name) },
+			fileBudget: newBudget(l.options.Limits.Expanded, int64(len(r.Data))),
+			open:       func() (io.ReadCloser, error) { return files.Open(r.Files[0].Name) },
 		}})
 	})
 }
 
-// storePlace gives all the reports that are in no store one source.
+// storePlace returns the place of a store's reports. Those that are in no store share one source.
 func (l *Loader) storePlace(folder string) place {
 	const name, nowhere = "recorded", "\x00"
 	if folder != "" {

@@ -21,15 +21,17 @@ type item struct {
 	// identity is the same whenever this version of this file is met.
 	identity string
 	size     int64
-	nesting  int64
-	// shared is what all the members of one file on disk may unpack to.
-	shared *budget
+	// nesting counts the archives and compression layers around it.
+	nesting int64
+	// fileBudget is what all the members of one file on disk may unpack to.
+	fileBudget *budget
 
 	open   member.Opener
 	folder member.Folder
-	// atHand, if set, gives the bytes without opening. Closing it lets the archive go on.
-	atHand io.ReadCloser
-	// counted says that reading the item is progress.
+	// openReader, if set, is used for the first reading in place of open. A tar may wait
+	// for it to be closed before it moves to its next member.
+	openReader io.ReadCloser
+	// counted says that the bytes read of the item count towards the progress bar.
 	counted bool
 	// fault, if set, is why there is nothing to read.
 	fault error
@@ -43,10 +45,11 @@ type place struct {
 	key, path string
 }
 
+// source is one path that the user opened.
 type source struct {
 	id      model.SourceID
 	members atomic.Int64
-	// refused is set once the user was told that it has too many.
+	// refused is set once the user was told that it has too many members.
 	refused atomic.Bool
 }
 
@@ -63,42 +66,43 @@ func cleanName(name string) string {
 	return name
 }
 
-// isLitter knows what macOS and Windows leave beside the files that were meant.
-func isLitter(name string) bool {
+// isOSMetadata reports whether a file is one that macOS or Windows adds to folders and archives.
+func isOSMetadata(name string) bool {
 	base := path.Base(name)
 	return base == ".DS_Store" || base == "Thumbs.db" || strings.Contains("/"+name+"/", "/__MACOSX/")
 }
 
 const appleDoubleMagic = "\x00\x05\x16\x07"
 
-// budget is how many bytes may still be unpacked.
+// budget counts unpacked bytes against an allowance.
 type budget struct {
 	allowed int64
 	spent   atomic.Int64
-	// foresight, if set, finds out whether the budget will do, and is asked once more than
-	// unusual is spent. Only the committer uses the two.
-	foresight func() bool
-	unusual   int64
+	// dryRun, if set, reports whether the whole archive fits the budget. It is called once
+	// more than dryRunAfter is spent. Only the committing goroutine uses the two.
+	dryRun      func() bool
+	dryRunAfter int64
 }
 
 // archiveAllowance lets an archive unpack to a few members' worth, so that one member
 // past its limit does not cost the others.
 const archiveAllowance = 4
 
+// newBudget allows limit.Ratio times the packed size, and at least floor.
 func newBudget(floor, packedSize int64) *budget {
 	const ceiling = 1 << 52 // keeps the product from overflowing
 	return &budget{allowed: max(floor, limit.Ratio*min(packedSize, ceiling))}
 }
 
-// foresee refuses at once what states a size that would be refused in the end.
-func (b *budget) foresee(size int64) error {
+// checkStatedSize refuses a member whose header already states a size beyond the allowance.
+func (b *budget) checkStatedSize(size int64) error {
 	if size > b.allowed {
 		return limit.TooExpanded(b.allowed)
 	}
 	return nil
 }
 
-// spend allows anything where there is no budget.
+// spend counts n bytes, and fails once the allowance is passed. A nil budget allows anything.
 func (b *budget) spend(n int64) error {
 	if b == nil {
 		return nil

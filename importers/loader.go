@@ -1,5 +1,12 @@
-// Package importers opens paths: it finds the members of folders and archives, tells
-// their formats by content, and collects their entries.
+// Package importers opens files, folders, archives and URLs as one collection of profiles.
+//
+// Start with [NewLoader] and [DefaultOptions], then call [Loader.Open] with paths, or
+// [Loader.OpenBytes] with a file in memory. Each call adds to the same collection and returns
+// an immutable snapshot of it, for package [flamebook/model/query] to answer questions about.
+//
+// A format is told by content, never by name, and compression and nested archives are
+// unpacked within the [Limits]. Bad input is not an error: the collection lists what could
+// not be read in Skipped, and what was read with doubts in Warnings.
 package importers
 
 import (
@@ -35,7 +42,8 @@ type Progress struct {
 	Fraction float64
 }
 
-// Loader builds one collection from any number of openings, which take turns.
+// Loader builds one collection from any number of calls to Open and its like. It is safe
+// for concurrent use: the calls run one at a time.
 type Loader struct {
 	// Stdin is what the path "-" reads.
 	Stdin io.Reader
@@ -50,15 +58,15 @@ type Loader struct {
 	// seen holds the identity of all that was read to its end, so that it is not read again.
 	seen sync.Map
 
-	turn          sync.Mutex // guards all below
+	mutex         sync.Mutex // guards all below
 	collector     *model.Collector
 	sources       map[string]model.SourceID // by location
-	names         map[string]bool
-	unfinished    map[string]bool // paths whose last opening was cancelled
+	names         map[string]bool           // of the sources
+	unfinished    map[string]bool           // paths whose last opening was cancelled
 	faultyReports map[member.Folder]model.Problem
-	read, size    atomic.Int64
-	reported      time.Time
-	opened        []string // the paths of the opening that has its turn
+	read, size    atomic.Int64 // bytes, for the progress
+	lastProgress  time.Time
+	opened        []string // the paths of the call that is running
 }
 
 // NewLoader returns a loader of an empty collection that uses every core.
@@ -84,11 +92,11 @@ func (l *Loader) OpenBytes(ctx context.Context, name string, data []byte) *model
 }
 
 func (l *Loader) open(ctx context.Context, names []string, list func() items) *model.Collection {
-	l.turn.Lock()
-	defer l.turn.Unlock()
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
 	l.read.Store(0)
 	l.size.Store(0)
-	l.reported, l.opened = time.Now(), slices.DeleteFunc(slices.Clone(names), fetch.IsURL)
+	l.lastProgress, l.opened = time.Now(), slices.DeleteFunc(slices.Clone(names), fetch.IsURL)
 	l.load(ctx, list())
 	for _, name := range names {
 		delete(l.unfinished, name)
@@ -102,9 +110,9 @@ func (l *Loader) open(ctx context.Context, names []string, list func() items) *m
 
 const progressInterval = 150 * time.Millisecond
 
-func (l *Loader) report() {
-	if l.OnProgress != nil && time.Since(l.reported) >= progressInterval {
+func (l *Loader) reportProgress() {
+	if l.OnProgress != nil && time.Since(l.lastProgress) >= progressInterval {
 		l.OnProgress(Progress{l.collector.Snapshot(), min(1, float64(l.read.Load())/float64(cmp.Or(l.size.Load(), 1)))})
-		l.reported = time.Now()
+		l.lastProgress = time.Now()
 	}
 }

@@ -24,18 +24,18 @@ const StdinPath = "-"
 // IsLocal reports whether a path names something on disk, and not standard input or a URL.
 func IsLocal(path string) bool { return path != StdinPath && !fetch.IsURL(path) }
 
-// opened is one path that the user gave.
-type opened struct {
+// givenPath is one path that the user gave.
+type givenPath struct {
 	given    string
 	absolute string
 	info     fs.FileInfo
 	err      error
 }
 
-func (o opened) isFile() bool { return o.err == nil && o.info != nil && o.info.Mode().IsRegular() }
+func (o givenPath) isFile() bool { return o.err == nil && o.info != nil && o.info.Mode().IsRegular() }
 
 func (l *Loader) pathItems(ctx context.Context, paths []string) items {
-	all := make([]opened, len(paths))
+	all := make([]givenPath, len(paths))
 	for i, given := range paths {
 		o := &all[i]
 		o.given = given
@@ -44,7 +44,7 @@ func (l *Loader) pathItems(ctx context.Context, paths []string) items {
 		}
 		o.absolute, o.err = filepath.Abs(given)
 		if o.err == nil {
-			if l.standsForReport(o.absolute) {
+			if l.isReportMeta(o.absolute) {
 				o.absolute = filepath.Dir(o.absolute)
 			}
 			o.info, o.err = os.Stat(o.absolute)
@@ -77,7 +77,7 @@ func (l *Loader) pathItems(ctx context.Context, paths []string) items {
 }
 
 // sourceNames gives each path its last element, and as many more as tell it from the others.
-func sourceNames(all []opened) []string {
+func sourceNames(all []givenPath) []string {
 	sharing := map[string][]string{}
 	for _, o := range all {
 		base := filepath.Base(o.absolute)
@@ -106,9 +106,9 @@ func (l *Loader) addSource(name, location string) *source {
 	return &source{id: id}
 }
 
-// looseParent returns the folder that the loose files have in common. Only the first and
-// last of them in order decide it, so only those are looked into.
-func (l *Loader) looseParent(ctx context.Context, all []opened) string {
+// looseParent returns the common folder of the given files that are not archives. Only the
+// first and last in sorted order decide it, so only those are opened.
+func (l *Loader) looseParent(ctx context.Context, all []givenPath) string {
 	var files []string
 	for _, o := range all {
 		if o.isFile() {
@@ -157,7 +157,7 @@ func relative(parent, path string) string {
 	return filepath.Base(path)
 }
 
-func (l *Loader) sourceFile(o opened, from *source, looseParent string) *item {
+func (l *Loader) sourceFile(o givenPath, from *source, looseParent string) *item {
 	resolved, err := filepath.EvalSymlinks(o.absolute)
 	if err != nil {
 		resolved = o.absolute
@@ -172,9 +172,9 @@ func (l *Loader) sourceFile(o opened, from *source, looseParent string) *item {
 func (l *Loader) diskItem(at place, resolved string, info fs.FileInfo) *item {
 	return &item{
 		place: at, within: at, size: info.Size(), counted: true,
-		identity: fmt.Sprintf("%s\x00%d\x00%d", resolved, info.Size(), info.ModTime().UnixNano()) + metaVersion(resolved),
-		shared:   newBudget(archiveAllowance*l.options.Limits.Expanded, info.Size()),
-		open:     fileOpener(resolved), folder: member.DiskFolder(filepath.Dir(resolved)),
+		identity:   fmt.Sprintf("%s\x00%d\x00%d", resolved, info.Size(), info.ModTime().UnixNano()) + metaVersion(resolved),
+		fileBudget: newBudget(archiveAllowance*l.options.Limits.Expanded, info.Size()),
+		open:       fileOpener(resolved), folder: member.DiskFolder(filepath.Dir(resolved)),
 	}
 }
 
@@ -183,7 +183,7 @@ func fileOpener(path string) member.Opener {
 }
 
 // pipeItem copies what can be read only once, since a member may have to be read again.
-func (l *Loader) pipeItem(ctx context.Context, o opened) *item {
+func (l *Loader) pipeItem(ctx context.Context, o givenPath) *item {
 	name, input := "stdin", l.Stdin
 	if o.given != StdinPath {
 		file, err := os.Open(o.absolute)
@@ -220,7 +220,7 @@ func (l *Loader) memoryItem(name, identity string, content *io.SectionReader) *i
 	return &item{
 		place: place{from, name, name}, within: place{source: from, key: name},
 		identity: identity, size: content.Size(), counted: true, folder: member.Alone{},
-		shared: newBudget(archiveAllowance*l.options.Limits.Expanded, content.Size()),
+		fileBudget: newBudget(archiveAllowance*l.options.Limits.Expanded, content.Size()),
 		open: func() (io.ReadCloser, error) {
 			return io.NopCloser(io.NewSectionReader(content, 0, content.Size())), nil
 		},

@@ -50,7 +50,7 @@ func (l *Loader) load(ctx context.Context, list items) {
 				waiting = false
 			case <-ticker.C:
 			}
-			l.report()
+			l.reportProgress()
 		}
 		l.commit(ctx, j)
 	}
@@ -88,8 +88,8 @@ func (l *Loader) start(ctx context.Context, it *item, queue chan<- *job) {
 }
 
 func (it *item) release() {
-	if it.atHand != nil {
-		_ = it.atHand.Close()
+	if it.openReader != nil {
+		_ = it.openReader.Close()
 	}
 }
 
@@ -127,7 +127,7 @@ func (l *Loader) decode(ctx context.Context, j *job) (err error) {
 			return s.explain(err)
 		}
 	}
-	l.addLookAhead(j.item, s)
+	l.addExpansionCheck(j.item, s)
 	builder := l.builders.Get().(*model.Builder)
 	if err := format.Decode(m, builder); err != nil {
 		return s.explain(err)
@@ -158,7 +158,7 @@ func (l *Loader) commit(ctx context.Context, j *job) {
 	switch {
 	case isReportFault: // listed once for the whole report
 	case j.archive != nil:
-		l.addForesight(ctx, j.item)
+		l.addDryRun(ctx, j.item)
 		l.load(ctx, l.archiveItems(j.item, j.archive))
 		if ctx.Err() != nil {
 			return
@@ -166,7 +166,7 @@ func (l *Loader) commit(ctx context.Context, j *job) {
 	case j.builder != nil:
 		l.collector.Commit(model.Member{Source: j.source.id, Key: j.key, Path: j.path, Format: j.format}, j.builder)
 		l.recycle(j)
-		j.shared.lookAhead()
+		j.fileBudget.dryRunIfDue()
 	case !errors.Is(j.err, member.ErrCompanion):
 		l.collector.Skip(j.key, reason(j.err))
 	}

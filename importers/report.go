@@ -36,7 +36,7 @@ func reportFormat(meta *store.Meta) *member.Format {
 	return nil
 }
 
-// report is a folder with a meta.json, as one of its files sees it.
+// report is a stored report: a folder with a meta.json and the data file that it names.
 type report struct {
 	meta       *store.Meta
 	dataFormat *member.Format
@@ -44,7 +44,7 @@ type report struct {
 	warnings   []string
 }
 
-// reportFault is wrong with a whole report, so it is listed once and not for each file.
+// reportFault is an error about a whole report, which is listed once and not for each file.
 type reportFault struct{ error }
 
 var errIncomplete = reportFault{errors.New("an incomplete report: it has no meta.json, which is written last")}
@@ -61,7 +61,8 @@ func folderName(folder member.Folder) string {
 
 var recordingName = regexp.MustCompile(`^pprof-[a-z-]+\.pb\.gz$`)
 
-// mayBeReport spares other files the look at their siblings, which in a tar means reading it all again.
+// mayBeReport says whether to look for a meta.json beside a file. That is not done for every
+// file, because in a tar it means reading the whole archive again.
 func mayBeReport(it *item, format *member.Format) bool {
 	_, unsaved := it.folder.(*reportInMemory)
 	return unsaved || store.IsStorageID(folderName(it.folder)) || recordingName.MatchString(path.Base(it.path)) ||
@@ -155,7 +156,7 @@ func (l *Loader) formatOf(j *job, m *member.Member) (*member.Format, error) {
 	return format, unknown
 }
 
-// format reads the data, and adds what meta.json says.
+// format returns a format that reads the data file, and adds what meta.json says.
 func (r *report) format() *member.Format {
 	return &member.Format{Name: r.dataFormat.Name, Read: func(m *member.Member, b *model.Builder) error {
 		for _, warning := range r.warnings {
@@ -192,7 +193,7 @@ func storedSize(m *member.Member, name string) (int64, error) {
 	return io.Copy(io.Discard, io.LimitReader(member.Cancellable(m.Context, file), m.Limits.Expanded))
 }
 
-// noteReport lists the fault of a report once, and takes it back when the report is whole.
+// noteReport lists the fault of a report once, and withdraws it when the report is whole.
 // It reports whether the job was such a fault.
 func (l *Loader) noteReport(j *job) bool {
 	fault, faulty := errors.AsType[reportFault](j.err)
@@ -218,7 +219,8 @@ func (l *Loader) noteReport(j *job) bool {
 	return faulty
 }
 
-// metaVersion makes a report's files new again when its meta.json arrives or grows.
+// metaVersion is added to the identity of a report's files, so that they are read again
+// when its meta.json arrives or grows.
 func metaVersion(file string) string {
 	if folder := filepath.Dir(file); store.IsStorageID(filepath.Base(folder)) {
 		if info, err := os.Stat(filepath.Join(folder, store.MetaName)); err == nil {
@@ -228,11 +230,11 @@ func metaVersion(file string) string {
 	return ""
 }
 
-// standsForReport reports whether an opened file is a report's meta.json.
-func (l *Loader) standsForReport(file string) bool {
+// isReportMeta reports whether an opened file is a report's meta.json.
+func (l *Loader) isReportMeta(file string) bool {
 	if filepath.Base(file) != store.MetaName {
 		return false
 	}
-	r, _ := l.readReport(member.DiskFolder(filepath.Dir(file))) // the file's own turn lists a fault
+	r, _ := l.readReport(member.DiskFolder(filepath.Dir(file))) // a fault is listed when the file itself is loaded
 	return r != nil
 }

@@ -17,7 +17,7 @@ import (
 	"flamebook/importers/internal/shared/member"
 )
 
-// headSize is how much of a member its format is told by. Most profiles fit in it whole.
+// headSize is how much of a member is read to tell its format. Most profiles fit in it whole.
 const headSize = 256 << 10
 
 var heads = sync.Pool{New: func() any { return new([headSize]byte) }}
@@ -30,9 +30,9 @@ type stream struct {
 	rest   io.Reader // nil once its end or an error was met
 	fault  error
 
-	layers  int64
+	layers  int64    // of compression
 	stored  *meter   // counts the bytes as they are stored
-	own     *budget  // what its layers may unpack to
+	budget  *budget  // what its layers may unpack to
 	file    *os.File // set if the stream is a file on disk as it is
 	closers []func()
 }
@@ -47,11 +47,12 @@ func (s *stream) Read(p []byte) (int, error) {
 		return 0, cmp.Or(s.fault, io.EOF)
 	}
 	n, err := s.rest.Read(p)
-	s.note(err)
+	s.noteEnd(err)
 	return n, err
 }
 
-func (s *stream) note(err error) {
+// noteEnd stops the reading at the end or at an error, and keeps the error.
+func (s *stream) noteEnd(err error) {
 	if err != nil {
 		s.rest = nil
 	}
@@ -62,7 +63,8 @@ func (s *stream) note(err error) {
 
 func (s *stream) whole() bool { return s.rest == nil && s.fault == nil }
 
-// explain prefers a fault of the bytes themselves to what a format made of it.
+// explain returns the stream's own read error if it had one, since that is the cause of
+// whatever a format then complained about.
 func (s *stream) explain(err error) error {
 	if errors.Is(err, member.ErrCompanion) {
 		return err
@@ -92,7 +94,7 @@ func (s *stream) Close() error {
 	return nil
 }
 
-// readHead makes r the stream's content.
+// readHead makes r the stream's content, and reads its first headSize bytes.
 func (s *stream) readHead(r io.Reader) {
 	buffer := heads.Get().(*[headSize]byte)
 	s.closers = append(s.closers, func() { heads.Put(buffer) })
@@ -101,14 +103,14 @@ func (s *stream) readHead(r io.Reader) {
 	for filled < headSize && s.rest != nil {
 		n, err := r.Read(buffer[filled:])
 		filled += n
-		s.note(err)
+		s.noteEnd(err)
 	}
 	s.head, s.unread = buffer[:filled], buffer[:filled]
 }
 
 // unpack opens an item and peels off its compression.
 func (l *Loader) unpack(ctx context.Context, it *item) (*stream, error) {
-	raw := it.atHand
+	raw := it.openReader
 	if raw == nil {
 		var err error
 		raw, err = it.open()
@@ -127,7 +129,7 @@ func (l *Loader) unpack(ctx context.Context, it *item) (*stream, error) {
 		s.file, _ = raw.(*os.File)
 		s.readHead(stored)
 	}
-	s.stored, s.own = stored, newBudget(l.options.Limits.Expanded, it.size)
+	s.stored, s.budget = stored, newBudget(l.options.Limits.Expanded, it.size)
 	for codec := codecOf(s.head); codec != nil; codec = codecOf(s.head) {
 		s.layers++
 		if it.nesting+s.layers > l.options.Limits.Nesting {
@@ -137,7 +139,7 @@ func (l *Loader) unpack(ctx context.Context, it *item) (*stream, error) {
 		packed := *s
 		s.file = nil
 		s.readHead(&meter{
-			Reader: s.inflate(codec, &packed, l.options.Limits), ctx: ctx, budgets: []*budget{s.own, it.shared},
+			Reader: s.inflate(codec, &packed, l.options.Limits), ctx: ctx, budgets: []*budget{s.budget, it.fileBudget},
 			describe: func(err error) error { return cmp.Or(packed.fault, describeDamage(err, codec.name, stored.count)) },
 		})
 	}
@@ -151,7 +153,7 @@ func (s *stream) inflate(codec *codec, packed *stream, limits Limits) io.Reader 
 	}
 	output, release, err := codec.open(input, limits)
 	if err != nil {
-		return failing{err}
+		return errorReader{err}
 	}
 	if release != nil {
 		s.closers = append(s.closers, release)
@@ -171,14 +173,15 @@ func (l *Loader) reopener(it *item, first *stream) member.Opener {
 		if err != nil {
 			return nil, err
 		}
-		l.addLookAhead(again, s)
+		l.addExpansionCheck(again, s)
 		return s, nil
 	}
 }
 
-type failing struct{ err error }
+// errorReader fails every read.
+type errorReader struct{ err error }
 
-func (f failing) Read([]byte) (int, error) { return 0, unexpected(f.err) }
+func (f errorReader) Read([]byte) (int, error) { return 0, noEOF(f.err) }
 
 // meter counts the bytes that pass, and stops them on cancellation or past a budget.
 type meter struct {

@@ -33,7 +33,7 @@ func isTar(head []byte) bool {
 	return sum == stated
 }
 
-// nextInTar passes over what is no file. Members are never unpacked under their names,
+// nextInTar skips folders and global headers. Members are never unpacked under their names,
 // so an insecure name is no fault.
 func nextInTar(r *tar.Reader) (*tar.Header, error) {
 	for {
@@ -69,7 +69,7 @@ func (c contents) tarItems(yield func(*item) bool) {
 			return
 		}
 		name := cleanName(header.Name)
-		if isLitter(name) {
+		if isOSMetadata(name) {
 			continue
 		}
 		it := c.item(position, name, header.Size)
@@ -89,19 +89,20 @@ func (c contents) yieldFromTar(it *item, header *tar.Header, content *meter, yie
 	case !header.FileInfo().Mode().IsRegular():
 		it.fault = errLink
 	case header.Size <= largestBuffered:
-		it.atHand = readBuffered(content, int(header.Size))
-	case c.stream.layers > 0 && c.stream.own.foresee(header.Size) != nil:
-		it.fault = c.stream.own.foresee(header.Size)
+		it.openReader = readBuffered(content, int(header.Size))
+	case c.stream.layers > 0 && c.stream.budget.checkStatedSize(header.Size) != nil:
+		it.fault = c.stream.budget.checkStatedSize(header.Size)
 	default:
 		// A sparse file can be far larger than its archive.
-		content.budgets = []*budget{c.outer.shared}
+		content.budgets = []*budget{c.outer.fileBudget}
 		lent := &lentReader{content, make(chan struct{})}
-		it.atHand, it.size = lent, min(header.Size, c.outer.size)
+		it.openReader, it.size = lent, min(header.Size, c.outer.size)
 		defer func() { <-lent.returned }()
 	}
 	return yield(it)
 }
 
+// lentReader is the tar's own stream in a worker's hands. The tar waits until it is closed.
 type lentReader struct {
 	io.Reader
 	returned chan struct{}
@@ -124,7 +125,7 @@ func readBuffered(r io.Reader, size int) io.ReadCloser {
 	file := bufferedFiles.Get().(*bufferedFile)
 	file.data = slices.Grow(file.data[:0], size)[:size]
 	if n, err := io.ReadFull(r, file.data); err != nil {
-		return io.NopCloser(io.MultiReader(bytes.NewReader(file.data[:n]), failing{err}))
+		return io.NopCloser(io.MultiReader(bytes.NewReader(file.data[:n]), errorReader{err}))
 	}
 	file.Reset(file.data)
 	return file
@@ -135,7 +136,7 @@ func (f *bufferedFile) Close() error {
 	return nil
 }
 
-// indexTar lists what comes before any damage.
+// indexTar lists a tar's files, up to any damage.
 func indexTar(content *io.SectionReader) *index {
 	x, r := &index{}, tar.NewReader(content)
 	for {

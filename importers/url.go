@@ -47,7 +47,7 @@ func (l *Loader) download(ctx context.Context, paths []string) map[int]*download
 	return downloads
 }
 
-// downloadItem has an identity of its own, since a running program answers differently each time.
+// downloadItem gives each reply a new identity, since a running program answers differently each time.
 func (l *Loader) downloadItem(d *download) *item {
 	if d.err != nil {
 		return &item{place: place{key: d.name}, fault: d.err}

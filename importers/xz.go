@@ -40,28 +40,29 @@ func (x *xzFraming) Read(p []byte) (n int, err error) {
 	}
 	n, err = x.input.Read(p[:min(len(p), x.remaining)])
 	x.remaining, x.offset = x.remaining-n, x.offset+int64(n)
-	return n, unexpected(err)
+	return n, noEOF(err)
 }
 
-// unexpected is for a place where the data may not end.
-func unexpected(err error) error {
+// noEOF turns io.EOF into io.ErrUnexpectedEOF, for a place where the data may not end.
+func noEOF(err error) error {
 	if errors.Is(err, io.EOF) {
 		return io.ErrUnexpectedEOF
 	}
 	return err
 }
 
-// peek gives zeros with an error.
+// peek returns the next n bytes. With an error they are zeros, so callers may index them first.
 func (x *xzFraming) peek(n int) ([]byte, error) {
 	piece, err := x.input.Peek(n)
 	if err != nil {
-		return make([]byte, n), unexpected(err)
+		return make([]byte, n), noEOF(err)
 	}
 	return piece, nil
 }
 
 const xzHeaderSize, xzFooterSize, xzWord = 12, 12, 4
 
+// padding returns a length, extended to the next four-byte boundary of the file.
 func (x *xzFraming) padding(after int) int { return after + int(-(x.offset+int64(after))&(xzWord-1)) }
 
 func (x *xzFraming) streamHeader() (int, error) {

@@ -16,7 +16,7 @@ import (
 
 func isZip(head []byte) bool { return magic("PK\x03\x04")(head) || magic("PK\x05\x06")(head) }
 
-// zipFiles lists what is no folder. As in a tar, an insecure name is no fault.
+// zipFiles lists a zip's files, without its folders. As in a tar, an insecure name is no fault.
 func zipFiles(content *io.SectionReader, limits Limits) ([]*zip.File, error) {
 	r, err := zip.NewReader(content, content.Size())
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
@@ -61,26 +61,26 @@ func (c contents) zipItems(yield func(*item) bool) {
 	}
 	for position, file := range files {
 		name := cleanName(file.Name)
-		if isLitter(name) {
+		if isOSMetadata(name) {
 			continue
 		}
 		it := c.item(position, name, int64(min(file.CompressedSize64, uint64(content.Size()))))
-		own := newBudget(c.archive.loader.options.Limits.Expanded, it.size)
-		it.atHand, it.fault = c.lazily(file, it.size, own), own.foresee(int64(min(file.UncompressedSize64, math.MaxInt64)))
+		memberBudget := newBudget(c.archive.loader.options.Limits.Expanded, it.size)
+		it.openReader, it.fault = c.lazyMember(file, it.size, memberBudget), memberBudget.checkStatedSize(int64(min(file.UncompressedSize64, math.MaxInt64)))
 		if !yield(it) || it.source.refused.Load() {
 			return
 		}
 	}
 }
 
-// lazily leaves the opening and inflating of a zip's member to the worker that reads it.
-func (c contents) lazily(file *zip.File, packedSize int64, own *budget) io.ReadCloser {
+// lazyMember leaves the opening and inflating of a zip's member to the worker that reads it.
+func (c contents) lazyMember(file *zip.File, packedSize int64, memberBudget *budget) io.ReadCloser {
 	if c.outer.counted && c.stream.file != nil {
 		c.archive.loader.read.Add(packedSize)
 	}
 	z := &zipMember{open: sync.OnceValues(func() (io.ReadCloser, error) { return openInZip(file) })}
 	z.meter = meter{
-		ctx: c.stream.ctx, budgets: []*budget{own, c.outer.shared},
+		ctx: c.stream.ctx, budgets: []*budget{memberBudget, c.outer.fileBudget},
 		describe: func(err error) error { return describeDamage(err, "zip", z.count) },
 	}
 	return z

@@ -1,5 +1,12 @@
 // Package live makes a collection grow: it records profiles from running programs, and
 // watches folders for new ones.
+//
+// To record from a program that serves /debug/pprof, start with [DefaultPlan], set its
+// Targets, check it with [Prepare] and call [Recording.Run]. Each [Result] has a report,
+// which [flamebook/importers.Loader.OpenReport] adds to a collection.
+//
+// To follow a folder, call [Watch], and pass the files that it finds to
+// [flamebook/importers.Loader.Update].
 package live
 
 import (
@@ -46,7 +53,7 @@ type Plan struct {
 // DefaultPlan returns what holds unless the user changes it.
 func DefaultPlan() Plan { return Plan{Seconds: 30, Timeout: fetch.Patience, MaxReply: 256 << 20} }
 
-// Recording is a plan that was found to make sense.
+// Recording is a plan that Prepare has checked.
 type Recording struct {
 	plan   Plan
 	series []series
@@ -126,7 +133,7 @@ func (r *Recording) Run(ctx context.Context, ended func(Result)) error {
 		}
 	}
 	var all sync.WaitGroup
-	var turn sync.Mutex
+	var mutex sync.Mutex
 	start := time.Now()
 	for _, s := range r.series {
 		all.Go(func() {
@@ -134,8 +141,8 @@ func (r *Recording) Run(ctx context.Context, ended func(Result)) error {
 				if result.Err != nil {
 					result.Err = fmt.Errorf("%s %s: %w", s.target, s.kind.name, result.Err)
 				}
-				turn.Lock()
-				defer turn.Unlock()
+				mutex.Lock()
+				defer mutex.Unlock()
 				ended(result)
 			})
 		})
@@ -144,14 +151,14 @@ func (r *Recording) Run(ctx context.Context, ended func(Result)) error {
 	return nil
 }
 
-// repeat keeps its own time, so that a slow target holds up no other. Requests never overlap.
+// repeat records one series on a schedule of its own, so that a slow target holds up no other. Requests never overlap.
 func (r *Recording) repeat(ctx context.Context, s series, due time.Time, ended func(Result)) {
 	every := cmp.Or(r.plan.Every, time.Duration(r.plan.Seconds)*time.Second)
 	for round := 0; r.plan.Count == 0 || round < r.plan.Count; round, due = round+1, due.Add(every) {
 		if !sleep(ctx, time.Until(due)) {
 			return
 		}
-		result := r.take(ctx, s)
+		result := r.recordOnce(ctx, s)
 		if result.Report == nil && ctx.Err() != nil {
 			return
 		}
@@ -166,6 +173,7 @@ func (r *Recording) repeat(ctx context.Context, s series, due time.Time, ended f
 	}
 }
 
+// sleep waits, and reports whether ctx is still live.
 func sleep(ctx context.Context, d time.Duration) bool {
 	select {
 	case <-ctx.Done():
@@ -174,7 +182,7 @@ func sleep(ctx context.Context, d time.Duration) bool {
 	return ctx.Err() == nil
 }
 
-func (r *Recording) take(ctx context.Context, s series) Result {
+func (r *Recording) recordOnce(ctx context.Context, s series) Result {
 	began := time.Now().UTC()
 	var data []byte
 	err := s.address.Get(ctx, r.plan.Timeout, func(body io.Reader) (err error) {
@@ -182,7 +190,7 @@ func (r *Recording) take(ctx context.Context, s series) Result {
 		return err
 	})
 	if err == nil {
-		data, err = r.packed(data)
+		data, err = r.checkAndGzip(data)
 	}
 	if err != nil {
 		return Result{Err: err}
@@ -212,8 +220,8 @@ func (r *Recording) readAll(input io.Reader) ([]byte, error) {
 	return data, err
 }
 
-// packed returns a reply gzipped, if it is a whole profile. A login page must not pass for one.
-func (r *Recording) packed(reply []byte) ([]byte, error) {
+// checkAndGzip returns a reply gzipped, if it is a whole profile. A login page must not pass for one.
+func (r *Recording) checkAndGzip(reply []byte) ([]byte, error) {
 	plain := reply
 	unpacker, notGzip := gzip.NewReader(bytes.NewReader(reply))
 	if notGzip == nil {

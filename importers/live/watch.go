@@ -29,18 +29,18 @@ func Watch(ctx context.Context, loader *importers.Loader, folder string, ready f
 type watcher struct {
 	loader *importers.Loader
 	folder string
-	// unchanged counts the looks that found each file as it is.
+	// unchanged counts the polls that found each file as it is.
 	unchanged map[importers.Version]int
 }
 
-// settledLooks is how many looks in a row must find a file the same.
-const settledLooks = 3
+// settledPolls is how many polls in a row must find a file the same.
+const settledPolls = 3
 
 func (w *watcher) look(ctx context.Context) (ready []importers.Version) {
 	unchanged := map[importers.Version]int{}
 	for _, file := range w.loader.Unread(ctx, w.folder) {
 		unchanged[file] = w.unchanged[file] + 1
-		if unchanged[file] >= settledLooks && !w.isTemporary(file.Path) && !isOpenForWriting(file.Path) {
+		if unchanged[file] >= settledPolls && !w.isTemporary(file.Path) && !isOpenForWriting(file.Path) {
 			ready, unchanged[file] = append(ready, file), 0 // it comes again if its loading is cancelled
 		}
 	}
@@ -48,7 +48,8 @@ func (w *watcher) look(ctx context.Context) (ready []importers.Version) {
 	return ready
 }
 
-// isTemporary knows the names that a file has until it is renamed, when it would count again.
+// isTemporary reports whether a name is one that a file has while it is written. Reading
+// it now would count it twice, once under each name.
 func (w *watcher) isTemporary(path string) bool {
 	inside := filepath.ToSlash(strings.TrimPrefix(path, w.folder))
 	return strings.Contains(inside, "/.") || slices.Contains([]string{".tmp", ".temp", ".part", ".partial", ".crdownload"}, filepath.Ext(path))

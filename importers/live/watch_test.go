@@ -44,18 +44,18 @@ func TestWatchWaitsForAFile(t *testing.T) {
 	folder := t.TempDir()
 	kit.WriteFile(t, folder, "a.folded", []byte("main;a 1\n"))
 	f, text := follow(t, folder), ""
-	for range 2 * settledLooks {
+	for range 2 * settledPolls {
 		text += "main;b 1\n"
 		kit.WriteFile(t, folder, "new/b.folded", []byte(text))
-		f.after(settledLooks-1, "1 rows, 0 skipped")
+		f.after(settledPolls-1, "1 rows, 0 skipped")
 	}
 	f.after(1, "2 rows, 0 skipped")
 
 	temporary := kit.WriteFile(t, folder, "c.folded.tmp", []byte("main;c 1\n"))
 	kit.WriteFile(t, folder, "c.folded", nil)
-	f.after(2*settledLooks, "2 rows, 0 skipped")
+	f.after(2*settledPolls, "2 rows, 0 skipped")
 	kit.Must(t, os.Rename(temporary, filepath.Join(folder, "c.folded")))
-	f.after(settledLooks, "3 rows, 0 skipped")
+	f.after(settledPolls, "3 rows, 0 skipped")
 	f.isAsReopened()
 }
 
@@ -67,7 +67,7 @@ func TestWatchWaitsForAPausedWriter(t *testing.T) {
 	file, err := os.Create(filepath.Join(f.folder, "a.folded"))
 	kit.Must(t, err)
 	fmt.Fprintln(file, "main;a 1")
-	f.after(2*settledLooks, "0 rows, 0 skipped")
+	f.after(2*settledPolls, "0 rows, 0 skipped")
 	kit.Must(t, file.Close())
 	f.after(1, "1 rows, 0 skipped")
 }
@@ -80,7 +80,7 @@ func TestWatchReplacesWhatWasReadTooEarly(t *testing.T) {
 	before := f.Collection
 	kit.WriteFile(t, folder, "a.folded", []byte("main;a 1\nmain;b 2\n"))
 	kit.WriteFile(t, folder, "b.pb.gz", profile)
-	f.after(settledLooks, "2 rows, 0 skipped")
+	f.after(settledPolls, "2 rows, 0 skipped")
 	f.isAsReopened()
 	kit.Equal(t, "the earlier snapshot", []float64{kit.Total(kit.Lens(t, before, "samples"), before.Entries...), float64(len(before.Skipped))}, []float64{1, 1})
 }
@@ -108,14 +108,14 @@ func TestWatchTakesAReportOnceComplete(t *testing.T) {
 			kit.Must(t, os.MkdirAll(report, 0o755))
 			f := follow(t, folder)
 			for _, w := range writes {
-				f.after(settledLooks, "0 rows, 1 skipped")
+				f.after(settledPolls, "0 rows, 1 skipped")
 				content := kit.ReadFile(t, reportFile(t, w.name))
 				if w.cut {
 					content = content[:30]
 				}
 				kit.WriteFile(t, report, w.name, content)
 			}
-			f.after(settledLooks, "1 rows, 0 skipped")
+			f.after(settledPolls, "1 rows, 0 skipped")
 			f.isAsReopened()
 		})
 	}

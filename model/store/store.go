@@ -1,5 +1,9 @@
 // Package store is the layout of a report store, which is Glamorous Toolkit's:
 // TYPE/DAY/STORAGE-ID holds one report's data files and, written last, its meta.json.
+//
+// To store a profile, make a report with [NewReport], fill in what you know of its [Meta],
+// and call [Report.Save]. To read a whole store, open its folder with package
+// [flamebook/importers]; [ParseMeta] reads one meta.json.
 package store
 
 import (

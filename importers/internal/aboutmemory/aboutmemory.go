@@ -130,7 +130,7 @@ func (r *reader) add(report memreport.Report, hasKind bool) {
 		report.Kind = memreport.DefaultKind(tree, report.Units)
 	}
 	if !inTree || report.Units == memreport.Percent {
-		p.AddAside(report)
+		p.AddStandalone(report)
 		return
 	}
 	var stack model.StackID

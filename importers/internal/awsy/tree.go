@@ -174,7 +174,7 @@ func (w *walk) report(i int, p *processes.Process) {
 		w.builder.Partialf("an amount in %s was left out: its units are %q", root, n.units)
 	case units == memreport.Percent || i == at.root && !n.hasChildren:
 		report.Path = w.path(i)
-		p.AddAside(report)
+		p.AddStandalone(report)
 	default:
 		report.Kind = memreport.DefaultKind(root, units)
 		p.AddLeaf(report, at.stack, w.tree[at.branch].name == memreport.Unclassified)

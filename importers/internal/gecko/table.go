@@ -113,9 +113,9 @@ func readRows(r *jsonread.Reader, keep [widest]bool) (columns []column, rows int
 // with sets a row past the end, and makes those between null.
 func (c column) with(row int, value float64) column {
 	for len(c) < row {
-		c = append(jsonread.Room(c), math.NaN())
+		c = append(jsonread.Grow(c), math.NaN())
 	}
-	return append(jsonread.Room(c), value)
+	return append(jsonread.Grow(c), value)
 }
 
 // stringList is a table of strings end to end. Most belong to markers, and are never interned.

@@ -96,7 +96,7 @@ func (s *script) isCut(line []byte) bool {
 	return s.places.byText[string(line)] == nil && (!ok || len(frame.module) == 0)
 }
 
-// isHeader also knows a header that is cut, where frames would be indented or absent.
+// isHeader also accepts a header that is cut, where frames would be indented or absent.
 func (s *script) isHeader(line []byte) bool {
 	var h header
 	return !s.chained || s.layout.parse(line, &h)
@@ -191,7 +191,7 @@ func (s *script) thread(h *header) *sampled.Thread {
 	return thread
 }
 
-// isPlaceholder knows the :TID that perf prints for a thread without a name.
+// isPlaceholder recognizes the :TID that perf prints for a thread without a name.
 func isPlaceholder(comm []byte) bool {
 	id, marked := bytes.CutPrefix(comm, []byte(":"))
 	_, isID := parseID(id)

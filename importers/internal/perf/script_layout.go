@@ -128,7 +128,7 @@ func (f frameText) hasPlainModule() bool {
 	return len(f.module) > 0 && (f.module[0] == '/' || f.module[0] == '[' || !bytes.ContainsRune(f.module, ' '))
 }
 
-// looksBare knows text with neither times nor events by its addresses, which perf pads.
+// looksBare recognizes text with neither times nor events by its addresses, which perf pads.
 func looksBare(l layout, lines [][]byte) bool {
 	const enough = 20
 	frames := 0

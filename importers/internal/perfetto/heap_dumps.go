@@ -80,7 +80,7 @@ func (t *trace) heapProfile(s *sequence, data []byte) error {
 		return err
 	}
 	if !state.packets.follows(index) {
-		t.troubles[missingPackets]++
+		t.stats[missingPackets]++
 	}
 	if !continued {
 		t.endDump(s)
@@ -167,10 +167,10 @@ func (t *trace) endDump(s *sequence) {
 			stack := cmp.Or(state.tables.stack(t.stacks, sample.callstack), s.tables.stack(t.stacks, sample.callstack))
 			switch {
 			case now.allocated < before.allocated, now.freed < before.freed, now.allocations < before.allocations, now.frees < before.frees:
-				t.troubles[fallingTotals]++
+				t.stats[fallingTotals]++
 			case change == account{}:
 			case stack == 0:
-				t.troubles[stacklessHeap]++
+				t.stats[stacklessHeap]++
 			default:
 				state.totals[key] = now
 				t.heaps.add(d.heapKey, heapChange{d.time, stack, change})

@@ -19,7 +19,7 @@ func (t *trace) recordGraphs(m *member.Member, b *model.Builder) error {
 	dumps := map[task]int{}
 	for i, g := range t.graphs {
 		if len(g.roots) == 0 {
-			t.troubles[rootless]++
+			t.stats[rootless]++
 			continue
 		}
 		analysed, unreachable, err := t.analyse(m.Context, g)

@@ -109,7 +109,7 @@ func (t *trace) perfSample(s *sequence, at moment, data []byte) error {
 			notice = true
 		}
 	}
-	t.troubles[lostSamples] += lost
+	t.stats[lostSamples] += lost
 	if m.Err() != nil || notice || lost > 0 {
 		return m.Err()
 	}
@@ -124,7 +124,7 @@ func (t *trace) perfSample(s *sequence, at moment, data []byte) error {
 	}
 	stack := s.tables.stack(t.stacks, callstack)
 	if !known && stack != 0 {
-		t.troubles[baselineOnly]++
+		t.stats[baselineOnly]++
 	}
 	if s.perfRun == nil {
 		s.perfRun = t.samples.newRun("linux.perf")

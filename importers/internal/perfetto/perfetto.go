@@ -60,7 +60,7 @@ func read(m *member.Member, b *model.Builder) error {
 	if err := t.recordGraphs(m, b); err != nil {
 		return err
 	}
-	t.troubles.report(b)
+	t.stats.report(b)
 	if b.Entries() == 0 {
 		return cmp.Or(fault, t.emptiness())
 	}
@@ -69,7 +69,7 @@ func read(m *member.Member, b *model.Builder) error {
 
 func (t *trace) emptiness() error {
 	const reason = "a Perfetto trace without stack samples or heap dumps"
-	if said := t.troubles.list(); len(said) > 0 {
+	if said := t.stats.list(); len(said) > 0 {
 		return errors.New(reason + ": " + said[0].text)
 	}
 	return errors.New(reason + "; record with the linux.perf, android.heapprofd or android.java_hprof data source")

@@ -68,7 +68,7 @@ func (s *samples) weigh(counter model.Measure, weight int64) {
 func (t *trace) addSample(whose task, by *run, at moment, stack sampled.Stack) {
 	s := &t.samples
 	if stack == 0 {
-		t.troubles[stackless]++
+		t.stats[stackless]++
 		return
 	}
 	own := s.byTask[whose]

@@ -30,7 +30,7 @@ func (t *trace) chromeSamples(s *sequence, data []byte) error {
 	case len(steps) < len(callstacks):
 		return errors.New("some of Chrome's samples have no time")
 	case s.thread == nil:
-		t.troubles[threadless] += uint64(len(callstacks))
+		t.stats[threadless] += uint64(len(callstacks))
 		return nil
 	}
 	t.samples.begin()

@@ -17,21 +17,21 @@ type trace struct {
 	order     []*sequence
 	stacks    *sampled.Stacks[place]
 
-	clocks   clocks
-	names    names
-	symbols  symbolTable
-	classes  obfuscation
-	samples  samples
-	heaps    heaps
-	graphs   []*graph
-	troubles troubles
+	clocks  clocks
+	names   names
+	symbols symbolTable
+	classes obfuscation
+	samples samples
+	heaps   heaps
+	graphs  []*graph
+	stats   importStats
 }
 
 func newTrace(limits limit.Limits) *trace {
 	return &trace{
 		container: container{limits: limits}, sequences: map[sequenceKey]*sequence{}, stacks: sampled.NewStacks[place](limits),
 		clocks: newClocks(), names: newNames(), symbols: symbolTable{}, classes: obfuscation{},
-		samples: newSamples(), heaps: newHeaps(), troubles: troubles{},
+		samples: newSamples(), heaps: newHeaps(), stats: importStats{},
 	}
 }
 
@@ -39,7 +39,7 @@ func (t *trace) read(r io.Reader) error {
 	err := t.container.each(r, t.packet)
 	for _, s := range t.order {
 		if len(s.heap.waiting) > 0 {
-			t.troubles[unfinishedDump]++
+			t.stats[unfinishedDump]++
 			t.endDump(s)
 		}
 	}
@@ -142,7 +142,7 @@ func (t *trace) packet(data []byte) error {
 		s.lose()
 		switch p.kind {
 		case perfSampleField, chromeSamplesField, stackSampleField, heapProfileField, heapGraphField:
-			t.troubles[skippedPacket]++
+			t.stats[skippedPacket]++
 		}
 		return nil
 	}

@@ -39,14 +39,14 @@ func (f spanFaults) report(b *model.Builder) {
 
 func (th *traceThread) addDuration(name model.TextID, e *event) {
 	if e.phase != 'X' {
-		th.edges = append(jsonread.Room(th.edges), edge{e.time, name, e.phase == 'B'})
+		th.edges = append(jsonread.Grow(th.edges), edge{e.time, name, e.phase == 'B'})
 		return
 	}
 	length := e.cpuTime
 	if e.hasLength {
 		length = e.length
 	}
-	th.spans = append(jsonread.Room(th.spans), span{e.time, max(e.time, e.time+max(length, 0)), name})
+	th.spans = append(jsonread.Grow(th.spans), span{e.time, max(e.time, e.time+max(length, 0)), name})
 }
 
 // pairEdges turns edges into spans. An end closes the innermost open span of its name,
@@ -95,7 +95,7 @@ func (p *pairing) begin(e edge) {
 		return
 	}
 	p.open, p.named[e.name] = append(p.open, len(p.spans)), append(p.named[e.name], len(p.spans))
-	p.spans = append(jsonread.Room(p.spans), span{e.time, stillOpen, e.name})
+	p.spans = append(jsonread.Grow(p.spans), span{e.time, stillOpen, e.name})
 }
 
 func (p *pairing) end(e edge) {

@@ -47,7 +47,7 @@ func (t *tree) readList(r *jsonread.Reader) {
 				hasParent, parent = r.Peek() != jsonread.Null, t.frames.readID(r)
 			case "children":
 				for range r.Array() {
-					t.calls = append(jsonread.Room(t.calls), call{child: t.frames.readID(r)})
+					t.calls = append(jsonread.Grow(t.calls), call{child: t.frames.readID(r)})
 				}
 			}
 		}
@@ -59,10 +59,10 @@ func (t *tree) readList(r *jsonread.Reader) {
 			t.calls[first+i].parent = n.id
 		}
 		if hasParent {
-			t.calls = append(jsonread.Room(t.calls), call{parent, n.id})
+			t.calls = append(jsonread.Grow(t.calls), call{parent, n.id})
 		}
 		n.name, n.frame = function.name, t.frames.frame(function)
-		t.nodes = append(jsonread.Room(t.nodes), n)
+		t.nodes = append(jsonread.Grow(t.nodes), n)
 	}
 }
 
@@ -79,7 +79,7 @@ func (t *tree) readNested(r *jsonread.Reader) {
 	enter := func(parent int) {
 		if r.EnterObject() {
 			path = append(path, openNode{at: len(t.nodes)})
-			t.nodes = append(jsonread.Room(t.nodes), node{parent: parent})
+			t.nodes = append(jsonread.Grow(t.nodes), node{parent: parent})
 		}
 	}
 	enter(linked.None)

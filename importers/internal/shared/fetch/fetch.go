@@ -17,7 +17,7 @@ import (
 // Patience is how long a server may be silent, beyond the time that its profile covers.
 const Patience = 30 * time.Second
 
-// slowest is how many times the patience a reply may take that keeps trickling in.
+// slowest bounds a reply that keeps trickling in, as a multiple of the patience.
 const slowest = 10
 
 // Get passes a successful reply to read, whose own errors it returns as they are.
@@ -92,7 +92,7 @@ func (a Address) checkRedirect(next *http.Request, before []*http.Request) error
 	return nil
 }
 
-// reply keeps the watch on silence wound while bytes arrive.
+// reply is a response body that restarts the timeout whenever bytes arrive.
 type reply struct {
 	io.Reader
 	ready    time.Time

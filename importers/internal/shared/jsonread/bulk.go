@@ -11,15 +11,15 @@ import (
 func Append[T any](r *Reader, list []T, read func() T) []T {
 	for inside := r.EnterArray(); inside && r.NextItem(); {
 		if item := read(); r.err == nil {
-			list = append(Room(list), item)
+			list = append(Grow(list), item)
 		}
 	}
 	return list
 }
 
-// Room makes room for one more item by doubling. Left to itself, append grows a long
+// Grow makes room for one more item by doubling. Left to itself, append grows a long
 // list in small steps, and copies it five times over.
-func Room[T any](list []T) []T {
+func Grow[T any](list []T) []T {
 	if len(list) < cap(list) {
 		return list
 	}
@@ -38,7 +38,7 @@ func AppendNumbers[T numeric](r *Reader, list []T, factor T, read func() T) []T 
 	}
 	for inside := r.EnterArray(); inside && r.NextItem(); {
 		if item := read(); r.err == nil {
-			list = append(Room(list), item)
+			list = append(Grow(list), item)
 		}
 		r.bypass(take)
 	}
@@ -64,7 +64,7 @@ func appendPlainInts[T numeric](list []T, text []byte, factor T) (_ []T, taken i
 			break
 		}
 		if len(list) == cap(list) {
-			list = Room(list)
+			list = Grow(list)
 		}
 		list, taken = append(list, T(n)*sign), taken+at+1
 	}

@@ -18,7 +18,7 @@ func (r *Reader) number() []byte {
 		r.Failf("expected a number")
 		return nil
 	case len(r.decoder.UnreadBuffer()) == 0 && r.decoder.StackDepth() > 0:
-		// Only the end of the input ended it, so it may have lost digits.
+		// The number runs to the end of the input, so it may have lost digits.
 		r.check(io.ErrUnexpectedEOF)
 		return nil
 	}

@@ -26,7 +26,7 @@ type source struct {
 
 const sourceBuffer = 32 << 10
 
-// fill keeps a good stretch of the input at hand, unless that has ended.
+// fill keeps at least a quarter of the buffer unread, until the input ends.
 func (s *source) fill() {
 	if len(s.unread) >= sourceBuffer/4 || s.err != nil {
 		return

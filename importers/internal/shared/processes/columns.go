@@ -37,19 +37,19 @@ const mostColumns = 100
 
 var leadingColumns = []string{"resident", "resident-unique", memreport.HeapAllocated, "vsize"}
 
-func (p *Process) setAsides(b *model.Builder, draft *model.Draft) error {
+func (p *Process) setStandaloneColumns(b *model.Builder, draft *model.Draft) error {
 	totals, units := map[string]sum{}, map[string]memreport.Units{}
-	for _, aside := range p.asides {
-		if first, known := units[aside.Path]; known && first != aside.Units {
-			b.Partialf("%s is given in several units; its column has only the first", aside.Path)
+	for _, number := range p.standalone {
+		if first, known := units[number.Path]; known && first != number.Units {
+			b.Partialf("%s is given in several units; its column has only the first", number.Path)
 			continue
 		}
-		total := totals[aside.Path]
-		total.add(aside.Amount)
+		total := totals[number.Path]
+		total.add(number.Amount)
 		if total.err != nil {
 			return total.err
 		}
-		totals[aside.Path], units[aside.Path] = total, aside.Units
+		totals[number.Path], units[number.Path] = total, number.Units
 	}
 	paths := slices.SortedFunc(maps.Keys(totals), func(a, b string) int { return compareRanked(leadingColumns, a, b) })
 	if len(paths) > mostColumns {

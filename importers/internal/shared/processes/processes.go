@@ -40,7 +40,7 @@ func (r *Recorder) Push(stack model.StackID, name string) model.StackID {
 // Process is the reports of one process.
 type Process struct {
 	leaves       []leaf
-	asides       []memreport.Report
+	standalone   []memreport.Report
 	unclassified []int // among the leaves
 }
 
@@ -58,11 +58,11 @@ func (p *Process) AddLeaf(report memreport.Report, stack model.StackID, unclassi
 	p.leaves = append(p.leaves, leaf{report, stack})
 }
 
-// AddAside adds a number that stands alone or a percentage, which become columns.
-func (p *Process) AddAside(report memreport.Report) { p.asides = append(p.asides, report) }
+// AddStandalone adds a number that stands alone or a percentage, which become columns.
+func (p *Process) AddStandalone(report memreport.Report) { p.standalone = append(p.standalone, report) }
 
 // Empty reports whether nothing was added.
-func (p *Process) Empty() bool { return len(p.leaves)+len(p.asides) == 0 }
+func (p *Process) Empty() bool { return len(p.leaves)+len(p.standalone) == 0 }
 
 // sum adds without overflow, and keeps the first error.
 type sum struct {
@@ -79,10 +79,10 @@ func (s *sum) add(n int64) {
 func (r *Recorder) ComputeUnclassified(p *Process) error {
 	var rest sum
 	hasHeap, hasExplicit := false, false
-	for _, aside := range p.asides {
-		if aside.Path == memreport.HeapAllocated {
+	for _, number := range p.standalone {
+		if number.Path == memreport.HeapAllocated {
 			hasHeap = true
-			rest.add(aside.Amount)
+			rest.add(number.Amount)
 		}
 	}
 	for _, l := range p.leaves {
@@ -126,7 +126,7 @@ func (r *Recorder) Record(draft *model.Draft, name string, p *Process) error {
 		track.Label(b.Labels(l.LeafLabels()...))
 		track.Add(l.stack, l.Amount)
 	}
-	// What is in no measure rides on a stack that is there anyway, so that it adds no frame.
+	// A report that is in no measure is attached to an existing stack, so that it adds no frame.
 	var track *model.Recorder
 	var stack model.StackID
 	if len(p.leaves) > 0 {
@@ -134,18 +134,19 @@ func (r *Recorder) Record(draft *model.Draft, name string, p *Process) error {
 	} else {
 		track = draft.Track(model.Measure{Name: noTrees})
 	}
-	for _, aside := range append([]memreport.Report{{}}, p.asides...) {
-		aside.Process = name
-		track.Label(b.Labels(aside.AsideLabels()...))
+	for _, number := range append([]memreport.Report{{}}, p.standalone...) {
+		number.Process = name
+		track.Label(b.Labels(number.AsideLabels()...))
 		track.Add(stack, 0)
 	}
-	if err := cmp.Or(p.setUnclassified(draft), p.setAsides(b, draft)); err != nil {
+	if err := cmp.Or(p.setUnclassified(draft), p.setStandaloneColumns(b, draft)); err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	return nil
 }
 
-// measure knows the names that Flamebook gives to trees of counts and times.
+// measure returns the measure of a leaf's tree. Trees of counts and times go by the names
+// that Flamebook gives them.
 func (l *leaf) measure() model.Measure {
 	name := memreport.Unescape(l.Path)
 	if l.Units == memreport.Bytes {

@@ -149,7 +149,7 @@ func (b *Binary) functions() []symbol {
 		if b.elf.Machine == elf.EM_ARM {
 			s.Value &^= 1 // the low bit marks Thumb code
 		}
-		function := symbol{start: s.Value, end: s.Value + s.Size, name: s.Name, open: s.Size == 0, merit: merit(s)}
+		function := symbol{start: s.Value, end: s.Value + s.Size, name: s.Name, open: s.Size == 0, rank: nameRank(s)}
 		if function.open {
 			function.end = section.Addr + section.Size
 		}
@@ -158,15 +158,15 @@ func (b *Binary) functions() []symbol {
 	return functions
 }
 
-// merit ranks the names of one address as perf does: one with a size, then a strong one,
+// nameRank ranks the names of one address as perf does: one with a size, then a strong one,
 // a global one, one with fewer leading underscores, and a longer one.
-func merit(s elf.Symbol) (merit int) {
+func nameRank(s elf.Symbol) (rank int) {
 	for _, good := range []bool{s.Size > 0, elf.ST_BIND(s.Info) != elf.STB_WEAK, elf.ST_BIND(s.Info) == elf.STB_GLOBAL} {
-		merit <<= 1
+		rank <<= 1
 		if good {
-			merit++
+			rank++
 		}
 	}
 	underscores := len(s.Name) - len(strings.TrimLeft(s.Name, "_"))
-	return merit<<24 | (255-min(underscores, 255))<<16 | min(len(s.Name), 1<<16-1)
+	return rank<<24 | (255-min(underscores, 255))<<16 | min(len(s.Name), 1<<16-1)
 }

@@ -26,7 +26,7 @@ func TestDemangle(t *testing.T) {
 
 func TestTable(t *testing.T) {
 	table := newTable([]symbol{
-		{start: 10, end: 20, name: "malloc", merit: 2}, {start: 10, end: 20, name: "__libc_malloc", merit: 1},
+		{start: 10, end: 20, name: "malloc", rank: 2}, {start: 10, end: 20, name: "__libc_malloc", rank: 1},
 		{start: 15, end: 100, name: "a label", open: true},
 		{start: 30, end: 100, name: "assembly", open: true}, {start: 40, end: 45, name: "last"},
 	})

@@ -16,15 +16,15 @@ type symbol struct {
 	name       string
 	// open marks a symbol without a size, which ends where the next begins.
 	open bool
-	// merit decides between names for one address.
-	merit int
+	// rank decides between names for one address.
+	rank int
 }
 
-// newTable keeps, for each address, the last of the symbols with the most merit.
+// newTable keeps, for each address, the last of the symbols with the highest rank.
 func newTable(symbols []symbol) *Table {
 	slices.Reverse(symbols)
 	slices.SortStableFunc(symbols, func(a, b symbol) int {
-		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(b.merit, a.merit))
+		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(b.rank, a.rank))
 	})
 	kept := symbols[:0]
 	for _, s := range symbols {

@@ -13,19 +13,19 @@ import (
 type Lines struct {
 	scanner *bufio.Scanner
 	limits  limit.Limits
-	source  failure
+	source  errorRecorder
 	number  int
 	ending  byte
 	ended   bool
 }
 
-// failure notes a read error as it passes, so that the line it cut can be held back.
-type failure struct {
+// errorRecorder notes a read error as it passes, so that the line it cut can be held back.
+type errorRecorder struct {
 	io.Reader
 	err error
 }
 
-func (f *failure) Read(p []byte) (int, error) {
+func (f *errorRecorder) Read(p []byte) (int, error) {
 	n, err := f.Reader.Read(p)
 	if err != nil && !errors.Is(err, io.EOF) {
 		f.err = err
@@ -38,9 +38,10 @@ const lineBuffer = 64 << 10
 // NewLines reads lines from decoded text.
 func NewLines(r io.Reader, limits limit.Limits) *Lines { return NewSizedLines(r, lineBuffer, limits) }
 
-// NewSizedLines spares a text that may be as short as size a large buffer.
+// NewSizedLines is NewLines with a first buffer of about size bytes, so that a short text
+// needs no large one.
 func NewSizedLines(r io.Reader, size int, limits limit.Limits) *Lines {
-	l := &Lines{limits: limits, source: failure{Reader: r}}
+	l := &Lines{limits: limits, source: errorRecorder{Reader: r}}
 	l.scanner = bufio.NewScanner(&l.source)
 	l.scanner.Buffer(make([]byte, min(int64(size)+1, lineBuffer, limits.Line+2)), int(limits.Line)+2)
 	l.scanner.Split(l.split)
