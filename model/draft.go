@@ -55,6 +55,8 @@ type Origin struct {
 	Comments   []string
 	DocURL     string
 	Mappings   []Mapping // the main program first
+	// BaseLabel is set if the profile is a difference. It is the key of the label on the samples that were subtracted.
+	BaseLabel string
 }
 
 // Entry begins an entry. Part tells it from the member's other entries and becomes the

@@ -76,6 +76,8 @@ type Sum struct {
 	Stacks []StackID
 	Values []int64
 	Per    int64
+	// Subtracted is the size of the base in those entries that are differences; see Origin.BaseLabel.
+	Subtracted int64
 }
 
 // Sum merges entries. Its cost follows their samples, not the size of the collection.
@@ -102,8 +104,24 @@ func (l Lens) SumContext(ctx context.Context, entries []*Entry) (*Sum, error) {
 	return l.sumMany(ctx, entries, per)
 }
 
+func (l Lens) subtracted(entries []*Entry, per int64) (size int64) {
+	for _, e := range entries {
+		if e.Origin.BaseLabel == "" {
+			continue
+		}
+		byLabels := map[LabelsID]int64{}
+		l.Each(e, per, func(_ StackID, labels LabelsID, value int64) { byLabels[labels] += int64(magnitude(value)) })
+		for labels, part := range byLabels {
+			if labelValue(l.Collection.Labels(labels), e.Origin.BaseLabel).kind != Empty {
+				size += part
+			}
+		}
+	}
+	return size
+}
+
 func (l Lens) sumFew(entries []*Entry, per int64, samples int) *Sum {
-	sum := &Sum{make([]StackID, 0, samples), make([]int64, 0, samples), per}
+	sum := &Sum{make([]StackID, 0, samples), make([]int64, 0, samples), per, l.subtracted(entries, per)}
 	slots := intern.TakeSlots(len(l.Collection.stacks)) // by stack: its position in the sum, plus one
 	for _, e := range entries {
 		l.Each(e, per, func(stack StackID, _ LabelsID, value int64) {
@@ -139,7 +157,7 @@ func (l Lens) sumMany(ctx context.Context, entries []*Entry, per int64) (*Sum, e
 			distinct++
 		}
 	}
-	sum := &Sum{make([]StackID, 0, distinct), make([]int64, 0, distinct), per}
+	sum := &Sum{make([]StackID, 0, distinct), make([]int64, 0, distinct), per, l.subtracted(entries, per)}
 	for stack, total := range totals {
 		if total != 0 {
 			sum.Stacks, sum.Values = append(sum.Stacks, StackID(stack)), append(sum.Values, total)

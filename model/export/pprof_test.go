@@ -172,3 +172,20 @@ func TestPprofRefusesFractions(t *testing.T) {
 		}
 	}
 }
+
+// The figures are those that the pprof tool gives in TestPprofReadsAComparisonAsADiff.
+func TestSharesOfADiffAreOfItsBase(t *testing.T) {
+	c, state := changed(t)
+	diff := load.Bytes(t, "diff", written(t, "pprof", c, state))
+	shares := func(state view.State) map[string]float64 {
+		functions, tree, err := load.Ask(t, diff, state).Top()
+		kit.Must(t, err)
+		found := map[string]float64{}
+		for _, f := range functions {
+			found[diff.Name(f.ID)], _ = tree.Shares(f.Figures)
+		}
+		return found
+	}
+	kit.Equal(t, "shares", shares(view.State{}), map[string]float64{"main": 0, "a": 0.9375, "b": 0.0625, "c": 0.125})
+	kit.Equal(t, "filtered", shares(view.State{}.TypeFilters("HS: /^a$/")), map[string]float64{"main": 0, "b": 0.0625, "c": 0.125})
+}

@@ -140,14 +140,18 @@ func (t *Tree) weigh(f *Filter, in Input) {
 
 // unfiltered returns a side's weight without any filter, given what it is with this one.
 func (f *Filter) unfiltered(side Side, kept float64) float64 {
-	if f.kept == nil && !f.collapse {
+	if f.kept == nil && !f.collapse && side.Sum.Subtracted == 0 {
 		return kept
 	}
 	return Whole(f.collection, side)
 }
 
-// Whole returns a side's weight before frame filters.
+// Whole returns a side's weight before frame filters. For a profile that is itself a
+// difference, it is the weight of what was subtracted.
 func Whole(c *model.Collection, side Side) float64 {
+	if side.Sum.Subtracted != 0 {
+		return side.Amount(side.Sum.Subtracted).Float()
+	}
 	// Only values of both signs can cancel where stacks merge, and then it takes a tree.
 	if slices.ContainsFunc(side.Sum.Values, func(value int64) bool { return value < 0 }) {
 		return (&Filter{collection: c}).Tree(Input{Shown: side}).Whole

@@ -9,6 +9,9 @@ import (
 	"flamebook/model"
 )
 
+// baseLabel marks the samples that pprof -diff_base subtracted.
+var baseLabel = model.Label{Key: "pprof::base", Text: "true"}
+
 func (d *decoder) readSamples(entry *model.Draft) {
 	var measures []model.Measure
 	for _, at := range d.messages[sampleTypeField] {
@@ -26,6 +29,9 @@ func (d *decoder) readSamples(entry *model.Draft) {
 		}
 		if d.err != nil || d.builder.Err() != nil {
 			return
+		}
+		if slices.Contains(d.labels, baseLabel) {
+			entry.Origin.BaseLabel = baseLabel.Key
 		}
 		track.Label(d.builder.Labels(d.labels...))
 		track.Add(d.stack(), d.values...)
