@@ -33,6 +33,8 @@ type item struct {
 	openReader io.ReadCloser
 	// counted says that the bytes read of the item count towards the progress bar.
 	counted bool
+	// download is set if the item is the reply from a URL.
+	download *download
 	// fault, if set, is why there is nothing to read.
 	fault error
 }

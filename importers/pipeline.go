@@ -135,6 +135,7 @@ func (l *Loader) decode(ctx context.Context, j *job) (err error) {
 	if err := m.Salvage(builder, s.drain(), true); err != nil {
 		return err
 	}
+	j.download.describeRuns(builder)
 	j.builder, j.format = builder, format.Name
 	return nil
 }

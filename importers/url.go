@@ -1,6 +1,7 @@
 package importers
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -8,13 +9,15 @@ import (
 
 	"flamebook/importers/internal/shared/fetch"
 	"flamebook/importers/internal/shared/member"
+	"flamebook/model"
 )
 
 // download is the reply from one URL, under a name without its credentials.
 type download struct {
-	name    string
-	content *io.SectionReader
-	err     error
+	name          string
+	askedDuration bool
+	content       *io.SectionReader
+	err           error
 }
 
 // download asks all the URLs among the paths at once, since a profile can take half a
@@ -28,7 +31,7 @@ func (l *Loader) download(ctx context.Context, paths []string) map[int]*download
 			continue
 		}
 		address, err := fetch.Parse(given)
-		d := &download{name: address.String(), err: err}
+		d := &download{name: address.String(), askedDuration: address.AsksDuration(), err: err}
 		downloads[i] = d
 		if err != nil {
 			d.name = fmt.Sprintf("the URL in place %d", i+1)
@@ -52,5 +55,17 @@ func (l *Loader) downloadItem(d *download) *item {
 	if d.err != nil {
 		return &item{place: place{key: d.name}, fault: d.err}
 	}
-	return l.memoryItem(d.name, fmt.Sprintf("url\x00%d", len(l.collector.Snapshot().Sources)), d.content)
+	it := l.memoryItem(d.name, fmt.Sprintf("url\x00%d", len(l.collector.Snapshot().Sources)), d.content)
+	it.download = d
+	return it
+}
+
+// describeRuns says where a reply's entries came from, unless they say so themselves. A nil download does nothing.
+func (d *download) describeRuns(b *model.Builder) {
+	if d == nil {
+		return
+	}
+	for _, draft := range b.Drafts() {
+		draft.Target, draft.AskedDuration = cmp.Or(draft.Target, d.name), d.askedDuration
+	}
 }

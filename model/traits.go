@@ -35,16 +35,21 @@ const (
 	// ObjectsByBytes values count objects, of which one was sampled for each Period bytes. A
 	// sample of small objects therefore stands for more than one of large objects.
 	ObjectsByBytes
+	// Counted values are sums over events, which another measure counts. One event in each
+	// Period was sampled, so a sample of long events stands for more than one of short events.
+	Counted
 )
 
 // Traits are what an entry's measure is, beyond its name and unit. The zero value suits a CPU profile.
 type Traits struct {
 	Nature   Nature
 	Sampling Sampling
-	// Period is in the measure's base unit, or for ObjectsByBytes, in bytes.
+	// Period is in the measure's base unit, but in bytes for ObjectsByBytes and in events for Counted.
 	Period float64
 	// Bytes names, for ObjectsByBytes, the measure in the same track that has the objects' size.
 	Bytes string
+	// Events names, for Counted, the measure in the same track that counts the events.
+	Events string
 }
 
 // Nature returns that of the lens's measure in an entry.
@@ -129,6 +134,8 @@ func (d *Draft) setPeriods() {
 				s.period = s.meanPeriod(len(t.stacks), func(i int) float64 { return math.Abs(float64(s.at(i))) / float64(s.per) })
 			case ObjectsByBytes:
 				t.setPeriodsByBytes(s)
+			case Counted:
+				t.setPeriodsByEvents(s)
 			}
 		}
 	}
@@ -177,4 +184,19 @@ func (t *track) setPeriodsByBytes(objects *series) {
 		}
 	}
 	objects.period = max(1, objects.meanPeriod(len(t.stacks), objects.periodAt))
+}
+
+func (t *track) setPeriodsByEvents(sums *series) {
+	sums.periods = make([]float32, len(t.stacks))
+	for j := range t.series {
+		events := &t.series[j]
+		if events.named.Name != sums.traits.Events {
+			continue
+		}
+		for i := range sums.periods {
+			samples := max(1, math.Abs(float64(events.at(i)))/sums.traits.Period)
+			sums.periods[i] = float32(math.Abs(float64(sums.at(i))) / samples)
+		}
+	}
+	sums.period = sums.meanPeriod(len(t.stacks), sums.periodAt)
 }

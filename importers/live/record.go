@@ -27,6 +27,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 
 	"flamebook/importers/internal/shared/fetch"
+	"flamebook/importers/internal/shared/stored"
 	"flamebook/model"
 	"flamebook/model/store"
 )
@@ -197,7 +198,7 @@ func (r *Recording) recordOnce(ctx context.Context, s series) Result {
 	}
 	report := store.NewReport(s.kind.name, data)
 	report.Label = strings.Join([]string{s.target, s.kind.name, began.Format(time.TimeOnly)}, " · ")
-	report.Cells = []model.Cell{{Column: "target", Value: model.TextValue(s.target)}, {Column: model.TimeColumn, Value: model.TimeValue(began)}}
+	report.Cells = []model.Cell{{Column: stored.TargetColumn, Value: model.TextValue(s.target)}, {Column: model.TimeColumn, Value: model.TimeValue(began)}}
 	if s.named {
 		report.Machine = strings.ToLower(s.target)
 	}

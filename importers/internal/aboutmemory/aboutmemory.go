@@ -3,6 +3,7 @@ package aboutmemory
 
 import (
 	"cmp"
+	"path"
 	"regexp"
 	"strconv"
 	"strings"
@@ -65,7 +66,7 @@ func read(m *member.Member, b *model.Builder) error {
 	for _, name := range r.names {
 		draft := b.Entry(name)
 		setProcessColumns(draft, name)
-		setRunColumns(draft, model.BaseName(m.Path))
+		setMoment(draft, m.Path)
 		if err := cmp.Or(r.recorder.ComputeUnclassified(r.byName[name]), r.recorder.Record(draft, name, r.byName[name])); err != nil {
 			return err
 		}
@@ -166,8 +167,10 @@ func setProcessColumns(draft *model.Draft, name string) {
 // runName is how Firefox's own AreWeSlimYet test names its reports.
 var runName = regexp.MustCompile(`^memory-report-(\w+)-(\d{1,6})\.json`)
 
-func setRunColumns(draft *model.Draft, file string) {
-	if match := runName.FindStringSubmatch(file); match != nil {
+// setMoment takes the reports of one folder for those of one test.
+func setMoment(draft *model.Draft, file string) {
+	if match := runName.FindStringSubmatch(model.BaseName(file)); match != nil {
+		draft.Target = path.Join("awsy", path.Dir(file))
 		iteration, _ := strconv.Atoi(match[2]) // it has at most six digits
 		processes.SetMoment(draft, iteration, match[1])
 	}

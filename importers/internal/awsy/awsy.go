@@ -136,11 +136,13 @@ func (t *test) readIteration(r *jsonread.Reader, b *model.Builder, recorder *pro
 
 // entry puts the checkpoint's rank into the key, so that the default order is that of time.
 func (t *test) entry(b *model.Builder, path string, row row, amongOthers bool) *model.Draft {
-	part := fmt.Sprintf("%d/%d-%s/%s", row.iteration, processes.CheckpointRank(row.checkpoint), row.checkpoint, row.name)
+	run := fmt.Sprintf("%d/%d-%s", row.iteration, processes.CheckpointRank(row.checkpoint), row.checkpoint)
+	target := cmp.Or(t.revision, path) + " · " + t.name
 	if amongOthers {
-		part, path = t.name+"/"+part, path+" · "+t.name
+		run, path = t.name+"/"+run, path+" · "+t.name
 	}
-	draft := b.Entry(part)
+	draft := b.Entry(run + "/" + row.name)
+	draft.Run, draft.Target = run, target
 	draft.Label = fmt.Sprintf("%s · %d %s · %s", path, row.iteration, row.checkpoint, row.name)
 	draft.Set(model.ProcessColumn, model.TextValue(row.name))
 	draft.Set(model.TimeColumn, model.TimeValue(t.time))

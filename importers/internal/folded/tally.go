@@ -115,6 +115,7 @@ func (t *tally) record() {
 
 func (t *tally) side(name string, rank int) *model.Recorder {
 	entry := t.builder.Entry(name)
+	entry.Run = name
 	entry.Set("side", model.RankedText(name, rank))
 	return entry.Track(standard.Samples)
 }

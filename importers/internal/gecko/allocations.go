@@ -132,6 +132,8 @@ func (w threadWriter) recordAllocator(allocator string, t table) {
 			}
 		}
 	}
+	w.entry.Describe(standard.AllocSpace.Name, standard.EachRecord)
+	w.entry.Describe(standard.InUseSpace.Name, model.Traits{Nature: model.Level, Sampling: model.EachRecord})
 	record(standard.AllocSpace, func(int) bool { return true })
 	if addresses != nil {
 		freed := freedRows(times, sizes, addresses)

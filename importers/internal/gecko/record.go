@@ -146,6 +146,14 @@ func (w threadWriter) weighing(weightType string) (measure model.Measure, factor
 	return model.Measure{Name: weightType}, 1, false
 }
 
+// weightTraits describes a weight that is no count of samples.
+func weightTraits(weightType string) model.Traits {
+	if weightType == "tracing-ms" {
+		return standard.Exact
+	}
+	return standard.EachRecord
+}
+
 func (w threadWriter) recordSamples(t table) {
 	if t.rows == 0 {
 		return
@@ -160,6 +168,7 @@ func (w threadWriter) recordSamples(t table) {
 	w.entry.Default = standard.Samples.Name
 	if !counts {
 		w.entry.Default = weighed.Name
+		w.entry.Describe(weighed.Name, weightTraits(t.weightType))
 	}
 	if factor > 0 {
 		measures = append(measures, weighed)
@@ -168,6 +177,7 @@ func (w threadWriter) recordSamples(t table) {
 	hasCPU = hasCPU && cpu != nil
 	if hasCPU {
 		measures = append(measures, unit.measure)
+		w.entry.Describe(unit.measure.Name, standard.EachRecord)
 	} else if slices.ContainsFunc(cpu, func(delta float64) bool { return delta > 0 }) {
 		w.builder.Warnf("CPU use is left out, because its unit is missing or unknown")
 	}

@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"math"
 	"time"
 
 	"flamebook/importers/internal/shared/jsonread"
 	"flamebook/importers/internal/shared/member"
+	"flamebook/importers/internal/shared/standard"
 	"flamebook/model"
 	"flamebook/model/charset"
 )
@@ -155,8 +157,15 @@ func (t *tallyReader) endSection() {
 func (t *tallyReader) endReport() {
 	t.endSection()
 	r := t.report
+	t.reports += min(1, len(r.entries))
 	for _, entry := range r.entries {
+		if t.reports > 1 {
+			entry.Run = fmt.Sprint("report-", t.reports)
+		}
 		entry.Set(model.DurationColumn, milliseconds(r.elapsed))
+		if r.tallies.value > 0 {
+			entry.Describe(standard.Wall.Name, model.Traits{Sampling: model.Periodic, Period: 1e6 * float64(r.elapsed.value) / float64(r.tallies.value)})
+		}
 		entry.Set("tallies", r.tallies.in(model.Count))
 		entry.Set("full_gcs", r.full[0].in(model.Count))
 		entry.Set("full_gc_time", milliseconds(r.full[1]))

@@ -29,6 +29,7 @@ var (
 
 // tallyReader follows the text from heading to heading.
 type tallyReader struct {
+	reports int // that have ended
 	builder *model.Builder
 	rows    rows
 	report  tallyReport

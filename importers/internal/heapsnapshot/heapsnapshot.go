@@ -42,6 +42,7 @@ func read(m *member.Member, b *model.Builder) error {
 	if allocations != nil {
 		s.recordAllocations(b, draft, allocations)
 	}
+	draft.Sequence = s.newestID()
 	s.setSizeColumns(draft)
 	draft.Set("detached", model.NumberValue(model.Whole(detachedCount), model.Count))
 	setNameColumns(draft, model.BaseName(m.Path))
@@ -78,6 +79,18 @@ func (s *snapshot) analyse(ctx context.Context) (*heap.Graph, error) {
 	return heap.New(ctx, s.Table)
 }
 
+// newestID orders the snapshots of one process. V8 counts its own objects with odd ids, and
+// the even ones of an embedder's objects can be made from addresses.
+func (s *snapshot) newestID() int64 {
+	var newest uint64
+	for _, id := range s.IDs {
+		if id%2 == 1 {
+			newest = max(newest, id)
+		}
+	}
+	return int64(newest)
+}
+
 func (s *snapshot) setSizeColumns(draft *model.Draft) {
 	var byType [256]int64
 	for o, size := range s.Sizes {
@@ -104,6 +117,7 @@ func setNameColumns(draft *model.Draft, file string) {
 	if match == nil {
 		return
 	}
+	draft.Target = match[2] + "/" + match[3]
 	if taken, err := time.Parse("20060102.150405", match[1]); err == nil {
 		draft.Set(model.TimeColumn, model.TimeValue(taken))
 	}

@@ -2,6 +2,7 @@ package instruments
 
 import (
 	"cmp"
+	"time"
 
 	"flamebook/importers/internal/shared/standard"
 	"flamebook/importers/internal/shared/symbols"
@@ -46,8 +47,22 @@ func (t *callTree) record(b *model.Builder) {
 		if p.owner.track == nil {
 			entry := thread.Entry(b, p.owner.id)
 			entry.Default, p.owner.track = measures[0].Name, entry.Track(measures...)
+			describe(entry, measures)
 		}
 		p.owner.track.Add(p.stack, []int64{c.self, c.count}[:len(measures)]...)
+	}
+}
+
+// describe takes bytes for those that Allocations found in use. Time without a count of samples
+// has the Time Profiler's usual interval.
+func describe(entry *model.Draft, measures []model.Measure) {
+	switch {
+	case measures[0] == standard.Bytes:
+		for _, measure := range measures {
+			entry.Describe(measure.Name, standard.ExactLevel)
+		}
+	case measures[0] == standard.CPU && len(measures) == 1:
+		entry.Describe(standard.CPU.Name, model.Traits{Sampling: model.Periodic, Period: float64(time.Millisecond)})
 	}
 }
 

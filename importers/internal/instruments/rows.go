@@ -143,6 +143,9 @@ var weightMeasures = map[string]model.Measure{"weight": standard.CPU, "cycle-wei
 func (r *recording) record() {
 	for _, t := range r.threads {
 		entry := thread.Entry(r.builder, t.id)
+		if len(r.tableOf) > 1 {
+			entry.Run = fmt.Sprint("run-", t.run)
+		}
 		entry.Set("run", model.NumberValue(model.Whole(t.run), ""))
 		for _, s := range t.series {
 			r.recordSeries(entry, s)
@@ -158,6 +161,9 @@ func (r *recording) recordSeries(entry *model.Draft, s *series) {
 	}
 	if weight == standard.CPU && r.waited {
 		measures = append(measures, standard.Wall)
+	}
+	for _, measure := range measures[1:] {
+		entry.Describe(measure.Name, standard.EachRecord)
 	}
 	track := entry.Track(measures...)
 	track.Reserve(len(s.samples))

@@ -35,6 +35,16 @@ var measures = [...]model.Measure{
 	parkWait:      {Name: "park_wait", Unit: model.Nanoseconds},
 }
 
+func traitsOf(measure int) model.Traits {
+	switch {
+	case measure >= lockWait:
+		return standard.Exact
+	case measure >= cpuTime:
+		return standard.EachRecord
+	}
+	return model.Traits{Sampling: model.Periodic, Period: 1}
+}
+
 // eventKind names the fields that matter in a type of event. Without a weight it counts 1.
 type eventKind struct {
 	measure               int
@@ -177,6 +187,7 @@ func (rec *recording) completeTracks(t *javaThread) {
 			continue
 		}
 		t.tracks[measure] = t.entry.Track(measures[measure])
+		t.entry.Describe(measures[measure].Name, traitsOf(measure))
 		// The waits of one thread follow each other, but those in a row of many threads overlap.
 		if measure >= lockWait && (t.key.os != 0 || t.key.java != 0) {
 			t.tracks[measure].Lasting()

@@ -43,6 +43,7 @@ type account struct{ allocated, freed, allocations, frees int64 }
 type dump struct {
 	heapKey
 	time     int64
+	interval int64 // the bytes for each sample, or 0 if the recorder is too old to say
 	samples  []heapSample
 	faults   []string
 	hasCount bool // old recorders got the count at the peak wrong
@@ -114,6 +115,8 @@ func readDump(parent *wire.Message, machine uint64) *dump {
 			d.time = m.Int()
 		case 11:
 			d.name = text(m)
+		case 12:
+			d.interval = m.Int()
 		case 13:
 			d.hasCount = m.Bool()
 		default:
@@ -160,6 +163,7 @@ func (t *trace) endDump(s *sequence) {
 	}
 	for _, d := range state.waiting {
 		t.heaps.noteFaults(d)
+		t.heaps.intervals[d.heapKey] = max(t.heaps.intervals[d.heapKey], d.interval)
 		for _, sample := range d.samples {
 			now, key := d.totalsOf(sample), totalsKey{d.heapKey, sample.callstack}
 			before := state.totals[key]

@@ -1,6 +1,7 @@
 package perfetto
 
 import (
+	"cmp"
 	"slices"
 
 	"flamebook/importers/internal/shared/sampled"
@@ -10,12 +11,16 @@ import (
 // mallocHeap is the heap whose measures have no prefix.
 const mallocHeap = "libc.malloc"
 
+// usualInterval is the bytes for each sample that Perfetto's heap_profile asks for.
+const usualInterval = 4096
+
 // heaps is what changed in each heap of each process, dump by dump.
 type heaps struct {
-	order   []heapKey
-	changes map[heapKey][]heapChange
-	faults  map[task][]string
-	faulty  []task
+	order     []heapKey
+	changes   map[heapKey][]heapChange
+	intervals map[heapKey]int64
+	faults    map[task][]string
+	faulty    []task
 }
 
 type heapChange struct {
@@ -24,7 +29,9 @@ type heapChange struct {
 	account
 }
 
-func newHeaps() heaps { return heaps{changes: map[heapKey][]heapChange{}, faults: map[task][]string{}} }
+func newHeaps() heaps {
+	return heaps{changes: map[heapKey][]heapChange{}, intervals: map[heapKey]int64{}, faults: map[task][]string{}}
+}
 
 func (h *heaps) add(key heapKey, change heapChange) {
 	if h.changes[key] == nil {
@@ -55,7 +62,7 @@ func (t *trace) recordHeaps(b *model.Builder) {
 			t.names.describe(entry, key.process, "")
 			entry.Partial = len(t.heaps.faults[key.process]) > 0
 		}
-		track, preferred := heapTrack(entry, key.name)
+		track, preferred := heapTrack(entry, key.name, cmp.Or(t.heaps.intervals[key], usualInterval))
 		if entry.Default == "" || key.name == mallocHeap {
 			entry.Default = preferred
 		}
@@ -72,7 +79,7 @@ func (t *trace) recordHeaps(b *model.Builder) {
 }
 
 // heapTrack also returns the name of the measure to open on.
-func heapTrack(entry *model.Draft, heap string) (*model.Recorder, string) {
+func heapTrack(entry *model.Draft, heap string, interval int64) (*model.Recorder, string) {
 	const totalSize, unreleasedSize, unreleasedCount = 0, 2, 3
 	prefix := heap + ":"
 	if heap == mallocHeap {
@@ -82,6 +89,9 @@ func heapTrack(entry *model.Draft, heap string) (*model.Recorder, string) {
 		{Name: prefix + "total_size", Unit: model.Bytes}, {Name: prefix + "total_count", Unit: model.Count},
 		{Name: prefix + "unreleased_size", Unit: model.Bytes}, {Name: prefix + "unreleased_count", Unit: model.Count},
 	}
+	// The counts are of samples, and are not scaled up as the sizes are.
+	entry.Describe(measures[totalSize].Name, model.Traits{Sampling: model.Periodic, Period: float64(interval)})
+	entry.Describe(measures[unreleasedSize].Name, model.Traits{Nature: model.Level, Sampling: model.Periodic, Period: float64(interval)})
 	if heap == artHeap {
 		track := entry.Track(measures[:unreleasedSize]...)
 		track.Dumps()

@@ -30,7 +30,9 @@ func (t *trace) recordGraphs(m *member.Member, b *model.Builder) error {
 		kind := fmt.Sprint("java-heap-", dumps[g.process])
 		entry := objects.Entry(m, b, t.names.part(g.process, kind), analysed, rereader(m.Limits, i))
 		t.names.describe(entry, g.process, kind)
-		entry.Set("dump_time", model.NumberValue(model.Whole(t.clocks.traceTime(g.at.clock, g.at.time)), model.Nanoseconds))
+		entry.Run, entry.Target = t.names.part(g.process, kind), t.names.target(g.process)
+		entry.Sequence = t.clocks.traceTime(g.at.clock, g.at.time)
+		entry.Set("dump_time", model.NumberValue(model.Whole(entry.Sequence), model.Nanoseconds))
 		entry.Set("unreachable_size", model.NumberValue(model.Whole(unreachable), model.Bytes))
 		entry.Partial = !g.whole
 		if entry.Partial {

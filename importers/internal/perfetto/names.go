@@ -59,6 +59,11 @@ func (n names) part(whose task, kind string) string {
 	return part
 }
 
+// target names a process in a way that holds from trace to trace.
+func (n names) target(process task) string {
+	return strings.TrimSpace(n.of(process) + " " + n.part(process, ""))
+}
+
 func (n names) processTree(machine uint64, data []byte) error {
 	return eachIn(data, func(m *wire.Message) {
 		if m.Number > 2 {

@@ -116,6 +116,9 @@ func (t *trace) recordSamples(b *model.Builder) {
 		if len(s.counters) > 0 {
 			entry.Default = cmp.Or(entry.Default, s.counters[0].Name)
 		}
+		for _, counter := range s.counters {
+			entry.Describe(counter.Name, standard.EachRecord)
+		}
 		track := entry.Track(append([]model.Measure{standard.Samples}, s.counters...)...)
 		track.Label(labels[s.run])
 		track.Reserve(len(s.stacks))

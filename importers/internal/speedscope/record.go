@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"flamebook/importers/internal/shared/standard"
 	"flamebook/model"
@@ -53,6 +54,7 @@ func (f *file) record(entry *model.Draft, p *profile) error {
 		f.builder.Warnf("values were rounded to %d decimal places", model.MaxDecimals)
 	}
 	if len(p.events) > 0 {
+		entry.Describe(s.measure.Name, standard.Exact)
 		return f.recordEvents(entry.Track(s.measure), p, s)
 	}
 	switch missing := len(p.ends) - len(p.weights); {
@@ -68,7 +70,26 @@ func (f *file) record(entry *model.Draft, p *profile) error {
 	case missing > 0:
 		f.builder.Warnf("%d stacks were left out because their weights are lost", missing)
 	}
+	if s != counts {
+		entry.Describe(s.measure.Name, model.Traits{Sampling: model.Periodic, Period: medianWeight(p.weights) * float64(max(1, s.nanos))})
+	}
 	return f.recordSamples(entry.Track(s.measure), p, s)
+}
+
+// medianWeight stands in for the sampling interval, which the file does not state. It is near
+// that even where a writer adds up equal stacks, since most stacks are rare.
+func medianWeight(weights []model.Amount) float64 {
+	sizes := make([]float64, 0, len(weights))
+	for _, weight := range weights {
+		if weight.Units != 0 {
+			sizes = append(sizes, math.Abs(weight.Float()))
+		}
+	}
+	if len(sizes) == 0 {
+		return 0
+	}
+	slices.Sort(sizes)
+	return sizes[(len(sizes)-1)/2]
 }
 
 // recordSamples gives them no times: many writers add up equal stacks, or leave out waiting.

@@ -1,6 +1,8 @@
 package v8
 
 import (
+	"cmp"
+	"flamebook/importers/internal/shared/jsonread"
 	"flamebook/importers/internal/shared/member"
 	"flamebook/importers/internal/shared/standard"
 	"flamebook/model"
@@ -12,20 +14,41 @@ func sniffHeapProfile(m *member.Member) bool { return m.HasJSON("head.selfSize")
 // that are not in it.
 func readHeapProfile(m *member.Member, b *model.Builder) error {
 	r, t := m.JSON(), tree{frames: newFrameTable(b)}
+	var smallest int64
 	for key := range r.Object() {
-		if key == "head" {
+		switch key {
+		case "head":
 			t.readNested(r)
+		case "samples":
+			smallest = smallestSample(r)
 		}
 	}
 	r.End()
 	if err := m.Salvage(b, r.Err(), len(t.nodes) > 1); err != nil {
 		return err
 	}
-	stacks, track := t.link(), fileEntry(m, b).Track(standard.InUseSpace)
+	entry := fileEntry(m, b)
+	stacks, track := t.link(), entry.Track(standard.InUseSpace)
 	for at, n := range t.nodes {
 		if n.self != 0 {
 			track.Add(stacks.At(at), n.self)
+			smallest = min(cmp.Or(smallest, n.self), n.self)
 		}
 	}
+	entry.Describe(standard.InUseSpace.Name, model.Traits{Nature: model.Level, Sampling: model.Periodic, Period: float64(max(0, smallest))})
 	return nil
+}
+
+// smallestSample stands in for the sampling interval, which the file does not state: V8 scales
+// the sample of a small object up to just that. Old files list no samples, and give 0.
+func smallestSample(r *jsonread.Reader) (smallest int64) {
+	for range r.Array() {
+		for key := range r.Object() {
+			if key == "size" {
+				size := r.Int()
+				smallest = min(cmp.Or(smallest, size), cmp.Or(size, smallest))
+			}
+		}
+	}
+	return smallest
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"flamebook/importers/internal/shared/jsonread"
+	"flamebook/importers/internal/shared/standard"
 	"flamebook/model"
 )
 
@@ -125,7 +126,7 @@ func (th *traceThread) recordSpans(b *model.Builder, entry *model.Draft, faults 
 	slices.SortStableFunc(th.spans, func(a, b span) int {
 		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(b.end, a.end))
 	})
-	n := nesting{track: entry.Track(spanMeasure), now: th.spans[0].start}
+	n := nesting{track: entry.Track(standard.Span), now: th.spans[0].start}
 	n.track.Lasting()
 	unnamed := b.Text("(unnamed)")
 	for _, s := range th.spans {

@@ -20,8 +20,6 @@ var (
 	Trace       = member.Format{Name: "trace", Sniff: sniffTrace, Read: readTrace}
 )
 
-var spanMeasure = model.Measure{Name: "span", Unit: model.Nanoseconds}
-
 // microseconds is the decimal places by which V8's times move to become nanoseconds.
 const microseconds = 3
 
@@ -39,6 +37,7 @@ func fileEntry(m *member.Member, b *model.Builder) *model.Draft {
 		id.Thread = "main"
 	}
 	thread.Describe(entry, id)
+	entry.Clock = id.PID
 	entry.Label = "" // the path also tells runs apart
 	if began, err := time.Parse("20060102150405", strings.Replace(match[1], ".", "", 1)); err == nil {
 		entry.Set(model.TimeColumn, model.TimeValue(began))

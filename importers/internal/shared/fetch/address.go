@@ -48,6 +48,12 @@ func (a Address) Host() string { return a.url.Host }
 // Path returns the path, without a slash at its end.
 func (a Address) Path() string { return strings.TrimRight(a.url.Path, "/") }
 
+// AsksDuration reports whether the address is that of a profile which lasts as long as it is
+// told to. Go's CPU profile does so by default.
+func (a Address) AsksDuration() bool {
+	return a.url.Query().Has("seconds") || strings.HasSuffix(a.Path(), "/pprof/profile")
+}
+
 // pprofParameters are those that net/http/pprof knows. Any other may be a token.
 var pprofParameters = []string{"seconds", "debug", "gc"}
 

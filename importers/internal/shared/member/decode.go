@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"flamebook/importers/internal/shared/limit"
+	"flamebook/importers/internal/shared/standard"
 	"flamebook/model"
 )
 
@@ -16,6 +17,7 @@ func NewBuilder(limits limit.Limits) *model.Builder {
 func (f *Format) Decode(m *Member, b *model.Builder) error {
 	err := f.Read(m, b)
 	if err == nil || b.Err() != nil {
+		standard.Describe(b.Drafts())
 		err = b.Finish()
 	}
 	switch {

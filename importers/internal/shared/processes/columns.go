@@ -84,7 +84,8 @@ func CheckpointRank(checkpoint string) int {
 // both parts, so that one sort puts the run in order.
 func SetMoment(draft *model.Draft, iteration int, checkpoint string) {
 	rank := CheckpointRank(checkpoint)
+	draft.Sequence = int64(iteration*(len(checkpoints)+2) + rank)
 	draft.Set("iteration", model.NumberValue(model.Whole(int64(iteration)), ""))
 	draft.Set("checkpoint", model.RankedText(checkpoint, rank))
-	draft.Set("moment", model.RankedText(strconv.Itoa(iteration)+" "+checkpoint, iteration*(len(checkpoints)+2)+rank))
+	draft.Set("moment", model.RankedText(strconv.Itoa(iteration)+" "+checkpoint, int(draft.Sequence)))
 }

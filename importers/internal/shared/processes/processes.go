@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"flamebook/importers/internal/shared/standard"
 	"flamebook/model"
 	"flamebook/model/memreport"
 )
@@ -113,7 +114,7 @@ const noTrees = "(no trees)"
 // Name is what the process is called when it is written again.
 func (r *Recorder) Record(draft *model.Draft, name string, p *Process) error {
 	b := r.builder
-	draft.Default = memreport.Explicit
+	draft.Default, draft.Kind = memreport.Explicit, standard.MemoryKind
 	tracks := map[model.Measure]*model.Recorder{}
 	for _, measure := range p.measures() {
 		tracks[measure] = draft.Track(measure)

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"flamebook/importers/internal/shared/standard"
 	"flamebook/importers/internal/shared/thread"
 	"flamebook/model"
 )
@@ -136,6 +137,7 @@ func (t *Thread) record(entry *model.Draft) {
 	slices.SortFunc(t.series, func(a, b series) int { return cmp.Compare(a.event.rank, b.event.rank) })
 	entry.Default = t.series[0].event.total.Name
 	for _, s := range t.series {
+		entry.Describe(s.event.total.Name, standard.EachRecord)
 		track := entry.Track(s.event.count, s.event.total)
 		track.Reserve(len(s.stacks))
 		for i, stack := range s.stacks {

@@ -1,4 +1,5 @@
-// Package standard names the measures that several formats record, so that their entries merge.
+// Package standard names the measures that several formats record, so that their entries merge,
+// and tells from an entry's measures what sort of profile it is.
 package standard
 
 import "flamebook/model"
@@ -9,6 +10,7 @@ var (
 	Wall       = model.Measure{Name: "wall", Unit: model.Nanoseconds}
 	CPU        = model.Measure{Name: "cpu", Unit: model.Nanoseconds}
 	Cycles     = model.Measure{Name: "cycles", Unit: model.Count}
+	Span       = model.Measure{Name: "span", Unit: model.Nanoseconds}
 	Bytes      = model.Measure{Name: "bytes", Unit: model.Bytes}
 	AllocSpace = model.Measure{Name: "alloc_space", Unit: model.Bytes}
 	InUseSpace = model.Measure{Name: "inuse_space", Unit: model.Bytes}

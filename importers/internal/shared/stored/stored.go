@@ -27,6 +27,7 @@ func Describe(entry *model.Draft, meta *store.Meta) {
 	if meta.Machine != "" {
 		entry.Set(store.MachineColumn, model.TextValue(meta.Machine))
 	}
+	describeRun(entry, meta)
 	SetOrigin(entry, meta.UID, meta.Image)
 	if entry.Identity != "" && meta.Part != "" {
 		entry.Identity += "#" + meta.Part
@@ -38,6 +39,34 @@ func Describe(entry *model.Draft, meta *store.Meta) {
 			entry.Set(cell.Column, cell.Value)
 		}
 	}
+}
+
+// TargetColumn names the program that a report was recorded from. The report's label begins with it.
+const TargetColumn = "target"
+
+// describeRun takes a recording's target from its column and type, which stores of every version
+// have. That gives the host and path of its URL, or has the name that the user gave in place of the host.
+func describeRun(entry *model.Draft, meta *store.Meta) {
+	profile, isProfile := strings.CutPrefix(meta.Type, store.ProfileTypePrefix)
+	if !isProfile {
+		entry.Target = meta.Machine
+		return
+	}
+	at := slices.IndexFunc(meta.Cells, func(cell model.Cell) bool { return cell.Column == TargetColumn })
+	if at < 0 {
+		return
+	}
+	target := meta.Cells[at].Value.String()
+	if !strings.HasPrefix(meta.Label, target+" · "+profile) {
+		return
+	}
+	if !strings.HasSuffix(target, "/pprof") {
+		target += "/debug/pprof"
+	}
+	if profile == "cpu" {
+		profile = "profile"
+	}
+	entry.Target, entry.AskedDuration = target+"/"+profile, entry.Value(model.DurationColumn) != model.Value{}
 }
 
 // isBookkeeping is true of a stored entry's ids, and of the names of folders and files that
