@@ -90,7 +90,8 @@ func TestScriptLocations(t *testing.T) {
 		"operator[]":                                  nil,
 	} {
 		got, ok := parseScript(location)
-		if kit.Equal(t, location, ok, want != nil); ok {
+		kit.Equal(t, location, ok, want != nil)
+		if ok {
 			kit.Equal(t, location, got, *want)
 		}
 	}

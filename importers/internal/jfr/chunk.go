@@ -58,11 +58,11 @@ func (c *chunk) nanoseconds(ticks int64) int64 {
 
 // eventAt returns the type of the event at a position, and a cursor over its fields.
 func (c *chunk) eventAt(at int) (typeID int64, fields cursor) {
-	fields = cursor{data: c.data, at: at}
-	if size := fields.varint(); size > int64(fields.at-at) && size <= int64(len(c.data)-at) {
-		fields.data = c.data[:at+int(size)]
+	fields = cursorAt(c.data, at)
+	if size := fields.varint(); size > int64(fields.At()-at) && size <= int64(len(c.data)-at) {
+		fields = cursorAt(c.data[:at+int(size)], fields.At())
 	} else {
-		fields.fail(fmt.Errorf("the event at byte %d has an impossible size", at))
+		fields.Fail(fmt.Errorf("the event at byte %d has an impossible size", at))
 	}
 	return fields.varint(), fields
 }
@@ -71,7 +71,7 @@ func (c *chunk) eventAt(at int) (typeID int64, fields cursor) {
 func (c *chunk) events(yield func(typeID int64, fields cursor) bool) {
 	for at := headerSize; at < c.end; {
 		typeID, fields := c.eventAt(at)
-		at = len(fields.data)
+		at = fields.End()
 		if !yield(typeID, fields) {
 			return
 		}
@@ -85,7 +85,7 @@ func (c *chunk) index() (err error) {
 	c.end = headerSize
 	for c.end < len(c.data) {
 		typeID, fields := c.eventAt(c.end)
-		err = fields.err
+		err = fields.Err()
 		if err != nil {
 			break
 		}
@@ -95,7 +95,7 @@ func (c *chunk) index() (err error) {
 		case typeID == constantsEvent:
 			constants = append(constants, fields)
 		}
-		c.end = len(fields.data)
+		c.end = fields.End()
 	}
 	if metadata == nil {
 		return cmp.Or(err, errors.New("it has no metadata"))
@@ -106,8 +106,8 @@ func (c *chunk) index() (err error) {
 	}
 	for _, fields := range constants {
 		c.indexConstants(&fields)
-		if fields.err != nil && err == nil {
-			err = fmt.Errorf("in its constants: %w", fields.err)
+		if fields.Err() != nil && err == nil {
+			err = fmt.Errorf("in its constants: %w", fields.Err())
 		}
 	}
 	return err
@@ -118,12 +118,12 @@ func (c *chunk) indexConstants(fields *cursor) {
 	for range 3 { // start, duration, and the distance to the event before
 		fields.varint()
 	}
-	fields.byte()
+	fields.Byte()
 	for range fields.count() {
 		id := fields.varint()
 		pool := c.classes[id]
 		if pool == nil {
-			fields.fail(fmt.Errorf("the class %d is not described", id))
+			fields.Fail(fmt.Errorf("the class %d is not described", id))
 			return
 		}
 		if pool.constants == nil {
@@ -131,9 +131,9 @@ func (c *chunk) indexConstants(fields *cursor) {
 		}
 		for range fields.count() {
 			key := fields.varint()
-			at := fields.at
+			at := fields.At()
 			pool.skip(fields, 0)
-			if fields.err != nil {
+			if fields.Err() != nil {
 				return
 			}
 			if _, known := pool.constants[key]; !known {

@@ -3,63 +3,39 @@ package jfr
 import (
 	"errors"
 	"unicode/utf16"
+
+	"flamebook/importers/internal/shared/binread"
 )
 
-var errOverrun = errors.New("a value runs past the end of its event")
+// cursor adds the primitives of an event.
+type cursor struct{ binread.Cursor }
 
-// cursor reads the primitives of an event. The first error sticks, and further values are zero.
-type cursor struct {
-	data []byte
-	at   int
-	err  error
-}
-
-func (c *cursor) fail(err error) {
-	c.at = len(c.data)
-	if c.err == nil {
-		c.err = err
-	}
-}
-
-func (c *cursor) take(n int) []byte {
-	if n > len(c.data)-c.at {
-		c.fail(errOverrun)
-		return nil
-	}
-	c.at += n
-	return c.data[c.at-n : c.at]
-}
-
-func (c *cursor) byte() byte {
-	if c.at >= len(c.data) {
-		c.fail(errOverrun)
-		return 0
-	}
-	c.at++
-	return c.data[c.at-1]
-}
+func cursorAt(data []byte, at int) cursor { return cursor{binread.New(data, at)} }
 
 // varint differs from protobuf's: a ninth byte is the last, and gives all its 8 bits.
 func (c *cursor) varint() (n int64) {
 	for shift := 0; shift < 56; shift += 7 {
-		b := c.byte()
+		b := c.Byte()
 		n |= int64(b&0x7f) << shift
 		if b < 0x80 {
 			return n
 		}
 	}
-	return n | int64(c.byte())<<56
+	return n | int64(c.Byte())<<56
 }
 
 // count reads a number of items, each of which takes at least a byte.
 func (c *cursor) count() int {
 	n := c.varint()
-	if n < 0 || n > int64(len(c.data)-c.at) {
-		c.fail(errOverrun)
+	if n < 0 || n > int64(c.End()-c.At()) {
+		c.Fail(binread.ErrOverrun)
 		return 0
 	}
 	return int(n)
 }
+
+// counted reads a length and that many bytes.
+func (c *cursor) counted() []byte { return c.Take(uint64(c.count())) }
 
 // The tags that begin a string.
 const (
@@ -74,30 +50,30 @@ const (
 var errStringTag = errors.New("a string has an unknown encoding")
 
 func (c *cursor) skipString() {
-	switch c.byte() {
+	switch c.Byte() {
 	case nullString, emptyString:
 	case pooledString:
 		c.varint()
 	case utf8String, latin1String:
-		c.take(c.count())
+		c.counted()
 	case utf16String:
 		for range c.count() {
 			c.varint()
 		}
 	default:
-		c.fail(errStringTag)
+		c.Fail(errStringTag)
 	}
 }
 
 // string reads a string that is written in place.
 func (c *cursor) string() string {
 	var units []uint16
-	switch c.byte() {
+	switch c.Byte() {
 	case nullString, emptyString:
 	case utf8String:
-		return string(c.take(c.count()))
+		return string(c.counted())
 	case latin1String:
-		for _, b := range c.take(c.count()) {
+		for _, b := range c.counted() {
 			units = append(units, uint16(b))
 		}
 	case utf16String:
@@ -105,7 +81,7 @@ func (c *cursor) string() string {
 			units = append(units, uint16(c.varint()))
 		}
 	default:
-		c.fail(errStringTag)
+		c.Fail(errStringTag)
 	}
 	return string(utf16.Decode(units))
 }

@@ -108,14 +108,14 @@ func (rec *recording) add(c *chunk) error {
 	}
 	names, threads, pid := newResolver(rec.builder), map[value]*javaThread{}, int64(0)
 	for typeID, fields := range c.events {
-		event := value{c, c.classes[typeID], fields.at}
+		event := value{c, c.classes[typeID], fields.At()}
 		kind := kinds[event.class]
 		if typeID <= constantsEvent || event.isNull() || kind == nil && event.class.name != "jdk.JVMInformation" {
 			continue
 		}
 		event.class.skip(&fields, 0)
-		if fields.err != nil {
-			err = cmp.Or(err, fmt.Errorf("the event at byte %d: %w", event.at, fields.err))
+		if fields.Err() != nil {
+			err = cmp.Or(err, fmt.Errorf("the event at byte %d: %w", event.at, fields.Err()))
 		} else if kind == nil {
 			pid = event.field("pid").number()
 		} else {

@@ -46,7 +46,8 @@ func TestSamples(t *testing.T) {
 				for _, want := range measure.Threads {
 					want.Name = cmp.Or(want.Name, "unknown thread")
 					e, name, allowed := want.Find(t, c), measureOf[measure.Name], 0.0
-					if seen[e] = true; measure.Unit == "nanoseconds" {
+					seen[e] = true
+					if measure.Unit == "nanoseconds" {
 						allowed = want.Samples
 					}
 					if name == "tlab_space" {
@@ -95,14 +96,14 @@ func TestOracleFormatIsRefused(t *testing.T) {
 }
 
 func TestPrimitives(t *testing.T) {
-	r := cursor{data: []byte("\xff\xff\xff\xff\xff\xff\xff\xff\xff" + "\x85\x80\x80\x00" + "\x05\x01\xe8" + "\x04\x02\xbd\xb0\x03\x80\xbc\x03" + "\x03\x09ab")}
+	r := cursorAt([]byte("\xff\xff\xff\xff\xff\xff\xff\xff\xff"+"\x85\x80\x80\x00"+"\x05\x01\xe8"+"\x04\x02\xbd\xb0\x03\x80\xbc\x03"+"\x03\x09ab"), 0)
 	kit.Equal(t, "nine bytes", r.varint(), -1)
 	kit.Equal(t, "padded", r.varint(), 5)
 	kit.Equal(t, "Latin-1", r.string(), "è")
 	kit.Equal(t, "a surrogate pair", r.string(), "😀")
-	kit.Must(t, r.err)
+	kit.Must(t, r.Err())
 	kit.Equal(t, "too long", r.string(), "")
-	kit.Equal(t, "failed", r.err != nil, true)
+	kit.Equal(t, "failed", r.Err() != nil, true)
 }
 
 func TestTicksDoNotOverflow(t *testing.T) {
@@ -114,9 +115,9 @@ func TestTicksDoNotOverflow(t *testing.T) {
 func TestAClassThatContainsItself(t *testing.T) {
 	loop := &class{}
 	loop.fields = []field{{class: loop}, {class: loop}}
-	r := cursor{data: []byte{1}}
+	r := cursorAt([]byte{1}, 0)
 	loop.skip(&r, 0)
-	kit.Equal(t, "failed", r.err != nil, true)
+	kit.Equal(t, "failed", r.Err() != nil, true)
 }
 
 func TestClassNames(t *testing.T) {

@@ -49,7 +49,7 @@ func (c *chunk) readMetadata(r *cursor) error {
 		r.varint()
 	}
 	var texts []string
-	for n := r.count(); len(texts) < n && r.err == nil; {
+	for n := r.count(); len(texts) < n && r.Err() == nil; {
 		texts = append(texts, r.string())
 	}
 	text := func() string {
@@ -57,12 +57,12 @@ func (c *chunk) readMetadata(r *cursor) error {
 		if uint64(index) < uint64(len(texts)) {
 			return texts[index]
 		}
-		r.fail(errors.New("a name is missing"))
+		r.Fail(errors.New("a name is missing"))
 		return ""
 	}
 	c.classes = map[int64]*class{}
 	attributes := map[string]string{}
-	for open := []openElement{{children: 1}}; len(open) > 0 && r.err == nil; {
+	for open := []openElement{{children: 1}}; len(open) > 0 && r.Err() == nil; {
 		parent := &open[len(open)-1]
 		parent.children--
 		if parent.children < 0 {
@@ -77,8 +77,8 @@ func (c *chunk) readMetadata(r *cursor) error {
 		}
 		open = append(open, openElement{r.count(), c.describe(name, attributes, parent.class)})
 	}
-	if r.err != nil {
-		return r.err
+	if r.Err() != nil {
+		return r.Err()
 	}
 	return c.linkFields()
 }
@@ -135,16 +135,16 @@ func (c *class) skip(r *cursor, depth int) {
 	case varintForm:
 		r.varint()
 	case byteForm:
-		r.byte()
+		r.Byte()
 	case floatForm:
-		r.take(4)
+		r.Take(4)
 	case doubleForm:
-		r.take(8)
+		r.Take(8)
 	case structForm:
 		if depth > deepest || depth > 0 && len(c.fields) == 0 {
-			r.fail(errLayout)
+			r.Fail(errLayout)
 		}
-		for i := 0; i < len(c.fields) && r.err == nil; i++ {
+		for i := 0; i < len(c.fields) && r.Err() == nil; i++ {
 			c.fields[i].skip(r, depth)
 		}
 	}
@@ -155,7 +155,7 @@ func (f *field) skip(r *cursor, depth int) {
 	if f.isArray {
 		n = r.count()
 	}
-	for ; n > 0 && r.err == nil; n-- {
+	for ; n > 0 && r.Err() == nil; n-- {
 		f.skipItem(r, depth)
 	}
 }

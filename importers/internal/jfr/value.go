@@ -10,7 +10,7 @@ type value struct {
 
 func (v value) isNull() bool { return v.class == nil }
 
-func (v value) cursor() cursor { return cursor{data: v.chunk.data, at: v.at} }
+func (v value) cursor() cursor { return cursorAt(v.chunk.data, v.at) }
 
 // seek goes by name, because writers differ in their fields and in the order of them.
 func (v value) seek(name string) (*field, cursor) {
@@ -52,7 +52,7 @@ func (c *chunk) item(f *field, r cursor) value {
 	if f.pooled {
 		return c.constant(f.class, r.varint())
 	}
-	return value{c, f.class, r.at}
+	return value{c, f.class, r.At()}
 }
 
 func (c *chunk) constant(pool *class, key int64) value {
@@ -69,7 +69,7 @@ func (v value) number() int64 {
 	}
 	switch r := v.cursor(); v.class.form {
 	case byteForm:
-		return int64(r.byte())
+		return int64(r.Byte())
 	case varintForm:
 		if v.class.name == "int" {
 			return int64(int32(r.varint()))
@@ -92,7 +92,7 @@ func (v value) text() string {
 			return ""
 		default:
 			r := v.cursor()
-			if tag := r; tag.byte() == pooledString {
+			if tag := r; tag.Byte() == pooledString {
 				v = v.chunk.constant(v.class, tag.varint())
 				continue
 			}

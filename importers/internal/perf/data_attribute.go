@@ -69,11 +69,11 @@ var standardEvents = [][]string{
 }
 
 func parseAttribute(data []byte) *attribute {
-	c := cursor{rest: data}
-	kind, _, config := c.u32(), c.u32(), c.u64()
-	a := &attribute{period: c.u64(), fields: c.u64(), reading: c.u64(), flags: c.u64()}
+	c := cursorOver(data)
+	kind, _, config := c.Uint32(), c.Uint32(), c.Uint64()
+	a := &attribute{period: c.Uint64(), fields: c.Uint64(), reading: c.Uint64(), flags: c.Uint64()}
 	c.words(3, 1)
-	a.branches, a.name = c.u64(), fmt.Sprintf("event-%d-%#x", kind, config)
+	a.branches, a.name = c.Uint64(), fmt.Sprintf("event-%d-%#x", kind, config)
 	if uint64(kind) < uint64(len(standardEvents)) && config < uint64(len(standardEvents[kind])) {
 		a.name = standardEvents[kind][config]
 	}
@@ -103,11 +103,11 @@ func (f *dataFile) attributeOf(body []byte) *attribute {
 	if len(f.attributes) == 1 || first.fields&(identifierField|idField) == 0 {
 		return first
 	}
-	c := cursor{rest: body}
+	c := cursorOver(body)
 	if first.fields&identifierField == 0 {
 		c.words(first.count(ipField|tidField|timeField|addressField), 1)
 	}
-	return f.byID[c.u64()]
+	return f.byID[c.Uint64()]
 }
 
 // timeOf returns the time in the trailer of a record that is no sample, or 0.
@@ -116,7 +116,7 @@ func (f *dataFile) timeOf(body []byte) uint64 {
 		if n*8 > uint64(len(body)) {
 			return 0
 		}
-		return (&cursor{rest: body[uint64(len(body))-n*8:]}).u64()
+		return cursorOver(body[uint64(len(body))-n*8:]).Uint64()
 	}
 	if len(f.attributes) == 0 {
 		return 0

@@ -30,7 +30,7 @@ type dataFile struct {
 
 type section struct{ offset, size uint64 }
 
-func (c *cursor) section() section { return section{c.u64(), c.u64()} }
+func (c *cursor) section() section { return section{c.Uint64(), c.Uint64()} }
 
 // The features that are read, by their bit.
 const (
@@ -57,21 +57,21 @@ func readFileHeader(in *io.SectionReader, limits limit.Limits) (*dataFile, error
 	if err != nil {
 		return nil, err
 	}
-	if string(header.take(8)) == swappedMagic {
+	if string(header.Take(8)) == swappedMagic {
 		return nil, errors.New("recorded on a big-endian machine; open the output of " + scriptAdvice)
 	}
-	if header.u64() == pipeHeaderSize {
+	if header.Uint64() == pipeHeaderSize {
 		f.records = section{pipeHeaderSize, uint64(in.Size()) - pipeHeaderSize}
 		return f, nil
 	}
-	entrySize, attributes := header.u64(), header.section()
+	entrySize, attributes := header.Uint64(), header.section()
 	f.records = header.section()
 	header.section()
 	for i := range f.features {
-		f.features[i] = header.u64()
+		f.features[i] = header.Uint64()
 	}
 	switch {
-	case header.short || f.records.offset > uint64(in.Size()):
+	case header.Err() != nil || f.records.offset > uint64(in.Size()):
 		return nil, f.cutShort()
 	case f.features[2] != 0:
 		return nil, errors.New("recorded by simpleperf; open the output of simpleperf report-sample --protobuf --show-callchain")
@@ -107,7 +107,7 @@ func (f *dataFile) read(s section) (*cursor, error) {
 	if n, err := f.in.ReadAt(data, int64(s.offset)); n < len(data) {
 		return nil, err
 	}
-	return &cursor{rest: data}, nil
+	return cursorOver(data), nil
 }
 
 func (f *dataFile) readAttributes(s section, entrySize uint64) error {
@@ -118,8 +118,8 @@ func (f *dataFile) readAttributes(s section, entrySize uint64) error {
 	if entrySize < smallestAttribute+sectionSize || s.size%entrySize != 0 {
 		return errors.New("the header is damaged: its list of events has an impossible size")
 	}
-	for len(entries.rest) > 0 {
-		fields := entries.take(entrySize - sectionSize)
+	for len(entries.Rest()) > 0 {
+		fields := entries.Take(entrySize - sectionSize)
 		ids, err := f.read(entries.section())
 		if err != nil {
 			return err
@@ -132,8 +132,8 @@ func (f *dataFile) readAttributes(s section, entrySize uint64) error {
 func (f *dataFile) addAttribute(fields []byte, ids *cursor) {
 	a := parseAttribute(fields)
 	f.attributes = append(f.attributes, a)
-	for len(ids.rest) > 0 {
-		f.byID[ids.u64()] = a
+	for len(ids.Rest()) > 0 {
+		f.byID[ids.Uint64()] = a
 	}
 }
 
@@ -164,9 +164,9 @@ func (f *dataFile) readFeatures() error {
 func (f *dataFile) feature(feature uint64, c *cursor) {
 	switch feature {
 	case buildIDFeature:
-		for len(c.rest) > 0 {
-			_, misc, size := c.u32(), c.u16(), c.u16()
-			f.buildID(misc, &cursor{rest: c.take(uint64(size) - recordHeaderSize)})
+		for len(c.Rest()) > 0 {
+			_, misc, size := c.Uint32(), c.Uint16(), c.Uint16()
+			f.buildID(misc, cursorOver(c.Take(uint64(size)-recordHeaderSize)))
 		}
 	case hostFeature:
 		f.host = c.text()
@@ -176,15 +176,15 @@ func (f *dataFile) feature(feature uint64, c *cursor) {
 		f.version = c.text()
 	case commandFeature:
 		var words []string
-		for count := c.u32(); count > 0 && !c.short; count-- {
+		for count := c.Uint32(); count > 0 && c.Err() == nil; count-- {
 			words = append(words, c.text())
 		}
 		f.command = strings.Join(words, " ")
 	case eventNamesFeature:
-		count, size := c.u32(), c.u32()
+		count, size := c.Uint32(), c.Uint32()
 		for _, a := range f.attributes[:min(uint64(count), uint64(len(f.attributes)))] {
-			c.take(uint64(size))
-			ids, name := c.u32(), c.text()
+			c.Take(uint64(size))
+			ids, name := c.Uint32(), c.text()
 			c.words(uint64(ids), 1)
 			if name != "" {
 				a.name = name
@@ -198,12 +198,12 @@ func (f *dataFile) feature(feature uint64, c *cursor) {
 func (f *dataFile) buildID(misc uint16, c *cursor) {
 	const room, longest, hasLength = 24, 20, 0x8000
 	c.id()
-	if id := c.take(room); id != nil {
+	if id := c.Take(room); id != nil {
 		length := byte(longest)
 		if misc&hasLength != 0 {
 			length = min(longest, id[longest])
 		}
-		f.buildIDs[terminated(c.rest)] = hex.EncodeToString(id[:length])
+		f.buildIDs[terminated(c.Rest())] = hex.EncodeToString(id[:length])
 	}
 }
 

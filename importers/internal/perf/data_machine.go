@@ -47,19 +47,19 @@ func (m *machine) fork(parent, child int64) {
 
 func (m *machine) mapFile(r record) {
 	const hasBuildID, longestBuildID = 0x4000, 20
-	c := cursor{rest: r.body}
+	c := cursorOver(r.body)
 	pid, _ := c.id(), c.id()
-	start, length, offset := c.u64(), c.u64(), c.u64()
+	start, length, offset := c.Uint64(), c.Uint64(), c.Uint64()
 	var buildID string
 	if r.kind == mmap2Record {
-		if identity := c.take(32); identity != nil && r.misc&hasBuildID != 0 {
+		if identity := c.Take(32); identity != nil && r.misc&hasBuildID != 0 {
 			buildID = hex.EncodeToString(identity[4 : 4+min(identity[0], longestBuildID)])
 		}
 	}
-	path := strings.TrimSuffix(terminated(c.rest), deletedSuffix)
+	path := strings.TrimSuffix(terminated(c.Rest()), deletedSuffix)
 	added := mapping{start: start, end: start + min(length, ^start), offset: offset}
 	switch {
-	case c.short:
+	case c.Err() != nil:
 	case pid == -1:
 		added.offset, added.module = 0, m.library.kernelModule(path, buildID, start, offset)
 		m.kernel.add(added)
@@ -72,8 +72,8 @@ func (m *machine) mapFile(r record) {
 // mapKernelSymbol adds code that the kernel made while running, such as a BPF program.
 func (m *machine) mapKernelSymbol(c *cursor) {
 	const removed = 1
-	start, length, _, flags := c.u64(), c.u32(), c.u16(), c.u16()
-	if name := terminated(c.rest); flags&removed == 0 && name != "" {
+	start, length, _, flags := c.Uint64(), c.Uint32(), c.Uint16(), c.Uint16()
+	if name := terminated(c.Rest()); flags&removed == 0 && name != "" {
 		m.kernel.add(mapping{start: start, end: start + min(uint64(length), ^start), module: m.library.singleFunction(name)})
 	}
 }

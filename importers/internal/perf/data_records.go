@@ -54,18 +54,18 @@ func (rs *records) next() (record, error) {
 	if _, err := io.ReadFull(rs.in, rs.body[:recordHeaderSize]); err != nil {
 		return record{}, err
 	}
-	c := cursor{rest: rs.body[:recordHeaderSize]}
-	r, size := record{kind: c.u32(), misc: c.u16()}, c.u16()
+	c := cursorOver(rs.body[:recordHeaderSize])
+	r, size := record{kind: c.Uint32(), misc: c.Uint16()}, c.Uint16()
 	if size < recordHeaderSize {
 		return record{}, errors.New("a record is damaged: it is shorter than its header")
 	}
 	r.body = rs.body[:size-recordHeaderSize]
 	_, err := io.ReadFull(rs.in, r.body)
-	c.rest = r.body
+	c = cursorOver(r.body)
 	if err == nil && r.kind == tracingDataRecord {
-		_, err = io.CopyN(io.Discard, rs.in, int64(c.u32()))
+		_, err = io.CopyN(io.Discard, rs.in, int64(c.Uint32()))
 	} else if err == nil && r.kind == hardwareTraceRecord {
-		_, err = io.CopyN(io.Discard, rs.in, int64(c.u64()))
+		_, err = io.CopyN(io.Discard, rs.in, int64(c.Uint64()))
 	}
 	if errors.Is(err, io.EOF) {
 		err = io.ErrUnexpectedEOF
@@ -91,9 +91,9 @@ func (p *payloads) fill() error {
 		case r.kind == compressedRecord:
 			p.rest = r.body
 		case r.kind == compressed2Record:
-			c := cursor{rest: r.body}
-			p.rest = c.take(c.u64())
-			if c.short {
+			c := cursorOver(r.body)
+			p.rest = c.Take(c.Uint64())
+			if c.Err() != nil {
 				p.err = errors.New("a compressed record is damaged")
 			}
 		default:

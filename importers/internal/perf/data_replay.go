@@ -111,25 +111,25 @@ func (r *replay) enqueue(item queued) {
 // note reads the records whose order does not matter.
 func (r *replay) note(rec record) {
 	const nameUpdate = 2
-	c := &cursor{rest: rec.body}
+	c := cursorOver(rec.body)
 	switch rec.kind {
 	case lostRecord:
-		c.u64()
-		r.lostRecords += c.u64()
+		c.Uint64()
+		r.lostRecords += c.Uint64()
 	case lostSamplesRecord:
-		r.lostSamples += c.u64()
+		r.lostSamples += c.Uint64()
 	case attributeRecord:
 		// A second replay meets the attributes of the first.
-		if size := (&cursor{rest: rec.body}).u64() >> 32; !r.begun && !r.withoutPerf {
-			r.file.addAttribute(c.take(size), c)
+		if size := cursorOver(rec.body).Uint64() >> 32; !r.begun && !r.withoutPerf {
+			r.file.addAttribute(c.Take(size), c)
 		}
 	case featureRecord:
-		r.file.feature(c.u64(), c)
+		r.file.feature(c.Uint64(), c)
 	case buildIDRecord:
 		r.file.buildID(rec.misc, c)
 	case eventUpdateRecord:
-		if kind, a := c.u64(), r.file.byID[c.u64()]; kind == nameUpdate && a != nil {
-			a.name = cmp.Or(terminated(c.rest), a.name)
+		if kind, a := c.Uint64(), r.file.byID[c.Uint64()]; kind == nameUpdate && a != nil {
+			a.name = cmp.Or(terminated(c.Rest()), a.name)
 		}
 	}
 }
@@ -146,14 +146,14 @@ func (r *replay) apply(item queued) {
 		}
 		return
 	}
-	c := &cursor{rest: item.body}
+	c := cursorOver(item.body)
 	switch item.kind {
 	case mmapRecord, mmap2Record:
 		r.machine.mapFile(item.record)
 	case kernelSymbolRecord:
 		r.machine.mapKernelSymbol(c)
 	case commRecord:
-		r.thread(c.id(), c.id()).Name = terminated(c.rest)
+		r.thread(c.id(), c.id()).Name = terminated(c.Rest())
 	case forkRecord:
 		const madeUp = 0x2000 // by perf, for a process that ran already and lists its own mappings
 		pid, parent, tid, parentTID := c.id(), c.id(), c.id(), c.id()
@@ -163,8 +163,8 @@ func (r *replay) apply(item queued) {
 			r.machine.fork(parent, pid)
 		}
 	case deferredChainRecord:
-		cookie := c.u64()
-		r.completeDeferred(func(s *sample) bool { own, _ := s.cookie(); return own == cookie }, c.words(c.u64(), 1))
+		cookie := c.Uint64()
+		r.completeDeferred(func(s *sample) bool { own, _ := s.cookie(); return own == cookie }, c.words(c.Uint64(), 1))
 	}
 }
 

@@ -29,30 +29,30 @@ func (f *dataFile) parseSample(r record) (*sample, error) {
 	}
 	s := &sample{attribute: a, pid: sampled.Unknown, tid: sampled.Unknown, time: sampled.Unknown, period: a.period}
 	s.kernel = r.misc&modeMask == kernelMode
-	c := cursor{rest: r.body}
+	c := cursorOver(r.body)
 	c.words(a.count(identifierField), 1)
 	if a.fields&ipField != 0 {
-		s.ip = c.u64()
+		s.ip = c.Uint64()
 	}
 	if a.fields&tidField != 0 {
 		s.pid, s.tid = c.id(), c.id()
 	}
 	if a.fields&timeField != 0 {
-		s.time = int64(c.u64() & math.MaxInt64)
+		s.time = int64(c.Uint64() & math.MaxInt64)
 	}
 	c.words(a.count(addressField|idField|streamField|cpuField), 1)
 	if a.fields&periodField != 0 {
-		s.period = c.u64()
+		s.period = c.Uint64()
 	} else if !a.weighted() {
 		s.period = 1
 	}
 	if a.fields&readField != 0 {
-		s.readings = parseReadings(&c, a.reading)
+		s.readings = parseReadings(c, a.reading)
 	}
 	if a.fields&chainField != 0 {
-		s.chain = bytes.Clone(c.words(c.u64(), 1))
+		s.chain = bytes.Clone(c.words(c.Uint64(), 1))
 	}
-	if c.short {
+	if c.Err() != nil {
 		return nil, errors.New("a sample is shorter than its fields")
 	}
 	return s, nil
@@ -63,15 +63,15 @@ func parseReadings(c *cursor, parts uint64) (readings []reading) {
 		if parts&part == 0 {
 			return 0
 		}
-		return c.u64()
+		return c.Uint64()
 	}
-	first, _, _ := c.u64(), optional(enabledPart), optional(runningPart)
+	first, _, _ := c.Uint64(), optional(enabledPart), optional(runningPart)
 	if parts&groupPart == 0 {
 		id, _ := optional(idPart), optional(lostPart)
 		return []reading{{id, first}}
 	}
-	for count := first; count > 0 && !c.short; count-- {
-		value, id, _ := c.u64(), optional(idPart), optional(lostPart)
+	for count := first; count > 0 && c.Err() == nil; count-- {
+		value, id, _ := c.Uint64(), optional(idPart), optional(lostPart)
 		readings = append(readings, reading{id, value})
 	}
 	return readings
@@ -90,7 +90,7 @@ func (s *sample) cookie() (cookie uint64, deferred bool) {
 	if len(s.chain) < 16 {
 		return 0, false
 	}
-	end := cursor{rest: s.chain[len(s.chain)-16:]}
-	deferred = end.u64() == deferredMarker
-	return end.u64(), deferred
+	end := cursorOver(s.chain[len(s.chain)-16:])
+	deferred = end.Uint64() == deferredMarker
+	return end.Uint64(), deferred
 }

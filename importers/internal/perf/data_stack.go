@@ -67,8 +67,8 @@ func (r *replay) stack(s *sample) (stack model.StackID) {
 	}
 	r.frames = r.frames[:0]
 	space, isReturn := own, false
-	for chain := (cursor{rest: s.chain}); len(chain.rest) > 0; {
-		switch address := chain.u64(); {
+	for chain := cursorOver(s.chain); len(chain.Rest()) > 0; {
+		switch address := chain.Uint64(); {
 		case address < lowestMarker:
 			r.frames, isReturn = append(r.frames, r.machine.frames(space, s.pid, address, isReturn)), true
 		case address == kernelMarker:

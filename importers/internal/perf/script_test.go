@@ -180,7 +180,8 @@ func TestMemoryForEachSample(t *testing.T) {
 		return int64(after.HeapAlloc) - int64(before.HeapAlloc)
 	}
 	each := (held(10) - held(1)) / int64(9*samples)
-	if t.Logf("%d bytes for each sample", each); each > 32 {
+	t.Logf("%d bytes for each sample", each)
+	if each > 32 {
 		t.Fail()
 	}
 }

@@ -48,7 +48,8 @@ func TestSamples(t *testing.T) {
 		m := formattest.Member(name, kit.ReadFile(t, folder+"/"+name))
 		kit.Equal(t, name+" is claimed", Format.Sniff(m), true)
 		c, err := formattest.Read(Format, m)
-		if kit.Equal(t, name+" is refused", err != nil, file.Speedscope.Error); err != nil {
+		kit.Equal(t, name+" is refused", err != nil, file.Speedscope.Error)
+		if err != nil {
 			continue
 		}
 		kit.Equal(t, "entries", len(c.Entries), len(file.Speedscope.Profiles))
