@@ -97,6 +97,9 @@ func TestRecordAndReopen(t *testing.T) {
 	kit.Equal(t, "entries of both stores", len(load.Paths(t, plan.Stores...).Entries), 2*6)
 	for _, e := range reopened.Entries {
 		kit.Equal(t, "names", e.Value("target").String()+" "+e.Value("machine").String(), "Web web")
+		run, endpoint := reopened.RunOf(e), strings.NewReplacer("pprof-cpu", "profile", "pprof-", "").Replace(e.Value("type").String())
+		kit.Equal(t, "the run's target", run.Target, "Web/debug/pprof/"+endpoint)
+		kit.Equal(t, endpoint+" has an asked duration", run.AskedDuration, endpoint != "heap" && endpoint != "goroutine")
 		kit.Equal(t, "file", e.Value("file").String(), e.Value("type").String()+".pb.gz")
 		p, err := profile.ParseData(kit.ReadFile(t, filepath.Join(plan.Stores[1], e.Value("path").String())))
 		kit.Must(t, err)
