@@ -19,6 +19,7 @@ import (
 	"flamebook/importers/internal/shared/member"
 	"flamebook/importers/internal/simpleperf"
 	"flamebook/importers/internal/speedscope"
+	"flamebook/importers/internal/traceevent"
 	"flamebook/importers/internal/v8"
 )
 
@@ -36,7 +37,7 @@ var formats = []*member.Format{
 	&awsy.Format,
 	&awsy.Summary,
 	&speedscope.Format,
-	&v8.Trace,
+	&traceevent.Format,
 	&v8.HeapProfile,
 	&v8.CPUProfile,
 	&gecko.Format,

@@ -2,9 +2,11 @@ package v8
 
 import (
 	"cmp"
+
 	"flamebook/importers/internal/shared/jsonread"
 	"flamebook/importers/internal/shared/member"
 	"flamebook/importers/internal/shared/standard"
+	"flamebook/importers/internal/shared/v8profile"
 	"flamebook/model"
 )
 
@@ -13,27 +15,25 @@ func sniffHeapProfile(m *member.Member) bool { return m.HasJSON("head.selfSize")
 // readHeapProfile takes the bytes from the tree alone: real files list samples of nodes
 // that are not in it.
 func readHeapProfile(m *member.Member, b *model.Builder) error {
-	r, t := m.JSON(), tree{frames: newFrameTable(b)}
+	r, t := m.JSON(), v8profile.NewTree(v8profile.NewFrames(b))
 	var smallest int64
 	for key := range r.Object() {
 		switch key {
 		case "head":
-			t.readNested(r)
+			t.ReadNested(r)
 		case "samples":
 			smallest = smallestSample(r)
 		}
 	}
 	r.End()
-	if err := m.Salvage(b, r.Err(), len(t.nodes) > 1); err != nil {
+	if err := m.Salvage(b, r.Err(), t.Len() > 1); err != nil {
 		return err
 	}
 	entry := fileEntry(m, b)
-	stacks, track := t.link(), entry.Track(standard.InUseSpace)
-	for at, n := range t.nodes {
-		if n.self != 0 {
-			track.Add(stacks.At(at), n.self)
-			smallest = min(cmp.Or(smallest, n.self), n.self)
-		}
+	track := entry.Track(standard.InUseSpace)
+	for stack, size := range t.Selves() {
+		track.Add(stack, size)
+		smallest = min(cmp.Or(smallest, size), size)
 	}
 	entry.Describe(standard.InUseSpace.Name, model.Traits{Nature: model.Level, Sampling: model.Periodic, Period: float64(max(0, smallest))})
 	return nil

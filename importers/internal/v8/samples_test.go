@@ -10,6 +10,7 @@ import (
 
 	"flamebook/importers/internal/formattest"
 	"flamebook/importers/internal/shared/v8frame"
+	"flamebook/importers/internal/traceevent"
 	"flamebook/model"
 	"flamebook/testdata/kit"
 )
@@ -119,10 +120,10 @@ func TestHeapProfileSamples(t *testing.T) {
 
 func TestProfilesInTraceSamples(t *testing.T) {
 	for path, file := range expectedSamples(t, ".json.gz", 3) {
-		c := formattest.File(t, Trace, path)
+		c := formattest.File(t, traceevent.Format, path)
 		var runs []*model.Entry
 		for _, e := range c.Entries {
-			runs = append(runs, c.Split(e, runLabel)...)
+			runs = append(runs, c.Split(e, "run")...)
 		}
 		runs = slices.DeleteFunc(runs, func(e *model.Entry) bool { return kit.Total(kit.Lens(t, c, "samples"), e) == 0 })
 		kit.Equal(t, "runs", len(runs), len(file.CPUProfiles))
@@ -139,7 +140,7 @@ func TestProfilesInTraceSamples(t *testing.T) {
 
 func TestTraceEventSamples(t *testing.T) {
 	for path, file := range expectedSamples(t, "trace-event/", 7) {
-		c := formattest.File(t, Trace, path)
+		c := formattest.File(t, traceevent.Format, path)
 		kit.Equal(t, path, len(c.Entries), len(file.Speedscope.Profiles))
 		for i, want := range file.Speedscope.Profiles {
 			e := c.Entries[i]

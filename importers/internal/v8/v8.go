@@ -1,5 +1,4 @@
-// Package v8 reads what V8's profilers write: CPU profiles, sampling heap profiles, and
-// the trace JSON that Chrome, Node and many other tools share.
+// Package v8 reads the files that V8's profilers write: CPU profiles and sampling heap profiles.
 package v8
 
 import (
@@ -13,15 +12,11 @@ import (
 	"flamebook/model"
 )
 
-// The three formats.
+// The two formats.
 var (
 	CPUProfile  = member.Format{Name: "cpuprofile", Sniff: sniffCPUProfile, Read: readCPUProfile}
 	HeapProfile = member.Format{Name: "heapprofile", Sniff: sniffHeapProfile, Read: readHeapProfile}
-	Trace       = member.Format{Name: "trace", Sniff: sniffTrace, Read: readTrace}
 )
-
-// microseconds is the decimal places by which V8's times move to become nanoseconds.
-const microseconds = 3
 
 var nodeFileName = regexp.MustCompile(`^(?:CPU|Heap)\.(\d{8}\.\d{6})\.(\d+)\.(\d+)\.\d+\.`)
 

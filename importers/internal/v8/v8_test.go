@@ -8,6 +8,7 @@ import (
 
 	"flamebook/importers/internal/formattest"
 	"flamebook/importers/internal/shared/member"
+	"flamebook/importers/internal/traceevent"
 	"flamebook/model"
 	"flamebook/testdata/kit"
 	"flamebook/testdata/large"
@@ -24,7 +25,6 @@ type stacks = map[string]float64
 
 func FuzzCPUProfile(f *testing.F)  { formattest.Fuzz(f, CPUProfile, cpuFixture, oldFixture) }
 func FuzzHeapProfile(f *testing.F) { formattest.Fuzz(f, HeapProfile, heapFixture) }
-func FuzzTrace(f *testing.F)       { formattest.Fuzz(f, Trace, traceFixture) }
 
 func TestFixtures(t *testing.T) {
 	for name, test := range map[string]struct {
@@ -32,7 +32,7 @@ func TestFixtures(t *testing.T) {
 		measure string
 	}{
 		cpuFixture: {CPUProfile, "samples"}, oldFixture: {CPUProfile, "samples"},
-		heapFixture: {HeapProfile, "inuse_space"}, traceFixture: {Trace, "samples"},
+		heapFixture: {HeapProfile, "inuse_space"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			data := kit.ReadFile(t, kit.Fixture(name))
@@ -41,7 +41,7 @@ func TestFixtures(t *testing.T) {
 			formattest.KeysSorted(t, test.format, name)
 			formattest.Damaged(t, test.format, data)
 			formattest.CutShort(t, test.format, data, test.measure)
-			for _, format := range []member.Format{CPUProfile, HeapProfile, Trace} {
+			for _, format := range []member.Format{CPUProfile, HeapProfile, traceevent.Format} {
 				kit.Equal(t, "claimed by "+format.Name, format.Sniff(formattest.Member("input", data)), format.Name == test.format.Name)
 			}
 		})
@@ -104,7 +104,7 @@ func TestDeepHeapProfile(t *testing.T) {
 }
 
 func TestOneFunctionHasOneQualifierInEveryFormat(t *testing.T) {
-	for name, format := range map[string]member.Format{cpuFixture: CPUProfile, heapFixture: HeapProfile, traceFixture: Trace} {
+	for name, format := range map[string]member.Format{cpuFixture: CPUProfile, heapFixture: HeapProfile, traceFixture: traceevent.Format} {
 		c := formattest.File(t, format, kit.Fixture(name))
 		sum, err := model.Lens{Collection: c, Measure: c.Entries[0].Default}.Sum(c.Entries)
 		kit.Must(t, err)

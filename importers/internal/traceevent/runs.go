@@ -1,10 +1,11 @@
-package v8
+package traceevent
 
 import (
 	"cmp"
 	"slices"
 
 	"flamebook/importers/internal/shared/jsonread"
+	"flamebook/importers/internal/shared/v8profile"
 	"flamebook/model"
 )
 
@@ -14,7 +15,7 @@ type piece struct {
 	opens  bool
 	time   int64
 	thread *traceThread
-	chunk  *cpuProfile
+	chunk  *v8profile.CPU
 }
 
 // runKey has no tid, because chunks come from the sampler's thread.
@@ -30,15 +31,15 @@ func (t *trace) addPiece(e *event) {
 			runKey{string(e.pid), string(e.id)}, name == "Profile", e.time, t.thread(e.pid, e.tid), t.readChunk(e.args),
 		})
 	case name == "CpuProfile":
-		if whole := t.readChunk(e.args); len(whole.nodes) > 0 {
+		if whole := t.readChunk(e.args); whole.Len() > 0 {
 			th := t.thread(e.pid, e.tid)
 			th.runs = append(th.runs, whole)
 		}
 	}
 }
 
-func (t *trace) readChunk(args []byte) *cpuProfile {
-	r, chunk := t.args, &cpuProfile{tree: tree{frames: t.frames}}
+func (t *trace) readChunk(args []byte) *v8profile.CPU {
+	r, chunk := t.args, v8profile.NewCPU(t.frames, 0)
 	if len(args) == 0 {
 		return chunk
 	}
@@ -50,9 +51,9 @@ func (t *trace) readChunk(args []byte) *cpuProfile {
 		for key := range r.Object() {
 			switch key {
 			case "cpuProfile":
-				chunk.read(r)
+				chunk.Read(r)
 			case "timeDeltas":
-				chunk.deltas = readTimes(r, len(chunk.samples))
+				chunk.ReadDeltas(r)
 			}
 		}
 	}
@@ -65,9 +66,9 @@ func (t *trace) readChunk(args []byte) *cpuProfile {
 // joinPieces gives each thread its runs, in order of time.
 func (t *trace) joinPieces() {
 	slices.SortStableFunc(t.pieces, func(a, b piece) int { return cmp.Compare(a.time, b.time) })
-	runs := map[runKey]*cpuProfile{}
+	runs := map[runKey]*v8profile.CPU{}
 	begin := func(p piece) {
-		runs[p.run] = &cpuProfile{tree: tree{frames: t.frames}, start: p.time}
+		runs[p.run] = v8profile.NewCPU(t.frames, p.time)
 		p.thread.runs = append(p.thread.runs, runs[p.run])
 	}
 	// A chunk may be stamped no later than the event that opens its run.
@@ -85,12 +86,12 @@ func (t *trace) joinPieces() {
 		if p.opens {
 			begin(p)
 		}
-		runs[p.run].join(p.chunk)
+		runs[p.run].Join(p.chunk)
 	}
 	t.pieces = nil
 	for _, th := range t.threads {
-		th.runs = slices.DeleteFunc(th.runs, func(run *cpuProfile) bool { return len(run.nodes)+len(run.samples) == 0 })
-		slices.SortStableFunc(th.runs, func(a, b *cpuProfile) int { return cmp.Compare(a.start, b.start) })
+		th.runs = slices.DeleteFunc(th.runs, (*v8profile.CPU).IsEmpty)
+		slices.SortStableFunc(th.runs, func(a, b *v8profile.CPU) int { return cmp.Compare(a.Start(), b.Start()) })
 	}
 }
 
@@ -105,7 +106,7 @@ func (th *traceThread) recordRuns(b *model.Builder, entry *model.Draft, labelled
 		if labelled {
 			labels = b.Labels(model.Label{Key: runLabel, Numeric: true, Number: int64(i + 1)})
 		}
-		from, until := run.record(entry, labels)
+		from, until := run.Record(entry, labels)
 		if i > 0 && from < covered {
 			b.Warnf("several profilers sampled one thread at once, so its row counts that time more than once; split by %q to see each", runLabel)
 		}

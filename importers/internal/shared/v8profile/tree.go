@@ -1,6 +1,8 @@
-package v8
+package v8profile
 
 import (
+	"iter"
+
 	"flamebook/importers/internal/shared/jsonread"
 	"flamebook/importers/internal/shared/linked"
 	"flamebook/model"
@@ -15,13 +17,31 @@ type node struct {
 	name   text
 }
 
-// tree is the nodes of a profile, be they listed with ids or nested.
-type tree struct {
-	frames *frameTable
+// Tree is the nodes of a profile, be they listed with ids or nested.
+type Tree struct {
+	frames *Frames
 	nodes  []node
 	calls  []call // the links of listed nodes, which wait until all ids are known
 	dense  []int32
 	sparse map[nodeID]int32
+}
+
+// NewTree returns a tree without nodes.
+func NewTree(frames *Frames) Tree { return Tree{frames: frames} }
+
+// Len counts the nodes, the root included.
+func (t *Tree) Len() int { return len(t.nodes) }
+
+// Selves visits the stacks that have hits or bytes of their own.
+func (t *Tree) Selves() iter.Seq2[model.StackID, int64] {
+	return func(yield func(model.StackID, int64) bool) {
+		stacks := t.link()
+		for at, n := range t.nodes {
+			if n.self != 0 && !yield(stacks.At(at), n.self) {
+				return
+			}
+		}
+	}
 }
 
 type call struct{ parent, child nodeID }
@@ -29,7 +49,7 @@ type call struct{ parent, child nodeID }
 // missing is the position of an id that no node has.
 const missing = linked.None - 1
 
-func (t *tree) readList(r *jsonread.Reader) {
+func (t *Tree) readList(r *jsonread.Reader) {
 	for range r.Array() {
 		n, first := node{parent: linked.None}, len(t.calls)
 		var function callFrame
@@ -73,8 +93,8 @@ type openNode struct {
 	inChildren bool
 }
 
-// readNested reads a node that holds its children.
-func (t *tree) readNested(r *jsonread.Reader) {
+// ReadNested reads a node that holds its children.
+func (t *Tree) ReadNested(r *jsonread.Reader) {
 	var path []openNode
 	enter := func(parent int) {
 		if r.EnterObject() {
@@ -97,7 +117,7 @@ func (t *tree) readNested(r *jsonread.Reader) {
 	}
 }
 
-func (t *tree) readNestedField(r *jsonread.Reader, key string, open *openNode) {
+func (t *Tree) readNestedField(r *jsonread.Reader, key string, open *openNode) {
 	switch key {
 	case "id":
 		t.nodes[open.at].id = t.frames.readID(r)
@@ -116,7 +136,7 @@ func (t *tree) readNestedField(r *jsonread.Reader, key string, open *openNode) {
 }
 
 // link makes find work, gives each listed node its parent, and returns the stacks by position.
-func (t *tree) link() *linked.Stacks {
+func (t *Tree) link() *linked.Stacks {
 	t.dense, t.sparse = make([]int32, 2*len(t.nodes)+1), map[nodeID]int32{}
 	for at, n := range t.nodes {
 		if uint64(n.id) < uint64(len(t.dense)) {
@@ -140,7 +160,7 @@ func (t *tree) link() *linked.Stacks {
 }
 
 // find returns the position of the node with an id.
-func (t *tree) find(id nodeID) int {
+func (t *Tree) find(id nodeID) int {
 	var found int32
 	if uint64(id) < uint64(len(t.dense)) {
 		found = t.dense[id]
@@ -155,7 +175,7 @@ func (t *tree) find(id nodeID) int {
 
 // outermost returns the node that the root called on the way to the one at a position.
 // Known remembers the answers, plus 1.
-func (t *tree) outermost(at int, known []int32) int {
+func (t *Tree) outermost(at int, known []int32) int {
 	path := make([]int, 0, 64)
 	for known[at] == 0 {
 		// Until the answer is found a node stands for itself, which ends a circle.

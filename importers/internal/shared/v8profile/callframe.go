@@ -1,4 +1,4 @@
-package v8
+package v8profile
 
 import (
 	"math"
@@ -14,7 +14,7 @@ type callFrame struct {
 	line, column int64
 }
 
-// text is a position in frameTable.texts.
+// text is a position in Frames.texts.
 type text uint32
 
 // The names that V8 gives to what is no JavaScript, in the order of pseudoNames.
@@ -27,8 +27,8 @@ const (
 
 var pseudoNames = []string{"", "(root)", "(program)", "(idle)", "(garbage collector)"}
 
-// frameTable turns the many nodes that spell one function into one frame.
-type frameTable struct {
+// Frames turns the many nodes that spell one function into one frame.
+type Frames struct {
 	builder *model.Builder
 	texts   []string
 	textAt  map[string]text
@@ -36,8 +36,9 @@ type frameTable struct {
 	aliases map[int64]nodeID
 }
 
-func newFrameTable(b *model.Builder) *frameTable {
-	t := &frameTable{builder: b, textAt: map[string]text{}, frames: map[callFrame]model.FrameID{}, aliases: map[int64]nodeID{}}
+// NewFrames returns the table for all profiles of one member.
+func NewFrames(b *model.Builder) *Frames {
+	t := &Frames{builder: b, textAt: map[string]text{}, frames: map[callFrame]model.FrameID{}, aliases: map[int64]nodeID{}}
 	for _, name := range pseudoNames {
 		t.text([]byte(name))
 	}
@@ -47,7 +48,7 @@ func newFrameTable(b *model.Builder) *frameTable {
 // nodeID is narrow because every sample has one. Where an id does not fit, a negative alias stands in.
 type nodeID int32
 
-func (t *frameTable) readID(r *jsonread.Reader) nodeID {
+func (t *Frames) readID(r *jsonread.Reader) nodeID {
 	id := r.Int()
 	if -1e9 < id && id < 1e9 {
 		return nodeID(id)
@@ -58,7 +59,7 @@ func (t *frameTable) readID(r *jsonread.Reader) nodeID {
 	return t.aliases[id]
 }
 
-func (t *frameTable) text(raw []byte) text {
+func (t *Frames) text(raw []byte) text {
 	at, known := t.textAt[string(raw)]
 	if !known {
 		at, t.texts = text(len(t.texts)), append(t.texts, string(raw))
@@ -69,7 +70,7 @@ func (t *frameTable) text(raw []byte) text {
 
 // readField reads the value of a key if that is part of a call frame. Offset is what
 // makes the source's lines and columns count from 1.
-func (t *frameTable) readField(r *jsonread.Reader, key string, f *callFrame, offset int64) bool {
+func (t *Frames) readField(r *jsonread.Reader, key string, f *callFrame, offset int64) bool {
 	switch key {
 	case "functionName":
 		f.name = t.text(r.Bytes())
@@ -85,14 +86,14 @@ func (t *frameTable) readField(r *jsonread.Reader, key string, f *callFrame, off
 	return true
 }
 
-func (t *frameTable) read(r *jsonread.Reader) (f callFrame) {
+func (t *Frames) read(r *jsonread.Reader) (f callFrame) {
 	for key := range r.Object() {
 		t.readField(r, key, &f, 1)
 	}
 	return f
 }
 
-func (t *frameTable) frame(f callFrame) model.FrameID {
+func (t *Frames) frame(f callFrame) model.FrameID {
 	id, known := t.frames[f]
 	if !known {
 		id = v8frame.Function{Name: t.texts[f.name], URL: t.texts[f.url], Line: f.line, Column: f.column}.Frame(t.builder)

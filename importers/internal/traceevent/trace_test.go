@@ -1,4 +1,4 @@
-package v8
+package traceevent
 
 import (
 	"fmt"
@@ -11,6 +11,26 @@ import (
 	"flamebook/model"
 	"flamebook/testdata/kit"
 )
+
+const fixture = "v8/bakery.trace.json"
+
+type stacks = map[string]float64
+
+func FuzzRead(f *testing.F)       { formattest.Fuzz(f, Format, fixture) }
+func TestGolden(t *testing.T)     { formattest.Golden(t, Format, fixture) }
+func TestAsSaved(t *testing.T)    { formattest.AsSaved(t, Format, fixture) }
+func TestKeysSorted(t *testing.T) { formattest.KeysSorted(t, Format, fixture) }
+
+func TestDamaged(t *testing.T) {
+	data := kit.ReadFile(t, kit.Fixture(fixture))
+	formattest.Damaged(t, Format, data)
+	formattest.CutShort(t, Format, data, "samples")
+}
+
+func stacksOf(t *testing.T, c *model.Collection, measure string) stacks {
+	t.Helper()
+	return kit.Stacks(t, kit.Lens(t, c, measure), c.Entries...)
+}
 
 // traceOf writes events that are given as "PHASE NAME TIME [LENGTH]". The name _ is none.
 func traceOf(events ...string) []byte {
@@ -37,7 +57,7 @@ func TestSpans(t *testing.T) {
 		"E z 1, B a 2, X b 3 4, X c 9 -100": {stacks{"a": 3, "a;b": 4}, 2},
 	} {
 		t.Run(events, func(t *testing.T) {
-			c := formattest.Bytes(t, Trace, "input", traceOf(strings.Split(events, ",")...))
+			c := formattest.Bytes(t, Format, "input", traceOf(strings.Split(events, ",")...))
 			got := stacksOf(t, c, "span")
 			for names := range got {
 				got[names] /= 1e3
@@ -77,7 +97,7 @@ func TestSpansInAnyOrderAndWindow(t *testing.T) {
 		for _, names := range painted[from:until] {
 			want[names] += 1e3
 		}
-		c := formattest.Bytes(t, Trace, "input", traceOf(rapid.Permutation(events).Draw(t, "order")...))
+		c := formattest.Bytes(t, Format, "input", traceOf(rapid.Permutation(events).Draw(t, "order")...))
 		lens := kit.Lens(t, c, "span")
 		lens.Window = model.Window{From: model.Edge{Set: true, Nanos: int64(from) * 1e3}, Until: model.Edge{Set: true, Nanos: int64(until) * 1e3}}
 		kit.Equal(t, "stacks", kit.Stacks(t, lens, c.Entries...), want)
@@ -88,7 +108,7 @@ func TestSpansInAnyOrderAndWindow(t *testing.T) {
 func TestAnOpenListIsWholeOnlyBetweenEvents(t *testing.T) {
 	open := strings.TrimSuffix(string(traceOf("X a 0 5")), "]")
 	for rest, partial := range map[string]bool{"": false, ",\n": false, `,{"ph":"X","ts":7,"dur":1`: true} {
-		c := formattest.Bytes(t, Trace, "input", []byte(open+rest))
+		c := formattest.Bytes(t, Format, "input", []byte(open+rest))
 		kit.Equal(t, "stacks", stacksOf(t, c, "span"), stacks{"a": 5e3})
 		kit.Equal(t, "partial", c.Entries[0].Partial, partial)
 		kit.Equal(t, "warnings", len(c.Warnings), 1)
@@ -98,12 +118,12 @@ func TestAnOpenListIsWholeOnlyBetweenEvents(t *testing.T) {
 const chunkData = `{"cpuProfile":{"nodes":[{"id":1,"callFrame":{"functionName":"a"}}],"startTime":5,"samples":[1,1],"timeDeltas":[1,3]}}`
 
 func TestWholeProfileInOneEvent(t *testing.T) {
-	c := formattest.Bytes(t, Trace, "input", []byte(`[{"ph":"I","name":"CpuProfile","args":{}},{"ph":"I","name":"CpuProfile","args":{"data":`+chunkData+`}}]`))
+	c := formattest.Bytes(t, Format, "input", []byte(`[{"ph":"I","name":"CpuProfile","args":{}},{"ph":"I","name":"CpuProfile","args":{"data":`+chunkData+`}}]`))
 	kit.Equal(t, "wall", stacksOf(t, c, "wall"), stacks{"a": 6e3})
 }
 
 func TestChunkWithoutItsStart(t *testing.T) {
-	c := formattest.Bytes(t, Trace, "input", []byte(`[{"ph":"P","name":"ProfileChunk","id":1,"args":{"data":`+chunkData+`}}]`))
+	c := formattest.Bytes(t, Format, "input", []byte(`[{"ph":"P","name":"ProfileChunk","id":1,"args":{"data":`+chunkData+`}}]`))
 	kit.Equal(t, "samples", stacksOf(t, c, "samples"), stacks{"a": 2})
 	kit.Equal(t, "partial", c.Entries[0].Partial, true)
 }
@@ -111,13 +131,13 @@ func TestChunkWithoutItsStart(t *testing.T) {
 func TestRunsAreLabelled(t *testing.T) {
 	for second, warnings := range map[int]int{2: 1, 50: 0} {
 		run := `{"ph":"P","name":"Profile","id":%[1]d,"ts":%[1]d},{"ph":"P","name":"ProfileChunk","id":%[1]d,"ts":99,"args":{"data":` + chunkData + `}}`
-		c := formattest.Bytes(t, Trace, "input", []byte("["+fmt.Sprintf(run, 1)+","+fmt.Sprintf(run, second)+"]"))
+		c := formattest.Bytes(t, Format, "input", []byte("["+fmt.Sprintf(run, 1)+","+fmt.Sprintf(run, second)+"]"))
 		kit.Equal(t, "runs", len(c.Split(c.Entries[0], runLabel)), 2)
 		kit.Equal(t, "warnings of overlap", len(c.Warnings), warnings)
 	}
 }
 
 func TestTraceWithNothingToShow(t *testing.T) {
-	_, err := formattest.Read(Trace, formattest.Member("input", traceOf("I ping 1")))
+	_, err := formattest.Read(Format, formattest.Member("input", traceOf("I ping 1")))
 	kit.Equal(t, "error", fmt.Sprint(err), "the trace has no CPU profile, no samples and no duration events")
 }

@@ -1,4 +1,4 @@
-package v8
+package traceevent
 
 import (
 	"cmp"
@@ -20,6 +20,9 @@ type tableRow struct {
 	caller int
 	frame  model.FrameID // 0 while the row is only referred to
 }
+
+// missing is the caller of a row that is only referred to.
+const missing = linked.None - 1
 
 type tableSample struct {
 	time int64

@@ -1,4 +1,5 @@
-package v8
+// Package traceevent reads the trace JSON that Chrome, Node, PyTorch, clang and many other tools write.
+package traceevent
 
 import (
 	"cmp"
@@ -9,17 +10,24 @@ import (
 	"flamebook/importers/internal/shared/member"
 	"flamebook/importers/internal/shared/standard"
 	"flamebook/importers/internal/shared/thread"
+	"flamebook/importers/internal/shared/v8profile"
 	"flamebook/model"
 )
 
-func sniffTrace(m *member.Member) bool {
+// Format gives one entry for each thread that has samples or duration events.
+var Format = member.Format{Name: "trace", Sniff: sniff, Read: read}
+
+// microseconds is the decimal places by which a trace's times move to become nanoseconds.
+const microseconds = 3
+
+func sniff(m *member.Member) bool {
 	return m.HasJSON("traceEvents") || m.HasJSON("[].ph") || m.HasJSON("stackFrames", "samples[].sf")
 }
 
 // trace gathers events, which may come in any order, until all are read.
 type trace struct {
 	builder   *model.Builder
-	frames    *frameTable
+	frames    *v8profile.Frames
 	processes map[string]string // names by pid
 	threads   []*traceThread
 	threadAt  map[string]*traceThread
@@ -36,7 +44,7 @@ type traceThread struct {
 	spans   []span
 	edges   []edge
 	samples []tableSample
-	runs    []*cpuProfile
+	runs    []*v8profile.CPU
 }
 
 // event holds the fields of one event. Its memory serves the next.
@@ -48,9 +56,9 @@ type event struct {
 	hasLength             bool
 }
 
-func readTrace(m *member.Member, b *model.Builder) error {
+func read(m *member.Member, b *model.Builder) error {
 	t := &trace{
-		builder: b, frames: newFrameTable(b), args: jsonread.FromBytes(nil),
+		builder: b, frames: v8profile.NewFrames(b), args: jsonread.FromBytes(nil),
 		processes: map[string]string{}, threadAt: map[string]*traceThread{},
 	}
 	err := t.read(m.JSON())

@@ -1,4 +1,4 @@
-package v8
+package v8profile
 
 import (
 	"math/bits"
@@ -10,9 +10,9 @@ import (
 	"flamebook/model"
 )
 
-// record adds the profile to an entry, and returns the stretch of time that its samples
+// Record adds the profile to an entry, and returns the stretch of time that its samples
 // cover. It uses up the profile's lists.
-func (p *cpuProfile) record(entry *model.Draft, labels model.LabelsID) (from, until int64) {
+func (p *CPU) Record(entry *model.Draft, labels model.LabelsID) (from, until int64) {
 	w := weigher{p, p.link(), entry, labels}
 	for i, id := range p.samples {
 		p.samples[i] = nodeID(p.find(id))
@@ -38,10 +38,10 @@ func (p *cpuProfile) record(entry *model.Draft, labels model.LabelsID) (from, un
 }
 
 // lasted reports whether the profile's duration can be shared among what was read of it.
-func (p *cpuProfile) lasted() bool { return p.end > p.start && p.end-p.start > 0 && !p.cutShort }
+func (p *CPU) lasted() bool { return p.end > p.start && p.end-p.start > 0 && !p.cutShort }
 
 // share returns the part of the duration that the first n of all samples took.
-func (p *cpuProfile) share(n, all int64) int64 {
+func (p *CPU) share(n, all int64) int64 {
 	high, low := bits.Mul64(uint64(p.end-p.start), uint64(n))
 	part, _ := bits.Div64(high, low, uint64(all))
 	return int64(part)
@@ -50,7 +50,7 @@ func (p *cpuProfile) share(n, all int64) int64 {
 // weigher gives samples the time that Chrome DevTools gives them. Its samples are
 // positions in the tree.
 type weigher struct {
-	*cpuProfile
+	*CPU
 	stacks *linked.Stacks
 	entry  *model.Draft
 	labels model.LabelsID
@@ -147,7 +147,7 @@ func (w weigher) recordTimed(samples []nodeID, times []int64, end int64) {
 }
 
 // inOneCall reports whether two nodes are JavaScript under the same outermost function.
-func (t *tree) inOneCall(before, after int, outermost []int32) bool {
+func (t *Tree) inOneCall(before, after int, outermost []int32) bool {
 	isScript := func(at int) bool { return at >= 0 && (t.nodes[at].name == 0 || t.nodes[at].name > collectorName) }
 	return isScript(before) && isScript(after) && t.outermost(before, outermost) == t.outermost(after, outermost)
 }
