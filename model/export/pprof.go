@@ -96,9 +96,8 @@ func (p *pprofWriter) describe(entries []*model.Entry, comment string) {
 	out.PeriodType = &profile.ValueType{}
 	for _, e := range entries {
 		for _, id := range e.Measures() {
-			if measure := p.Lens.Collection.Measures[id]; !slices.Contains(p.measures, id) {
+			if !slices.Contains(p.measures, id) {
 				p.measures = append(p.measures, id)
-				out.SampleType = append(out.SampleType, &profile.ValueType{Type: strings.TrimSuffix(measure.Name, ":"+measure.Unit), Unit: measure.Unit})
 			}
 		}
 		if taken := e.Value(model.TimeColumn); taken.Kind() == model.Time && (out.TimeNanos == 0 || taken.Amount().Units < out.TimeNanos) {
@@ -117,9 +116,28 @@ func (p *pprofWriter) describe(entries []*model.Entry, comment string) {
 			out.DocURL = e.Origin.DocURL
 		}
 	}
+	out.SampleType = p.sampleTypes()
 	if at := slices.Index(p.measures, p.Lens.Measure); at >= 0 {
 		out.DefaultSampleType = out.SampleType[at].Type
 	}
+}
+
+// sampleTypes drops the unit that the collection adds to a name that is taken, unless it is
+// taken in this file too: the pprof tool drops all sample types that share a name.
+func (p *pprofWriter) sampleTypes() (types []*profile.ValueType) {
+	measures := p.Lens.Collection.Measures
+	plainName := func(id model.MeasureID) string { return strings.TrimSuffix(measures[id].Name, ":"+measures[id].Unit) }
+	for _, id := range p.measures {
+		name := plainName(id)
+		clashes := func(other model.MeasureID) bool {
+			return other != id && (plainName(other) == name || measures[other].Name == name)
+		}
+		if slices.ContainsFunc(p.measures, clashes) {
+			name = measures[id].Name
+		}
+		types = append(types, &profile.ValueType{Type: name, Unit: measures[id].Unit})
+	}
+	return types
 }
 
 func (p *pprofWriter) add(side pprofSide) error {

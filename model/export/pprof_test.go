@@ -189,3 +189,20 @@ func TestSharesOfADiffAreOfItsBase(t *testing.T) {
 	kit.Equal(t, "shares", shares(view.State{}), map[string]float64{"main": 0, "a": 0.9375, "b": 0.0625, "c": 0.125})
 	kit.Equal(t, "filtered", shares(view.State{}.TypeFilters("HS: /^a$/")), map[string]float64{"main": 0, "b": 0.0625, "c": 0.125})
 }
+
+func TestSampleTypesHaveDistinctNames(t *testing.T) {
+	folder := t.TempDir()
+	for i, unit := range []string{"bytes", "count", "nanoseconds"} {
+		p := &profile.Profile{SampleType: []*profile.ValueType{{Type: "work", Unit: unit}}, Sample: []*profile.Sample{{Value: []int64{int64(i + 5)}}}}
+		kit.WriteFile(t, folder, unit, kit.Encode(t, p))
+	}
+	c := load.Paths(t, folder)
+	path := kit.WriteFile(t, t.TempDir(), "all.pb.gz", written(t, "pprof", c, view.State{}))
+	for name, want := range map[string]string{"work": "of 5B total", "work:count": "of 6 total", "work:nanoseconds": "of 7ns total"} {
+		if top := goTool(t, "pprof", "-top", "-sample_index="+name, path); !strings.Contains(top, want) {
+			t.Errorf("%s: %q is missing from: %s", name, want, top)
+		}
+	}
+	alone := asPprof(t, c, view.State{Rows: view.Rows{Where: "file=count"}})
+	kit.Equal(t, "the name where it is free", alone.SampleType[0].Type, "work")
+}
