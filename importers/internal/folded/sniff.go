@@ -3,8 +3,8 @@ package folded
 import (
 	"bytes"
 	"errors"
-	"path"
 	"regexp"
+	"slices"
 	"unicode"
 
 	"flamebook/importers/internal/shared/member"
@@ -17,8 +17,11 @@ var logTime = regexp.MustCompile(`^\W?(\d{4}[-/]\d\d[-/]\d\d|(\w{3} [ \d]\d )?\d
 // goCoverage begins a file that often lies beside Go's profiles, and whose lines end in two counts.
 var goCoverage = regexp.MustCompile(`^mode: (set|count|atomic)\s*$`)
 
-// sniff wants most lines to fit. Logs and prose can end in numbers too, so it also wants
-// a sign of stacks: frames joined by ";", or names without spaces.
+// nameHint matches the name of a file that says what it holds, as in cpu.folded.gz or out.stacks-collapsed.
+var nameHint = regexp.MustCompile(`(?i)[._-](folded|collapsed)(\.(txt|gz|zst|xz|bz2))*$`)
+
+// sniff wants most lines to fit. Logs, metrics and prose can end in numbers too, so it also
+// wants a sign of stacks.
 func sniff(m *member.Member) bool {
 	lines := m.HeadLines(sniffedLines)
 	if len(lines) == 0 || m.IsJSON() || goCoverage.Match(lines[0]) {
@@ -30,40 +33,73 @@ func sniff(m *member.Member) bool {
 		}
 		lines = lines[:len(lines)-1]
 	}
-	hinted := path.Ext(m.Path) == ".folded" || path.Ext(m.Path) == ".collapsed"
-	var seen, fitting, named, joined, spaced int
-	for _, text := range lines {
-		if isComment(text) {
-			continue
+	hinted := nameHint.MatchString(m.Path)
+	s := survey(slices.DeleteFunc(lines, isComment), hinted)
+	switch {
+	case s.fitting == s.notices:
+		return false
+	case hinted && 2*s.fitting >= s.lines:
+		return true
+	case s.joined > 0:
+		// A few lines around the stacks are a title or a footer, and do not count against them.
+		const mostCaptions, fewestJoined, rarestJoined = 8, 2, 10
+		if s.joined >= fewestJoined && s.atEdges <= mostCaptions {
+			s.lines -= s.atEdges
 		}
-		seen++
+		return 2*s.fitting > s.lines && (s.spaced == 0 || rarestJoined*s.joined >= s.fitting)
+	}
+	// Stacks of one frame look like any list of words and numbers.
+	return 2*s.fitting > s.lines && s.spaced == 0 && s.named > 0 && (s.code > 0 || m.Path == "stdin")
+}
+
+// signs counts kinds of lines. All that follow fitting count only lines that fit.
+type signs struct {
+	lines   int
+	atEdges int // do not fit, and come before or after all that do
+	fitting int // end in a count
+
+	joined  int // have several frames
+	named   int
+	spaced  int // have a space or punctuation, as prose does
+	code    int // have a name that only a program would have
+	notices int // say no more than "Error 403"
+}
+
+var (
+	codeName = regexp.MustCompile("^(main|_start)$|^(main|runtime)\\.|\\w(::|`|\\(\\)|\\+0x)|_\\[[kjiw]\\]$")
+	notice   = regexp.MustCompile(`^\s*((\p{Lu}[\pL\d/. ]*|(?i:.*(error|status|code))):?\s+)?[45]\d\d\s*$|^[^;]*: +\d+\s*$`)
+)
+
+func survey(lines [][]byte, hinted bool) (s signs) {
+	s.lines = len(lines)
+	first, last := len(lines), 0
+	for i, text := range lines {
 		l, err := parseLine(text)
+		joined := hasSeparator(l.stack)
 		// Lines that are indented under the first are part of some report.
-		if errors.Is(err, errNoCount) || logTime.Match(text) || isIndented(text) && !isIndented(lines[0]) && !hinted {
+		isNested := isIndented(text) && !isIndented(lines[0]) && !hinted && !bytes.Contains(text, []byte(";  "))
+		hasCount := !errors.Is(err, errNoCount) || joined && pointedCount.Match(l.written)
+		if !hasCount || logTime.Match(text) || isNested {
 			continue
 		}
-		fitting++
-		if first, err := parseLine(l.stack); err == nil {
-			l = first
+		s.fitting++
+		first, last = min(first, i), i
+		if before, err := parseLine(l.stack); err == nil {
+			l = before
 		}
-		named += count(bytes.ContainsFunc(l.stack, isWordy))
-		joined += count(hasSeparator(l.stack))
-		spaced += count(bytes.ContainsAny(l.stack, " \t") || len(bytes.TrimRight(l.stack, ":;,=")) < len(l.stack))
+		s.joined += count(joined)
+		s.named += count(bytes.ContainsFunc(l.stack, isWordy))
+		s.spaced += count(bytes.ContainsAny(l.stack, " \t") || len(bytes.TrimRight(l.stack, ":;,=")) < len(l.stack))
+		s.code += count(!joined && codeName.Match(l.stack))
+		s.notices += count(!joined && notice.Match(text))
 	}
-	if hinted {
-		return fitting > 0 && 2*fitting >= seen
-	}
-	return 2*fitting > seen && (joined > 0 || named > 0 && spaced == 0)
+	s.atEdges = first + len(lines) - 1 - last
+	return s
 }
 
 func isWordy(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 func isIndented(text []byte) bool { return text[0] == ' ' || text[0] == '\t' }
-
-// hasSeparator looks for a ";" that is not punctuation.
-func hasSeparator(stack []byte) bool {
-	return bytes.Count(stack, []byte(";")) > bytes.Count(stack, []byte("; "))+count(bytes.HasSuffix(stack, []byte(";")))
-}
 
 func count(yes bool) int {
 	if yes {

@@ -1,7 +1,7 @@
 package folded
 
 import (
-	"bytes"
+	"slices"
 
 	"flamebook/importers/internal/shared/standard"
 	"flamebook/model"
@@ -30,10 +30,15 @@ type pair struct {
 
 func (t *tally) add(l line) error {
 	t.noteRounding(l)
-	at := bytes.LastIndexByte(l.stack, ';')
-	callers, leaf := t.push(0, l.stack[:max(at, 0)]), l.stack[at+1:]
+	var callers model.StackID
+	leaf, rest, more := cutFrame(l.stack)
+	isAlone := !more
+	for more {
+		callers = t.push(callers, leaf)
+		leaf, rest, more = cutFrame(rest)
+	}
 	if t.paired {
-		if first, err := parseLine(leaf); err == nil && (at < 0 || len(first.stack) > 0) {
+		if first, err := parseLine(leaf); err == nil && (isAlone || len(first.stack) > 0) {
 			t.noteRounding(first)
 			return t.addPair(pairKey{callers, string(leaf)}, first.count, l.count)
 		}
@@ -45,13 +50,17 @@ func (t *tally) add(l line) error {
 }
 
 // lacksSecond reports whether a line has one count where all before it had two.
-func (t *tally) lacksSecond(l line) bool {
+func (t *tally) lacksSecond(text []byte) bool {
 	const convincing = 2
-	if len(t.pairs) < convincing {
-		return false
-	}
-	_, err := parseLine(l.stack)
-	return err != nil
+	return len(t.pairs) >= convincing && hasOneCount(text)
+}
+
+// hasThreeCounts reports whether every line has a third count before its two.
+func (t *tally) hasThreeCounts() bool {
+	return len(t.pairs) > 0 && !slices.ContainsFunc(t.pairs, func(p pair) bool {
+		first, _ := parseLine([]byte(p.leaf))
+		return !endsInNumber(first.stack)
+	})
 }
 
 func (t *tally) noteRounding(l line) {
@@ -60,13 +69,11 @@ func (t *tally) noteRounding(l line) {
 	}
 }
 
-func (t *tally) push(stack model.StackID, names []byte) model.StackID {
-	for name := range bytes.SplitSeq(names, []byte(";")) {
-		if len(name) > 0 {
-			stack = t.builder.Push(stack, t.builder.Named(t.builder.Bytes(name)))
-		}
+func (t *tally) push(stack model.StackID, name []byte) model.StackID {
+	if len(name) == 0 {
+		return stack
 	}
-	return stack
+	return t.builder.Push(stack, t.builder.Named(t.builder.Bytes(name)))
 }
 
 func (t *tally) addPair(key pairKey, before, after model.Amount) (err error) {
