@@ -2,9 +2,11 @@ package pprof
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 
+	"flamebook/importers/internal/shared/symbols"
 	"flamebook/importers/internal/shared/wire"
 	"flamebook/model"
 )
@@ -74,7 +76,25 @@ func (d *decoder) readFunctions() {
 		if symbol.Qualifier == 0 {
 			symbol.SystemName = d.text(systemName)
 		}
+		if symbol.Name == 0 || symbol.SystemName == 0 || symbol.Name == symbol.SystemName {
+			d.demangle(&symbol, cmp.Or(name, systemName))
+		}
 		d.fail(d.symbols.put(id, d.builder.Symbol(symbol)))
+	}
+}
+
+// demangle names a function that the profiler left for the pprof tool to demangle.
+func (d *decoder) demangle(symbol *model.Symbol, name int64) {
+	symbol.Name = cmp.Or(symbol.Name, symbol.SystemName)
+	raw := d.bytes(name)
+	if bytes.HasPrefix(raw, []byte("__")) {
+		raw = raw[1:] // macOS puts one more before every name
+	}
+	if !bytes.HasPrefix(raw, []byte("_Z")) && !bytes.HasPrefix(raw, []byte("_R")) {
+		return
+	}
+	if readable := symbols.DemangleShort(string(raw)); readable != string(raw) {
+		symbol.Name, symbol.SystemName = d.builder.Text(readable), symbol.Name
 	}
 }
 

@@ -2,7 +2,6 @@ package pprof
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -19,6 +18,9 @@ var Legacy = member.Format{Name: "pprof", Sniff: sniffLegacy, Read: readLegacy}
 var legacyHeader = regexp.MustCompile(`^\s*(heap profile: *\d|\S+ profile: total \d|--- (heapz|contentionz?|mutex|threadz|Thread)\b)`)
 
 func sniffLegacy(m *member.Member) bool {
+	if isSymbolized(m.Head) {
+		return true
+	}
 	for _, line := range m.HeadLines(20) {
 		if line[0] != '#' {
 			return legacyHeader.Match(line)
@@ -28,35 +30,39 @@ func sniffLegacy(m *member.Member) bool {
 }
 
 // isLegacyCPU looks for the words 0 and 3 that begin gperftools' binary form.
-func isLegacyCPU(head []byte) bool {
-	if len(head) < 20 {
-		return false
-	}
-	for _, order := range []binary.ByteOrder{binary.LittleEndian, binary.BigEndian} {
-		if order.Uint32(head) == 0 && order.Uint32(head[4:]) == 3 || order.Uint64(head) == 0 && order.Uint64(head[8:]) == 3 {
-			return true
-		}
-	}
-	return false
-}
+func isLegacyCPU(head []byte) bool { return wordsOf(head) != nil }
 
 func readLegacy(m *member.Member, b *model.Builder) error {
 	data, err := legacyBytes(m)
 	if err != nil {
 		return err
 	}
-	parsed, err := profile.ParseData(data)
-	if err != nil {
-		return fmt.Errorf("damaged legacy profile: %.200s", err.Error())
+	parse := parseLegacy
+	if isSymbolized(data) {
+		parse = parseSymbolized
 	}
-	nameFromComments(parsed, data)
-	checkTotal(parsed, data, b)
-	checkHeapTotal(data, b)
+	parsed, err := parse(data, b)
+	if err != nil {
+		return err
+	}
 	return decodeParsed(parsed, b)
 }
 
+func parseLegacy(data []byte, b *model.Builder) (*profile.Profile, error) {
+	data, period := cutMutexPeriod(fillEmptyStacks(data))
+	parsed, err := profile.ParseData(data)
+	if err != nil {
+		return nil, fmt.Errorf("damaged legacy profile: %.200s", err.Error())
+	}
+	setMutexPeriod(parsed, period, b)
+	applyGoComments(parsed, data)
+	checkTotal(parsed, data, b)
+	checkHeapTotal(data, b)
+	return parsed, nil
+}
+
 func legacyBytes(m *member.Member) ([]byte, error) {
-	if isLegacyCPU(m.Head) {
+	if isLegacyCPU(m.Head) || isSymbolized(m.Head) {
 		return m.Bytes()
 	}
 	// google/pprof passes over a line with anything after its last field.
@@ -102,24 +108,5 @@ func checkHeapTotal(data []byte, b *model.Builder) {
 	}
 	if found < stated {
 		b.Partialf("the header counts %d allocations, but the stacks add up to %d", stated, found)
-	}
-}
-
-var frameComment = regexp.MustCompile(`(?m)^#\t+0x([0-9a-f]+)\t+(\S[^\t\n]*)\+0x[0-9a-f]+\t+([^\t\n]+):(\d+)$`)
-
-// nameFromComments uses the names that Go writes under each stack, which google/pprof passes over.
-func nameFromComments(p *profile.Profile, data []byte) {
-	locations := make(map[uint64]*profile.Location, len(p.Location))
-	for _, location := range p.Location {
-		locations[location.Address] = location
-	}
-	for _, match := range frameComment.FindAllSubmatch(data, -1) {
-		address, _ := strconv.ParseUint(string(match[1]), 16, 64)
-		line, _ := strconv.ParseInt(string(match[4]), 10, 64)
-		if location := locations[address]; location != nil && len(location.Line) == 0 {
-			function := &profile.Function{ID: uint64(len(p.Function) + 1), Name: string(match[2]), Filename: string(match[3])}
-			p.Function = append(p.Function, function)
-			location.Line = []profile.Line{{Function: function, Line: line}}
-		}
 	}
 }

@@ -69,7 +69,7 @@ func FuzzAgainstGooglePprof(f *testing.F) {
 func spelledPlainly(p *profile.Profile) bool {
 	ok := true
 	for _, f := range p.Function {
-		ok = ok && f.Name != "" && utf8.ValidString(f.Name)
+		ok = ok && f.Name != "" && f.Name[0] != '_' && utf8.ValidString(f.Name)
 	}
 	for _, l := range p.Location {
 		ok = ok && (l.Mapping == nil || l.Address != 0 && l.Mapping.File != "" && utf8.ValidString(l.Mapping.File))
