@@ -1,6 +1,8 @@
 package importers
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"io"
 	"io/fs"
@@ -34,6 +36,8 @@ type index struct {
 	files   []member.Opener
 	byName  map[string]int
 	folders map[string][]string
+	// fault, if set, is why the archive could not be read to its end.
+	fault error
 }
 
 func (x *index) add(name string, open member.Opener) {
@@ -84,7 +88,7 @@ func (a *archive) index() (*index, error) {
 	if len(made.files) == 0 && fault != nil {
 		return nil, fault
 	}
-	a.cached = weak.Make(made)
+	made.fault, a.cached = fault, weak.Make(made)
 	a.loader.indexes.keep(made)
 	return made, nil
 }
@@ -95,7 +99,7 @@ func (a *archive) openAt(position int) (io.ReadCloser, error) {
 		return nil, err
 	}
 	if position >= len(x.files) {
-		return nil, errors.New("the archive has changed since it was opened")
+		return nil, cmp.Or(x.fault, errors.New("the archive has changed since it was opened"))
 	}
 	return x.files[position]()
 }
@@ -131,18 +135,24 @@ type contents struct {
 	outer   *item
 	stream  *stream
 	archive *archive
+	repeats *repeats
 }
 
-func (l *Loader) archiveItems(outer *item, s *stream) items {
+func (l *Loader) loadArchive(ctx context.Context, outer *item, s *stream) {
 	l.addExpansionCheck(outer, s)
-	c := contents{outer, s, &archive{loader: l, open: l.reopener(outer, s), isZip: isZip(s.head)}}
+	c := contents{outer, s, &archive{loader: l, open: l.reopener(outer, s), isZip: isZip(s.head)}, newRepeats()}
 	switch {
 	case outer.nesting+s.layers+1 > l.options.Limits.Nesting:
-		return func(yield func(*item) bool) { yield(c.fault(l.tooNested(outer))) }
+		l.load(ctx, slices.Values([]*item{c.fault(l.tooNested(outer))}))
 	case c.archive.isZip:
-		return c.zipItems
+		l.load(ctx, c.zipItems)
+	default:
+		l.load(ctx, c.tarItems)
 	}
-	return c.tarItems
+	l.loadRepeats(ctx, outer, c.repeats)
+	if s.trailer != nil {
+		l.collector.Warn(outer.key, s.trailer.Error())
+	}
 }
 
 func (c contents) item(position int, name string, size int64) *item {
@@ -166,4 +176,6 @@ func (l *Loader) tooNested(it *item) error {
 }
 
 // fault returns an item that reports what is wrong with the archive as a whole.
-func (c contents) fault(err error) *item { return &item{place: c.outer.place, fault: err} }
+func (c contents) fault(err error) *item {
+	return &item{place: c.outer.place, fault: cmp.Or(checkRecoding(c.stream.head), err)}
+}

@@ -2,9 +2,11 @@ package importers
 
 import (
 	"bytes"
+	"cmp"
 	"compress/bzip2"
 	"errors"
 	"io"
+	"strings"
 	"sync"
 
 	"github.com/klauspost/compress/gzip"
@@ -26,10 +28,12 @@ type packedReader interface {
 	io.ByteScanner
 }
 
+const gzipMagic, xzMagic = "\x1f\x8b", "\xfd7zXZ\x00"
+
 var codecs = []*codec{
-	{"gzip", magic("\x1f\x8b"), openGzip},
+	{"gzip", magic(gzipMagic), openGzip},
 	{"zstd", isZstd, openZstd},
-	{"xz", magic("\xfd7zXZ\x00"), openXz},
+	{"xz", magic(xzMagic), openXz},
 	{"bzip2", isBzip2, openBzip2},
 }
 
@@ -46,11 +50,6 @@ func magic(prefix string) func([]byte) bool {
 	return func(head []byte) bool { return bytes.HasPrefix(head, []byte(prefix)) }
 }
 
-// isZstd also accepts the skippable frame that pzstd writes first.
-func isZstd(head []byte) bool {
-	return magic("\x28\xb5\x2f\xfd")(head) || len(head) >= 4 && head[0]&0xf0 == 0x50 && string(head[1:4]) == "\x2a\x4d\x18"
-}
-
 // isBzip2 looks past the three letters, which a text could begin with, to the first block's mark.
 func isBzip2(head []byte) bool {
 	return len(head) > 4 && magic("BZh")(head) && (magic("1AY&SY")(head[4:]) || magic("\x17rE8P\x90")(head[4:]))
@@ -64,7 +63,7 @@ func openGzip(input packedReader, _ Limits) (io.Reader, func(), error) {
 	return r, func() { gzipReaders.Put(r) }, r.nextPart()
 }
 
-// gzipReader reads joined gzip files, and allows the zeros with which bsdtar pads its output.
+// gzipReader reads joined gzip files.
 type gzipReader struct {
 	part  gzip.Reader
 	input packedReader
@@ -80,19 +79,44 @@ func (r *gzipReader) Read(p []byte) (int, error) {
 	if !errors.Is(err, io.EOF) {
 		return n, err
 	}
-	for next := byte(0); next == 0; {
-		next, err = r.input.ReadByte()
-		if err != nil {
-			return n, err
-		}
+	if err := seekNextPart(r.input, gzipMagic[0]); err != nil {
+		return n, err
 	}
-	_ = r.input.UnreadByte() // it was just read
 	return n, noEOF(r.nextPart())
 }
 
-func openZstd(input packedReader, limits Limits) (io.Reader, func(), error) {
-	r := limits.Unzstd(input)
-	return r, func() { _ = r.Close() }, nil
+// padding is what may follow a whole file: bsdtar adds zeros, and shells add a line end.
+const padding = "\x00\r\n\t "
+
+var errOtherData = errors.New("data of another kind follows its end")
+
+// trailingText is text after whole compressed data, such as the closing words of the command that fetched it.
+type trailingText struct{ text []byte }
+
+func (t *trailingText) Error() string {
+	return "text after the compressed data was left out: " + quoted(t.text)
+}
+
+// seekNextPart moves from the end of one compressed part to the next, which begins with the
+// byte first. If there is none, it returns io.EOF, a *trailingText or the damage.
+func seekNextPart(input packedReader, first byte) error {
+	next, err := input.ReadByte()
+	for err == nil && strings.IndexByte(padding, next) >= 0 {
+		next, err = input.ReadByte()
+	}
+	if err != nil {
+		return err
+	}
+	_ = input.UnreadByte() // it was just read
+	if next == first {
+		return nil
+	}
+	const longestText = 4 << 10
+	rest, err := io.ReadAll(io.LimitReader(input, longestText))
+	if err == nil && len(rest) < longestText && isPrintable(rest) {
+		return &trailingText{rest}
+	}
+	return cmp.Or(err, errOtherData)
 }
 
 func openXz(input packedReader, limits Limits) (io.Reader, func(), error) {
@@ -101,5 +125,31 @@ func openXz(input packedReader, limits Limits) (io.Reader, func(), error) {
 }
 
 func openBzip2(input packedReader, _ Limits) (io.Reader, func(), error) {
-	return bzip2.NewReader(input), nil, nil
+	return bzip2.NewReader(&bzip2Input{packedReader: input}), nil, nil
+}
+
+// bzip2Input watches for the end of each part, where the decoder would take any further
+// byte for a part that was cut short.
+type bzip2Input struct {
+	packedReader
+	read, endOfPart int64
+	latest          uint64 // the last eight bytes
+}
+
+func (in *bzip2Input) ReadByte() (byte, error) {
+	if in.read == in.endOfPart && in.read > 0 {
+		if err := seekNextPart(in.packedReader, 'B'); err != nil {
+			return 0, err
+		}
+	}
+	next, err := in.packedReader.ReadByte()
+	in.read, in.latest = in.read+1, in.latest<<8|uint64(next)
+	// The end mark can begin at any bit, and only a checksum follows it.
+	const endMark, markBits, checksumSize = 0x177245385090, 48, 4
+	for shift := range 8 {
+		if in.latest>>shift&(1<<markBits-1) == endMark {
+			in.endOfPart = in.read + checksumSize
+		}
+	}
+	return next, err
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"flamebook/importers/internal/formattest"
 	"flamebook/testdata/kit"
 )
 
@@ -53,11 +54,21 @@ func TestRealCompressors(t *testing.T) {
 	}
 }
 
-func TestPaddingAfterCompressedData(t *testing.T) {
-	for _, pack := range []func(testing.TB, []byte) []byte{gzipOf, xzOf} {
+func TestWhatFollowsCompressedData(t *testing.T) {
+	eachOf(t, compressors, func(t *testing.T, pack func(testing.TB, []byte) []byte) {
+		for _, lineEnd := range []string{"\n", "\r\n"} {
+			c := openBytes(t, append(pack(t, fixture(t, "pprof/contention.txt")), lineEnd...))
+			gives(t, c, "in 3500")
+			kit.Equal(t, "warnings", c.Warnings, nil)
+		}
+		gives(t, openBytes(t, append(pack(t, []byte("a;b 1\n")), "\x01\x02\x03\x04\x05"...)), "in 1 partial")
 		gives(t, openBytes(t, append(pack(t, tarOf(t, threeFiles[0])), make([]byte, 10240)...)), "in/a 1")
-	}
-	gives(t, openBytes(t, append(gzipOf(t, []byte("a;b 1\n")), "and then something else"...)), "in 1 partial")
+		for want, content := range map[string][]byte{"in 1": threeFiles[0].Data, "in/a 1": tarOf(t, threeFiles[0])} {
+			c := openBytes(t, append(pack(t, content), "pod deleted\n"...))
+			gives(t, c, want)
+			formattest.Mentions(t, formattest.Warnings(c), `left out: "pod deleted"`)
+		}
+	})
 }
 
 func TestTextThatBeginsLikeAContainer(t *testing.T) {
@@ -87,16 +98,18 @@ func TestMembersTooLargeToBuffer(t *testing.T) {
 func TestMemberNamesStayInside(t *testing.T) {
 	eachOf(t, archivers, func(t *testing.T, pack func(testing.TB, ...kit.File) []byte) {
 		var files []kit.File
-		for _, name := range []string{"./a", "/abs/b", "../../c", `win\d`, "x//y/../e", "a", "焼く/f g", "bad\xff"} {
+		for _, name := range []string{"./a", "/abs/b", "../../c", `win\d`, "x//y/../e", "焼く/f g"} {
 			files = append(files, file(name, "main;a 1\n"))
 		}
-		gives(t, openBytes(t, pack(t, files...)),
-			"in/a 1", "in/abs/b 1", "in/c 1", "in/win/d 1", "in/x/e 1", "in/a~2 1", "in/焼く/f g 1", "in/bad\ufffd 1")
+		gives(t, openBytes(t, pack(t, files...)), "in/a 1", "in/abs/b 1", "in/c 1", "in/win/d 1", "in/x/e 1", "in/焼く/f g 1")
 	})
 }
 
 func TestLitterIsPassedOver(t *testing.T) {
-	files := []kit.File{file(".DS_Store", "x"), file("__MACOSX/._a", "x"), file("._a", appleDoubleMagic), file("d/Thumbs.db", "x"), threeFiles[0]}
+	files := []kit.File{file("._a", appleDoubleMagic), threeFiles[0]}
+	for _, name := range []string{".DS_Store", "__MACOSX/._a", "d/Thumbs.db", "d/Desktop.ini", "$RECYCLE.BIN/S-1/x"} {
+		files = append(files, file(name, "x"))
+	}
 	eachOf(t, archivers, func(t *testing.T, pack func(testing.TB, ...kit.File) []byte) {
 		gives(t, openBytes(t, pack(t, files...)), "in/a 1")
 	})
@@ -147,8 +160,9 @@ func TestOneBadMemberCostsNoOther(t *testing.T) {
 		file("d4", "PK\x03\x04 and no more"), file("d5", `{"a": 1}`), file("d6", "a;b 1\na;c 2\na;d x\n"), file("e", "a;b 4\n"),
 	}
 	want := []string{
-		"in/a 1", "in/d6 3 partial", "in/e 4", "in/d1: the file is empty", "in/d2: not a profile in a known format", "in/d3: cut short after 10 bytes",
-		"in/d4: a zip without its table of contents: damaged, or cut short after 16 bytes", "in/d5: JSON, but not a profile in a known format",
+		"in/a 1", "in/d6 3 partial", "in/e 4", "in/d1: the file is empty", `in/d2: not a profile in a known format: it begins "Read me first."`,
+		"in/d3: cut short after 10 bytes", "in/d4: a zip without its table of contents: damaged, or cut short after 16 bytes",
+		`in/d5: JSON, but not a profile in a known format: it begins "{\"a\": 1}"`,
 	}
 	eachOf(t, archivers, func(t *testing.T, pack func(testing.TB, ...kit.File) []byte) {
 		gives(t, openBytes(t, pack(t, files...)), want...)

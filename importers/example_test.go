@@ -23,5 +23,5 @@ func Example() {
 	}
 	// Output:
 	// read bakery.txt as folded
-	// skipped recipe.json: JSON, but not a profile in a known format
+	// skipped recipe.json: JSON, but not a profile in a known format: it begins "{\"flour\": 500}"
 }

@@ -68,18 +68,21 @@ func identify(candidates []*member.Format, m *member.Member) (*member.Format, er
 	if len(m.Head) == 0 {
 		return nil, errors.New("the file is empty")
 	}
+	if err := checkHTTPHeaders(m.Head); err != nil {
+		return nil, err
+	}
 	if format := sniff(candidates, m, false); format != nil {
 		return format, nil
 	}
 	if !m.HasJSON() {
-		return nil, errors.New("not a profile in a known format")
+		return nil, whyUnknown(m)
 	}
 	fault := m.OutlineAll()
 	if format := sniff(candidates, m, false); format != nil {
 		return format, nil
 	}
 	if fault != nil {
-		return nil, fmt.Errorf("not a profile in a known format: %w", fault)
+		return nil, fmt.Errorf("%w: %w", whyUnknown(m), fault)
 	}
-	return nil, errors.New("JSON, but not a profile in a known format")
+	return nil, fmt.Errorf("JSON, but %s: it begins %s", unknownFormat, quoted(textStart(m.Head)))
 }

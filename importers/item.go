@@ -4,6 +4,7 @@ import (
 	"io"
 	"iter"
 	"path"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -68,10 +69,24 @@ func cleanName(name string) string {
 	return name
 }
 
+// isFolderName tells a folder that an archive marks only by the end of its name, as PowerShell's zips do.
+func isFolderName(name string) bool {
+	return strings.HasSuffix(name, "/") || strings.HasSuffix(name, `\`)
+}
+
 // isOSMetadata reports whether a file is one that macOS or Windows adds to folders and archives.
 func isOSMetadata(name string) bool {
-	base := path.Base(name)
-	return base == ".DS_Store" || base == "Thumbs.db" || strings.Contains("/"+name+"/", "/__MACOSX/")
+	for part := range strings.SplitSeq(name, "/") {
+		if slices.ContainsFunc(osMetadata, func(known string) bool { return strings.EqualFold(part, known) }) {
+			return true
+		}
+	}
+	return strings.HasSuffix(name, "Zone.Identifier") // a stream of NTFS, which WSL copies as a file
+}
+
+var osMetadata = []string{
+	".DS_Store", "__MACOSX", ".fseventsd", ".Spotlight-V100", ".Trashes",
+	"Thumbs.db", "ehthumbs.db", "desktop.ini", "$RECYCLE.BIN", "System Volume Information",
 }
 
 const appleDoubleMagic = "\x00\x05\x16\x07"

@@ -73,13 +73,13 @@ func TestAnEndlessArchiveIsRefusedEarly(t *testing.T) {
 func TestWhatPacksWellIsStillRead(t *testing.T) {
 	const n = 400_000
 	well := kit.File{Name: "w", Data: zstdOf(t, bytes.Repeat([]byte("a;b 1\n"), n))}
-	gives(t, stingy().OpenBytes(t.Context(), "in", tarOf(t, well, well)), fmt.Sprint("in/w ", n), fmt.Sprint("in/w~2 ", n))
+	gives(t, stingy().OpenBytes(t.Context(), "in", tarOf(t, well, kit.File{Name: "x", Data: well.Data})), fmt.Sprint("in/w ", n), fmt.Sprint("in/x ", n))
 }
 
 func TestArchivesThatMultiply(t *testing.T) {
 	multiply := func(data []byte, levels int) []byte {
 		for range levels {
-			data = zstdOf(t, tarOf(t, slices.Repeat([]kit.File{{Name: "x", Data: data}}, 4)...))
+			data = zstdOf(t, tarOf(t, []kit.File{{Name: "w", Data: data}, {Name: "x", Data: data}, {Name: "y", Data: data}, {Name: "z", Data: data}}...))
 		}
 		return data
 	}

@@ -66,6 +66,7 @@ type Loader struct {
 	faultyReports map[member.Folder]model.Problem
 	read, size    atomic.Int64 // bytes, for the progress
 	lastProgress  time.Time
+	rereadings    int      // how often loadRepeats had files to read
 	opened        []string // the paths of the call that is running
 }
 

@@ -103,6 +103,7 @@ func (l *Loader) decode(ctx context.Context, j *job) (err error) {
 			}
 		}
 		if j.archive == nil && s != nil {
+			err = s.explain(err)
 			s.close()
 		}
 	}()
@@ -124,18 +125,21 @@ func (l *Loader) decode(ctx context.Context, j *job) (err error) {
 	default:
 		format, err = l.formatOf(j, m)
 		if err != nil {
-			return s.explain(err)
+			return err
 		}
 	}
 	l.addExpansionCheck(j.item, s)
 	builder := l.builders.Get().(*model.Builder)
 	if err := format.Decode(m, builder); err != nil {
-		return s.explain(err)
+		return err
 	}
 	if err := m.Salvage(builder, s.drain(), true); err != nil {
 		return err
 	}
 	j.download.describeRuns(builder)
+	if s.trailer != nil {
+		builder.Warnf("%v", s.trailer)
+	}
 	j.builder, j.format = builder, format.Name
 	return nil
 }
@@ -160,7 +164,7 @@ func (l *Loader) commit(ctx context.Context, j *job) {
 	case isReportFault: // listed once for the whole report
 	case j.archive != nil:
 		l.addDryRun(ctx, j.item)
-		l.load(ctx, l.archiveItems(j.item, j.archive))
+		l.loadArchive(ctx, j.item, j.archive)
 		if ctx.Err() != nil {
 			return
 		}

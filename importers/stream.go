@@ -29,6 +29,8 @@ type stream struct {
 	unread []byte    // the part of the head that Read has not given yet
 	rest   io.Reader // nil once its end or an error was met
 	fault  error
+	// trailer is set if text followed the compressed data.
+	trailer *trailingText
 
 	layers  int64    // of compression
 	stored  *meter   // counts the bytes as they are stored
@@ -63,13 +65,13 @@ func (s *stream) noteEnd(err error) {
 
 func (s *stream) whole() bool { return s.rest == nil && s.fault == nil }
 
-// explain returns the stream's own read error if it had one, since that is the cause of
-// whatever a format then complained about.
+// explain returns the stream's own read error or damage if it has one, since that is the
+// cause of whatever a format then complained about.
 func (s *stream) explain(err error) error {
-	if errors.Is(err, member.ErrCompanion) {
+	if err == nil || errors.Is(err, member.ErrCompanion) {
 		return err
 	}
-	return cmp.Or(s.fault, err)
+	return cmp.Or(s.fault, checkRecoding(s.head), err)
 }
 
 // drain reads on to the end, where a compressed stream or a zip's member has its checksum.
@@ -140,7 +142,12 @@ func (l *Loader) unpack(ctx context.Context, it *item) (*stream, error) {
 		s.file = nil
 		s.readHead(&meter{
 			Reader: s.inflate(codec, &packed, l.options.Limits), ctx: ctx, budgets: []*budget{s.budget, it.fileBudget},
-			describe: func(err error) error { return cmp.Or(packed.fault, describeDamage(err, codec.name, stored.count)) },
+			describe: func(err error) error {
+				if hasOnlyCRLF(packed.head) && !errors.As(err, new(*limit.Error)) {
+					return errLineEnds
+				}
+				return cmp.Or(packed.fault, describeDamage(err, codec.name, stored.count))
+			},
 		})
 	}
 	return s, nil
@@ -158,7 +165,21 @@ func (s *stream) inflate(codec *codec, packed *stream, limits Limits) io.Reader 
 	if release != nil {
 		s.closers = append(s.closers, release)
 	}
-	return output
+	return inflated{output, s}
+}
+
+// inflated ends where text follows the compressed data, and notes that text.
+type inflated struct {
+	io.Reader
+	stream *stream
+}
+
+func (r inflated) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	if trailer, is := errors.AsType[*trailingText](err); is {
+		r.stream.trailer, err = trailer, io.EOF
+	}
+	return n, err
 }
 
 // reopener returns a way to read a member again, long after its first stream is closed.

@@ -33,27 +33,82 @@ func isTar(head []byte) bool {
 	return sum == stated
 }
 
-// nextInTar skips folders and global headers. Members are never unpacked under their names,
-// so an insecure name is no fault.
-func nextInTar(r *tar.Reader) (*tar.Header, error) {
+// The types of header that GNU tar adds for --listed-incremental, --label and --multi-volume.
+const typeDumpDir, typeVolumeLabel, typeContinued = 'D', 'V', 'M'
+
+// tarReader reads the files of a tar, and of any that are joined to its end.
+type tarReader struct {
+	*tar.Reader
+	input io.Reader
+	// archive counts the tars that have ended.
+	archive int
+}
+
+func newTarReader(input io.Reader) *tarReader {
+	return &tarReader{Reader: tar.NewReader(input), input: input}
+}
+
+// nextFile skips folders and headers that describe the archive. Members are never unpacked
+// under their names, so an insecure name is no fault.
+func (r *tarReader) nextFile() (*tar.Header, error) {
 	for {
 		header, err := r.Next()
+		if errors.Is(err, io.EOF) {
+			header, err = r.nextArchive()
+		}
 		if err != nil && !errors.Is(err, tar.ErrInsecurePath) {
 			return nil, err
 		}
-		if header.Typeflag != tar.TypeDir && header.Typeflag != tar.TypeXGlobalHeader {
-			return header, nil
+		switch header.Typeflag {
+		case tar.TypeDir, tar.TypeXGlobalHeader, typeDumpDir, typeVolumeLabel:
+		default:
+			if !isFolderName(header.Name) {
+				return header, nil
+			}
 		}
 	}
+}
+
+// nextArchive passes the zeros that end a tar, and returns the first header after them.
+func (r *tarReader) nextArchive() (*tar.Header, error) {
+	block := make([]byte, tarBlock)
+	for {
+		n, err := r.input.Read(block)
+		if start := bytes.TrimLeft(block[:n], padding); len(start) > 0 {
+			r.Reader, r.archive = tar.NewReader(io.MultiReader(bytes.NewReader(start), r.input)), r.archive+1
+			break
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	header, err := r.Next()
+	if header == nil {
+		return nil, errOtherData
+	}
+	return header, err
+}
+
+var errContinued = errors.New("the rest of a file from another volume: unpack all the volumes first")
+
+// checkTarType says why a header has no content to read, if it has none.
+func checkTarType(header *tar.Header) error {
+	switch {
+	case header.Typeflag == typeContinued:
+		return errContinued
+	case header.Typeflag != tar.TypeLink && !header.FileInfo().Mode().IsRegular():
+		return errLink
+	}
+	return nil
 }
 
 func (c contents) tarItems(yield func(*item) bool) {
 	input := &meter{Reader: bufio.NewReaderSize(c.stream, 64<<10), ctx: c.stream.ctx}
 	describe := func(err error) error { return cmp.Or(c.stream.fault, describeDamage(err, "tar", input.count)) }
-	r := tar.NewReader(input)
+	r := newTarReader(input)
 	for position := 0; ; position++ {
 		before := input.count
-		header, err := nextInTar(r)
+		header, err := r.nextFile()
 		if errors.Is(err, io.EOF) {
 			// A whole tar ends in blocks of zeros; the reader also accepts a plain stop between files.
 			err = c.stream.drain()
@@ -69,10 +124,20 @@ func (c contents) tarItems(yield func(*item) bool) {
 			return
 		}
 		name := cleanName(header.Name)
+		size, fault := header.Size, checkTarType(header)
+		file := storedFile{r.archive, func() *item {
+			it := c.item(position, name, size)
+			it.fault = fault
+			return it
+		}}
 		if isOSMetadata(name) {
 			continue
 		}
-		it := c.item(position, name, header.Size)
+		isNew := c.repeats.add(name, file)
+		if !isNew {
+			continue
+		}
+		it := file.item()
 		if !c.yieldFromTar(it, header, &meter{Reader: r, ctx: c.stream.ctx, describe: describe}, yield) || it.source.refused.Load() {
 			return
 		}
@@ -85,9 +150,8 @@ const largestBuffered = 4 << 20
 
 func (c contents) yieldFromTar(it *item, header *tar.Header, content *meter, yield func(*item) bool) bool {
 	switch {
+	case it.fault != nil:
 	case header.Typeflag == tar.TypeLink: // the index leads to its target
-	case !header.FileInfo().Mode().IsRegular():
-		it.fault = errLink
 	case header.Size <= largestBuffered:
 		it.openReader = readBuffered(content, int(header.Size))
 	case c.stream.layers > 0 && c.stream.budget.checkStatedSize(header.Size) != nil:
@@ -138,14 +202,17 @@ func (f *bufferedFile) Close() error {
 
 // indexTar lists a tar's files, up to any damage.
 func indexTar(content *io.SectionReader) *index {
-	x, r := &index{}, tar.NewReader(content)
+	x, r := &index{}, newTarReader(content)
 	for {
-		header, err := nextInTar(r)
+		header, err := r.nextFile()
 		if err != nil {
 			return x
 		}
 		offset, _ := content.Seek(0, io.SeekCurrent)
 		open := func() (io.ReadCloser, error) {
+			if header.Size > content.Size()-offset {
+				return nil, describeDamage(io.ErrUnexpectedEOF, "tar", content.Size())
+			}
 			return io.NopCloser(io.NewSectionReader(content, offset, header.Size)), nil
 		}
 		if target, found := x.byName[cleanName(header.Linkname)]; header.Typeflag == tar.TypeLink && found {

@@ -66,10 +66,8 @@ const xzHeaderSize, xzFooterSize, xzWord = 12, 12, 4
 func (x *xzFraming) padding(after int) int { return after + int(-(x.offset+int64(after))&(xzWord-1)) }
 
 func (x *xzFraming) streamHeader() (int, error) {
-	if first, err := x.input.Peek(1); err != nil {
+	if err := seekNextPart(x.input, xzMagic[0]); err != nil {
 		return 0, err
-	} else if first[0] == 0 {
-		return xzWord, nil
 	}
 	header, err := x.peek(xzHeaderSize)
 	x.checkSize, x.next = 0, x.blockHeader

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // Collector builds a collection from finished builders. One goroutine at a time uses
@@ -48,7 +49,30 @@ func (c *Collector) AddSource(source Source) SourceID {
 
 // Skip notes a member that gave no entry.
 func (c *Collector) Skip(path, reason string) {
-	c.growing.Skipped = append(c.growing.Skipped, Problem{validText(path), validText(reason)})
+	c.growing.Skipped = append(c.growing.Skipped, Problem{validPath(path), validText(reason)})
+}
+
+// Warn notes something about a file as a whole, such as an archive.
+func (c *Collector) Warn(path, reason string) {
+	c.growing.Warnings = append(c.growing.Warnings, Problem{validPath(path), validText(reason)})
+}
+
+// validPath writes each byte that is not UTF-8 as %XX, so that different names stay different.
+func validPath(path string) string {
+	if utf8.ValidString(path) {
+		return path
+	}
+	var valid []byte
+	for path != "" {
+		r, size := utf8.DecodeRuneInString(path)
+		if r == utf8.RuneError && size == 1 {
+			valid = fmt.Appendf(valid, "%%%02X", path[0])
+		} else {
+			valid = append(valid, path[:size]...)
+		}
+		path = path[size:]
+	}
+	return string(valid)
 }
 
 // SetCancelled notes whether members are missing because loading was stopped.
@@ -56,8 +80,9 @@ func (c *Collector) SetCancelled(cancelled bool) { c.growing.Cancelled = cancell
 
 // Commit takes in the entries of a builder whose Finish succeeded. The builder can be Reset afterwards.
 func (c *Collector) Commit(member Member, b *Builder) {
-	member.Key, member.Path = validText(member.Key), validText(member.Path)
+	member.Key, member.Path = validPath(member.Key), validPath(member.Path)
 	ids, places := c.tables.absorb(b), map[string]*runPlace{}
+	first := len(c.growing.Entries)
 	for _, draft := range b.drafts {
 		identity := draft.Identity
 		if identity != "" && draft.part != "" {
@@ -74,6 +99,7 @@ func (c *Collector) Commit(member Member, b *Builder) {
 		entry.run = c.placeInRun(member, draft, places)
 		c.growing.Entries = append(c.growing.Entries, entry)
 	}
+	c.replaceEmptyDefaults(c.growing.Entries[first:])
 	for _, warning := range b.warnings {
 		c.growing.Warnings = append(c.growing.Warnings, Problem{member.Key, warning})
 	}

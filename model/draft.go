@@ -12,7 +12,8 @@ import (
 type Draft struct {
 	// Label is the displayed name. Without one, it is the member's path and the part.
 	Label string
-	// Default names the measure to open on. Without one, it is the last.
+	// Default names the measure to open on. Without one, it is the last. If none of the member's
+	// entries has data in it, another takes its place.
 	Default string
 	// Identity makes copies count once: a draft whose identity and part are already
 	// in the collection is left out.

@@ -14,7 +14,7 @@ func (c *Collector) Withdraw(members ...Member) {
 	}
 	keys, places := map[string]bool{}, map[place]bool{}
 	for _, member := range members {
-		keys[validText(member.Key)], places[place{member.Source, validText(member.Path)}] = true, true
+		keys[validPath(member.Key)], places[place{member.Source, validPath(member.Path)}] = true, true
 	}
 	isStale := func(p Problem) bool { return isUnder(p.Path, func(key string) bool { return keys[key] }) }
 	// Snapshots share these slices.

@@ -106,7 +106,7 @@ func TestJSON(t *testing.T) {
 	for line, want := range map[string]string{
 		"list mixed": `{"measures":[{"name":"samples","unit":"count"}],"entries":[{"key":"mixed/good.folded","label":"good.folded",` +
 			`"columns":{"file":"good.folded","format":"folded","path":"good.folded","source":"mixed"},"totals":{"samples":1.5},"partial":false}],` +
-			`"skipped":[{"path":"mixed/notes.txt","reason":"not a profile in a known format"}],"warnings":[]}`,
+			`"skipped":[{"path":"mixed/notes.txt","reason":"not a profile in a known format: it begins \"Nothing to see here.\""}],"warnings":[]}`,
 		"list fleet --where nothing": `{"measures":[{"name":"samples","unit":"count"}],"entries":[],"skipped":[],"warnings":[]}`,
 		"top mixed": `{"measure":"samples","unit":"count","total":1.5,"entries":1,"functions":[` +
 			`{"name":"a","qualifier":"","self":1.5,"total":1.5},{"name":"b","qualifier":"","self":0,"total":1.5}]}`,
