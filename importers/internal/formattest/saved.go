@@ -30,6 +30,18 @@ func AsSaved(t *testing.T, format member.Format, name string) {
 	} {
 		t.Run(how, func(t *testing.T) { kit.Equal(t, name, kit.Dump(t, Bytes(t, format, "input", data)), want) })
 	}
+	if json.Valid(clean) {
+		t.Run("between notices", func(t *testing.T) { betweenNotices(t, format, clean) })
+	}
+}
+
+// betweenNotices checks that what a tool prints around JSON costs nothing but two warnings.
+func betweenNotices(t *testing.T, format member.Format, clean []byte) {
+	want := Bytes(t, format, "input", clean)
+	got := Bytes(t, format, "input", fmt.Appendf(nil, "Unable to use a TTY\n%s\npod \"shop\" deleted\n", clean))
+	kit.Equal(t, "warnings", len(got.Warnings), len(want.Warnings)+2)
+	got.Warnings = want.Warnings
+	kit.Equal(t, "result", kit.Dump(t, got), kit.Dump(t, want))
 }
 
 // UTF16 returns a text as Windows saves "Unicode": little-endian, after a byte order mark.

@@ -65,9 +65,10 @@ func readCollections(m *member.Member, b *model.Builder) error {
 			first, last = readChange(r)
 		}
 	}
+	isWhole := r.Err() == nil
 	r.End()
-	unrecorded := last.fullGCs.minus(first.fullGCs).minus(figure{int64(b.Entries()), r.Err() == nil})
-	if b.Entries() == 0 && r.Err() == nil {
+	unrecorded := last.fullGCs.minus(first.fullGCs).minus(figure{int64(b.Entries()), isWhole})
+	if b.Entries() == 0 && isWhole {
 		entry := rows.begin("(no recorded collections)")
 		entry.Default = "gc_time"
 		entry.Track(collectionMeasures...)

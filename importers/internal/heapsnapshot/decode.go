@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 
 	"flamebook/importers/internal/shared/limit"
 	"flamebook/model/heap"
@@ -20,8 +21,8 @@ type snapshot struct {
 
 	functions []uint64
 	calls     []call
-	// followed is set if more text comes after the snapshot.
-	followed bool
+	// trailing says what comes after the snapshot, if anything does.
+	trailing error
 }
 
 // errHeaderLate says that a tool has sorted the keys, so that the file must be read twice.
@@ -56,7 +57,7 @@ func decode(text io.Reader, known *header, limits limit.Limits) (*snapshot, erro
 			read(in)
 		}
 	})
-	s.followed = in.more()
+	s.trailing = in.end()
 	switch {
 	case in.err != nil:
 		return s, in.err
@@ -93,7 +94,26 @@ func (s *snapshot) check() error {
 	if h.EdgeCount != nil && *h.EdgeCount != len(s.Targets) {
 		return fmt.Errorf("the header promises %d references, but there are %d", *h.EdgeCount, len(s.Targets))
 	}
-	return s.Check()
+	if err := s.Check(); err != nil {
+		return err
+	}
+	s.numberUnindexed()
+	return nil
+}
+
+// numberUnindexed gives an element whose index is unknown its position among its object's references.
+func (s *snapshot) numberUnindexed() {
+	if !slices.Contains(s.Labels, math.MaxUint32) {
+		return
+	}
+	for o := range s.IDs {
+		labels := s.Labels[s.Starts[o]:s.Starts[o+1]]
+		for i, label := range labels {
+			if label == math.MaxUint32 {
+				labels[i] = uint32(i)
+			}
+		}
+	}
 }
 
 // extend lengthens a column by n zeros. The header's count decides only where growth
@@ -127,7 +147,7 @@ func (s *snapshot) readNodes(in *scanner) {
 		s.Sizes, s.Starts = extend(s.Sizes, n, promised), extend(s.Starts, n, promised)
 		for o := first; len(numbers) > 0; o, numbers = o+1, numbers[width:] {
 			s.IDs[o], s.Types[o], s.Names[o] = numbers[field.id], narrow8(numbers[field.kind]), narrow32(numbers[field.name])
-			s.Sizes[o], s.Starts[o+1] = int64(numbers[field.size]), narrow32(uint64(s.Starts[o])+numbers[field.edges])
+			s.Sizes[o], s.Starts[o+1] = int64(numbers[field.size]), narrow32(uint64(s.Starts[o])+uint64(narrow32(numbers[field.edges])))
 			if field.trace >= 0 && numbers[field.trace] != 0 {
 				s.traces = append(extend(s.traces, o-len(s.traces), promised), narrow32(numbers[field.trace]))
 			}

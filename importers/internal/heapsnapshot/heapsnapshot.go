@@ -13,7 +13,6 @@ import (
 	"flamebook/importers/internal/shared/member"
 	"flamebook/importers/internal/shared/objects"
 	"flamebook/model"
-	"flamebook/model/charset"
 	"flamebook/model/heap"
 )
 
@@ -23,15 +22,15 @@ var Format = member.Format{Name: "heapsnapshot", Sniff: sniff, Read: read}
 func sniff(m *member.Member) bool { return m.HasJSON("snapshot.meta.node_fields") }
 
 func read(m *member.Member, b *model.Builder) error {
-	s, err := decode(m.Text(), nil, m.Limits)
+	s, err := decode(m.JSONText(), nil, m.Limits)
 	if errors.Is(err, errHeaderLate) {
 		s, err = decodeAgain(m, s.header)
 	}
 	if err != nil {
 		return err
 	}
-	if s.followed {
-		b.Partialf("more text follows the snapshot, and was not read")
+	if err := m.Salvage(b, s.trailing, true); err != nil {
+		return err
 	}
 	allocations, detachedCount := s.sumAllocations(), s.markDetached()
 	g, err := s.analyse(m.Context)
@@ -51,7 +50,7 @@ func read(m *member.Member, b *model.Builder) error {
 
 func rereader(known *header, limits limit.Limits) objects.Reread {
 	return func(ctx context.Context, content io.Reader) (*heap.Graph, error) {
-		s, err := decode(charset.NewDecoder().Reader(content), known, limits)
+		s, err := decode(member.JSONText(content), known, limits)
 		if err != nil {
 			return nil, err
 		}
@@ -66,7 +65,7 @@ func decodeAgain(m *member.Member, known *header) (*snapshot, error) {
 		return nil, err
 	}
 	defer content.Close()
-	return decode(charset.NewDecoder().Reader(member.Cancellable(m.Context, content)), known, m.Limits)
+	return decode(member.JSONText(member.Cancellable(m.Context, content)), known, m.Limits)
 }
 
 func (s *snapshot) analyse(ctx context.Context) (*heap.Graph, error) {

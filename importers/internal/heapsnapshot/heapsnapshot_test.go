@@ -3,12 +3,14 @@ package heapsnapshot
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"io"
 	"strings"
 	"testing"
 	"testing/iotest"
 
 	"flamebook/importers/internal/formattest"
+	"flamebook/importers/internal/shared/limit"
 	"flamebook/model"
 	"flamebook/model/heap"
 	"flamebook/testdata/kit"
@@ -164,4 +166,17 @@ func TestASecondReadingGivesTheSameGraph(t *testing.T) {
 	again, err := rereader(first.header, m.Limits)(t.Context(), io.MultiReader(strings.NewReader("\ufeff"), bytes.NewReader(data)))
 	kit.Must(t, err)
 	kit.Equal(t, "branches", again.Branches(), formattest.Graph(t, c.Entries[0]).Branches())
+}
+
+func TestNumbersAndNamesAsJuliaWritesThem(t *testing.T) {
+	const text = `{"snapshot":{"meta":{"node_fields":["type","name","id","self_size","edge_count"],"node_types":[["synthetic","object"]],
+		"edge_fields":["type","name_or_index","to_node"],"edge_types":[["element"]]}},
+		"nodes":[0,0,0,0,2, 1,1,18446603336221196288,16,0, 1,1,9,24,0],"edges":[0,%s,5, 0,18446744073709551615,10],"strings":["","C:\mill"]}`
+	c := formattest.Bytes(t, Format, "input", fmt.Appendf(nil, text, "18446744073709551615"))
+	kit.Equal(t, "stacks", kit.Stacks(t, kit.Lens(t, c, "size"), c.Entries...), map[string]float64{`C:\mill`: 40})
+	s, err := decode(strings.NewReader(fmt.Sprintf(text, "7")), nil, limit.Default())
+	kit.Must(t, err)
+	kit.Equal(t, "indexes", s.Labels, []uint32{7, 1})
+	_, err = decode(strings.NewReader(fmt.Sprintf(text, "18446744073709551616")), nil, limit.Default())
+	formattest.Mentions(t, fmt.Sprint(err), "whole number of 64 bits")
 }

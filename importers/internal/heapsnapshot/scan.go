@@ -5,8 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-
-	"github.com/go-json-experiment/json/jsontext"
+	"math"
 
 	"flamebook/importers/internal/shared/jsonread"
 	"flamebook/importers/internal/shared/limit"
@@ -98,18 +97,20 @@ func (s *scanner) list(opening, closing byte, item func()) {
 	s.expect(closing)
 }
 
-// mostDigits keeps a number within 63 bits.
-const mostDigits = 18
+// safeDigits always fit in 64 bits.
+const safeDigits = 19
 
-// number reads a whole number without a sign.
+// number reads a whole number without a sign. Julia writes the highest for an index that it does not know.
 func (s *scanner) number() (n uint64) {
-	digits := 0
+	digits, fits := 0, true
 	s.peek() // passes over white space
 	for ; s.fill() && s.unread[0]-'0' <= 9; digits++ {
-		n, s.unread = n*10+uint64(s.unread[0]-'0'), s.unread[1:]
+		digit := uint64(s.unread[0] - '0')
+		fits = fits && (digits < safeDigits || n <= (math.MaxUint64-digit)/10)
+		n, s.unread = n*10+digit, s.unread[1:]
 	}
-	if digits == 0 || digits > mostDigits || s.err == nil && bytes.IndexByte([]byte(".eE"), s.unread[0]) >= 0 {
-		s.expected("a whole number that is not negative")
+	if digits == 0 || !fits || s.err == nil && bytes.IndexByte([]byte(".eE"), s.unread[0]) >= 0 {
+		s.expected("a whole number of 64 bits that is not negative")
 	}
 	return n
 }
@@ -127,7 +128,7 @@ func (s *scanner) run(numbers []uint64) (count int) {
 		if at < len(text) && text[at] == '\n' {
 			at++
 		}
-		if digits == 0 || digits > mostDigits || at == len(text) || text[at] != ',' {
+		if digits == 0 || digits > safeDigits || at == len(text) || text[at] != ',' {
 			break
 		}
 		at++
@@ -190,7 +191,7 @@ func (s *scanner) text() []byte {
 	if bytes.IndexByte(s.raw, '\\') < 0 {
 		return s.raw[1 : len(s.raw)-1]
 	}
-	s.unquoted, _ = jsontext.AppendUnquote(s.unquoted[:0], s.raw) // it replaces half a surrogate pair and goes on
+	s.unquoted = jsonread.AppendUnquoted(s.unquoted[:0], s.raw)
 	return s.unquoted
 }
 
@@ -230,13 +231,15 @@ func plainRun(text []byte) int {
 	return len(text)
 }
 
-// more reports whether anything but white space follows the document.
-func (s *scanner) more() bool {
+// end returns an error if anything but white space follows the document.
+func (s *scanner) end() error {
 	if s.err != nil {
-		return false
+		return nil
 	}
 	s.peek()
-	more := s.err == nil
-	s.err = nil // the loader reports a fault of the bytes themselves
-	return more
+	if s.err != nil {
+		s.err = nil // the loader reports a fault of the bytes themselves
+		return nil
+	}
+	return jsonread.TextBelow(io.MultiReader(bytes.NewReader(s.unread), s.input))
 }

@@ -4,6 +4,7 @@ import (
 	"io"
 	"math"
 	"strconv"
+	"strings"
 
 	"flamebook/model"
 )
@@ -118,18 +119,59 @@ func (r *Reader) Amount() (amount model.Amount, rounded bool) {
 // as nanoseconds. The number may be written as a string.
 func (r *Reader) Scaled(places int) int64 {
 	raw := r.ID()
-	units, has, ok := plainDecimal(raw)
-	if ok && has > places {
+	scaled, ok := ParseScaled(raw, places)
+	if !ok && len(raw) > 0 {
+		r.Failf("%.40s is not a number that fits in 64 bits", raw)
+	}
+	return scaled
+}
+
+// ParseScaled is Scaled for the text of a number. It is exact: microseconds since 1970 with
+// three decimals have more digits than a float holds.
+func ParseScaled(text []byte, places int) (scaled int64, ok bool) {
+	units, has, plain := plainDecimal(text)
+	switch {
+	case len(text) == 0 || !isDigit(text[len(text)-1]):
+		return 0, false
+	case !plain:
+		return parseLong(string(text), places)
+	case has > places:
 		divisor := powersOfTen[has-places]
-		return units/divisor + units%divisor*2/divisor
+		return units/divisor + units%divisor*2/divisor, true
+	case float64(max(units, -units))*float64(powersOfTen[places-has]) >= math.MaxInt64:
+		return 0, false
 	}
-	if ok && float64(max(units, -units))*float64(powersOfTen[places-has]) < math.MaxInt64 {
-		return units * powersOfTen[places-has]
+	return units * powersOfTen[places-has], true
+}
+
+// parseLong reads a number with many digits or an exponent, by moving its point.
+func parseLong(text string, places int) (int64, bool) {
+	if at := strings.IndexAny(text, "eE"); at >= 0 {
+		exponent, err := strconv.ParseInt(text[at+1:], 10, 10)
+		if err != nil {
+			return 0, false
+		}
+		text, places = text[:at], places+int(exponent)
 	}
-	value := math.Round(r.float(raw) * float64(powersOfTen[places]))
-	if math.Abs(value) >= math.MaxInt64 {
-		r.Failf("%.40s is too large", raw)
-		return 0
+	text, negative := strings.CutPrefix(text, "-")
+	whole, fraction, _ := strings.Cut(text, ".")
+	digits, point := whole+fraction, len(whole)+places
+	if digits == "" || strings.Trim(digits, "0123456789") != "" {
+		return 0, false
 	}
-	return int64(value)
+	if point < 0 {
+		return 0, true
+	}
+	digits += strings.Repeat("0", max(0, point+1-len(digits)))
+	scaled, err := strconv.ParseInt("0"+digits[:point], 10, 64)
+	if err != nil || scaled == math.MaxInt64 {
+		return 0, false
+	}
+	if digits[point] >= '5' {
+		scaled++
+	}
+	if negative {
+		return -scaled, true
+	}
+	return scaled, true
 }

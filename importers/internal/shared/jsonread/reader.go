@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -28,6 +29,12 @@ const (
 
 // ErrCutShort is wrapped by the error for JSON that ends in the middle.
 var ErrCutShort = errors.New("the JSON is cut short")
+
+var errMalformed = errors.New("bad JSON")
+
+func cutShort(length int64) error { return fmt.Errorf("%w after %d bytes", ErrCutShort, length) }
+
+func isEnd(err error) bool { return errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) }
 
 // Reader reads values in the order of the text. The first error sticks: loops end, and
 // further values are zero. Null reads as zero, or as an empty array or object; any other
@@ -63,6 +70,19 @@ func (r *Reader) Reset(text []byte) {
 	r.source, r.err = nil, nil
 }
 
+// ResetInArray is Reset for a text that begins with an item of an array. NextItem leads to that item.
+func (r *Reader) ResetInArray(items []byte) {
+	r.decoder.Reset(io.MultiReader(strings.NewReader("["), bytes.NewReader(items)), lenient...)
+	r.source, r.err = nil, nil
+	r.EnterArray()
+}
+
+// ItemsRead returns how many bytes have been read of the text that ResetInArray was given.
+func (r *Reader) ItemsRead() int { return int(r.decoder.InputOffset()) - len("[") }
+
+// IsMalformed reports whether the error is one of syntax, in a text that goes on.
+func (r *Reader) IsMalformed() bool { return errors.Is(r.err, errMalformed) }
+
 // Err returns the first error.
 func (r *Reader) Err() error { return r.err }
 
@@ -92,12 +112,12 @@ func (r *Reader) explain(err error) {
 	switch {
 	case errors.As(err, &refusal):
 		r.err = refusal
-	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
-		r.err = fmt.Errorf("%w after %d bytes", ErrCutShort, bypassed+r.decoder.InputOffset()+int64(len(r.decoder.UnreadBuffer())))
+	case isEnd(err):
+		r.err = cutShort(bypassed + r.decoder.InputOffset() + int64(len(r.decoder.UnreadBuffer())))
 	case errors.As(err, &syntax) && syntax.Err.Error() == "exceeded max depth":
 		r.err = errors.New("the JSON is nested deeper than the fixed limit of 10,000 levels")
 	case errors.As(err, &syntax):
-		r.err = fmt.Errorf("bad JSON at byte %d: %w", bypassed+syntax.ByteOffset, syntax.Err)
+		r.err = fmt.Errorf("%w at byte %d: %w", errMalformed, bypassed+syntax.ByteOffset, syntax.Err)
 	default:
 		r.err = err
 	}
@@ -131,18 +151,6 @@ func (r *Reader) Raw() []byte {
 	return raw
 }
 
-// End fails if anything but white space follows the document.
-func (r *Reader) End() {
-	if r.err != nil {
-		return
-	}
-	if _, err := r.decoder.ReadToken(); err == nil {
-		r.err = errors.New("more text follows the JSON document")
-	} else if !errors.Is(err, io.EOF) {
-		r.check(err)
-	}
-}
-
 // scalar returns the text of the next value if it has the wanted kind, and nil for null.
 func (r *Reader) scalar(want Kind, name string) []byte {
 	switch kind := r.Peek(); kind {
@@ -167,8 +175,18 @@ func (r *Reader) unquote(raw []byte) []byte {
 	if bytes.IndexByte(raw, '\\') < 0 {
 		return raw[1 : len(raw)-1]
 	}
-	r.scratch, _ = jsontext.AppendUnquote(r.scratch[:0], raw) // it replaces invalid UTF-8 and goes on
+	r.scratch = AppendUnquoted(r.scratch[:0], raw)
 	return r.scratch
+}
+
+// AppendUnquoted appends what a quoted string stands for. One whose writer did not escape it
+// stands for itself.
+func AppendUnquoted(text, quoted []byte) []byte {
+	unquoted, err := jsontext.AppendUnquote(text, quoted) // it replaces invalid UTF-8 and goes on
+	if err != nil && !jsontext.Value(quoted).IsValid(lenient...) {
+		return append(text, quoted[1:len(quoted)-1]...)
+	}
+	return unquoted
 }
 
 // String returns the next string.

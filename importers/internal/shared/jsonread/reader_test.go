@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/big"
 	"regexp"
 	"slices"
 	"strconv"
@@ -141,4 +142,36 @@ func TestRowsInBulk(t *testing.T) {
 			return rows
 		})
 	})
+}
+
+// The reference is exact arithmetic, which rounds halves away from 0.
+func TestScaledIsExact(t *testing.T) {
+	kit.Check(t, func(t *rapid.T) {
+		text := rapid.StringMatching(`-?(0|[1-9][0-9]{0,17})(\.[0-9]{1,12})?(e[-+]?[0-9]{1,2})?`).Draw(t, "text")
+		exact, _ := new(big.Rat).SetString(text)
+		want, err := strconv.ParseInt(exact.Mul(exact, big.NewRat(1000, 1)).FloatString(0), 10, 64)
+		got, ok := jsonread.ParseScaled([]byte(text), 3)
+		kit.Equal(t, "fits", ok, err == nil)
+		if ok {
+			kit.Equal(t, text, got, want)
+		}
+	})
+}
+
+func TestNotices(t *testing.T) {
+	const document = `{"a": 1}`
+	for text, want := range map[string]string{
+		"> shop@1.0 profile\r\n[info] started\n\n" + document: "<nil>",
+		document + "\npod \"shop\" deleted\n":                 jsonread.ErrNoticeFollows.Error(),
+		document + "\n" + document:                            "more text follows the JSON document",
+		document + `, "b": 2`:                                 "more text follows the JSON document",
+	} {
+		r := jsonread.NewLimited(jsonread.BelowNotice(strings.NewReader(text)), limit.Default())
+		kit.Equal(t, "document", string(r.Raw()), document)
+		r.End()
+		kit.Equal(t, text, fmt.Sprint(r.Err()), want)
+	}
+	for _, text := range []string{"[\n" + document, "[1,\n" + document, "{\"list\":\n" + document, "main;bake 3\n{closure} 2"} {
+		kit.Equal(t, text, jsonread.NoticeAbove([]byte(text)), 0)
+	}
 }

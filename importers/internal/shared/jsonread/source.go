@@ -3,6 +3,7 @@ package jsonread
 import (
 	"bytes"
 	"io"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -26,27 +27,42 @@ type source struct {
 
 const sourceBuffer = 32 << 10
 
-// fill keeps at least a quarter of the buffer unread, until the input ends.
-func (s *source) fill() {
-	if len(s.unread) >= sourceBuffer/4 || s.err != nil {
+// readAhead is how much is kept unread, until the input ends.
+const readAhead = sourceBuffer / 4
+
+// fill makes at least n bytes unread, unless the input ends first.
+func (s *source) fill(n int) {
+	if len(s.unread) >= n || s.err != nil {
 		return
 	}
-	if s.buffer == nil {
-		s.buffer = make([]byte, sourceBuffer)
+	if len(s.buffer) < n {
+		s.buffer = make([]byte, max(n, sourceBuffer))
 	}
 	have := copy(s.buffer, s.unread)
-	for have < sourceBuffer/4 && s.err == nil {
-		n, err := s.input.Read(s.buffer[have:])
-		have, s.err = have+n, err
+	for have < n && s.err == nil {
+		read, err := s.input.Read(s.buffer[have:])
+		have, s.err = have+read, err
 	}
 	s.unread = s.buffer[:have]
+}
+
+// putBack makes a text the next to be read.
+func (s *source) putBack(text []byte) {
+	consumed := cap(s.buffer) - cap(s.unread)
+	if consumed < len(text) {
+		s.buffer = slices.Concat(text, s.unread)
+		s.unread = s.buffer
+		return
+	}
+	s.unread = s.buffer[consumed-len(text) : consumed+len(s.unread)]
+	copy(s.unread, text)
 }
 
 func (s *source) Read(p []byte) (int, error) {
 	if int64(len(s.decoder.UnreadBuffer())) > s.limits.Buffer {
 		return 0, s.limits.TooLarge("a value in the JSON")
 	}
-	s.fill()
+	s.fill(readAhead)
 	if len(s.unread) == 0 {
 		return 0, s.err
 	}
@@ -70,7 +86,7 @@ func (r *Reader) bypass(take func(text []byte) int) {
 		return
 	}
 	for s := r.source; ; {
-		s.fill()
+		s.fill(readAhead)
 		n := take(s.unread)
 		if n == 0 {
 			return

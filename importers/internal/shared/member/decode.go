@@ -16,6 +16,9 @@ func NewBuilder(limits limit.Limits) *model.Builder {
 // Decode reads a member into a builder and leaves that ready to commit.
 func (f *Format) Decode(m *Member, b *model.Builder) error {
 	err := f.Read(m, b)
+	if m.skippedNotice {
+		b.Warnf("text above the JSON was passed over")
+	}
 	if err == nil || b.Err() != nil {
 		standard.Describe(b.Drafts())
 		err = b.Finish()

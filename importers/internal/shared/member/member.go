@@ -83,6 +83,8 @@ type Member struct {
 	textHead []byte
 	outline  jsonread.Outline
 	jsonErr  error
+
+	skippedNotice bool
 }
 
 // FromBytes returns a member that is already in memory and has no siblings.
@@ -147,12 +149,26 @@ func (m *Member) HeadLines(n int) [][]byte {
 }
 
 // JSON returns the member as a JSON document.
-func (m *Member) JSON() *jsonread.Reader { return jsonread.NewLimited(m.Text(), m.Limits) }
+func (m *Member) JSON() *jsonread.Reader { return jsonread.NewLimited(m.JSONText(), m.Limits) }
+
+// JSONText is Text without any notice above the JSON.
+func (m *Member) JSONText() io.Reader {
+	m.skippedNotice = jsonread.NoticeAbove(m.TextHead()) > 0
+	return JSONText(m.Reader)
+}
+
+// JSONText returns a file's bytes as UTF-8, without any notice above its JSON.
+func JSONText(content io.Reader) io.Reader {
+	return jsonread.BelowNotice(charset.NewDecoder().Reader(content))
+}
+
+// JSONHead is TextHead without any notice above the JSON.
+func (m *Member) JSONHead() []byte { return m.TextHead()[jsonread.NoticeAbove(m.TextHead()):] }
 
 // HasJSON reports whether the member is JSON with all the given places; see jsonread.Outline.
 func (m *Member) HasJSON(places ...string) bool {
 	if m.outline == nil {
-		m.outline, m.jsonErr = jsonread.ReadOutline(jsonread.New(bytes.NewReader(m.TextHead())))
+		m.outline, m.jsonErr = jsonread.ReadOutline(jsonread.New(bytes.NewReader(m.JSONHead())))
 	}
 	for _, place := range places {
 		if !m.outline[place] {
@@ -178,7 +194,7 @@ func (m *Member) OutlineAll() error {
 		return err
 	}
 	defer again.Close()
-	m.outline, m.jsonErr = jsonread.ReadOutline(jsonread.NewLimited(charset.NewDecoder().Reader(Cancellable(m.Context, again)), m.Limits))
+	m.outline, m.jsonErr = jsonread.ReadOutline(jsonread.NewLimited(JSONText(Cancellable(m.Context, again)), m.Limits))
 	return m.jsonErr
 }
 
