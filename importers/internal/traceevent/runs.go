@@ -24,17 +24,18 @@ type runKey struct{ pid, id string }
 // runLabel numbers the runs of one thread, from 1.
 const runLabel = "run"
 
+func (e *event) isPiece() bool {
+	return e.phase == 'P' && (string(e.name) == "Profile" || string(e.name) == "ProfileChunk") || string(e.name) == "CpuProfile"
+}
+
 func (t *trace) addPiece(e *event) {
+	chunk := t.readChunk(e.args)
 	switch name := string(e.name); {
-	case e.phase == 'P' && (name == "Profile" || name == "ProfileChunk"):
-		t.pieces = append(t.pieces, piece{
-			runKey{string(e.pid), string(e.id)}, name == "Profile", e.time, t.thread(e.pid, e.tid), t.readChunk(e.args),
-		})
-	case name == "CpuProfile":
-		if whole := t.readChunk(e.args); whole.Len() > 0 {
-			th := t.thread(e.pid, e.tid)
-			th.runs = append(th.runs, whole)
-		}
+	case name != "CpuProfile":
+		t.pieces = append(t.pieces, piece{runKey{string(e.pid), string(e.id)}, name == "Profile", e.time.nanos, t.thread(e.pid, e.tid), chunk})
+	case chunk.Len() > 0:
+		th := t.thread(e.pid, e.tid)
+		th.runs = append(th.runs, chunk)
 	}
 }
 

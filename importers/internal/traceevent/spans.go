@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"flamebook/importers/internal/shared/jsonread"
-	"flamebook/importers/internal/shared/standard"
 	"flamebook/model"
 )
 
@@ -23,36 +22,37 @@ type edge struct {
 	begins bool
 }
 
-// spanFaults counts the events that had to be mended.
-type spanFaults struct{ unbegun, unended, crossing int }
-
-func (f spanFaults) report(b *model.Builder) {
-	if f.unbegun > 0 {
-		b.Warnf("duration events that end but never began were left out: %d", f.unbegun)
-	}
-	if f.unended > 0 {
-		b.Warnf("duration events that never end last until their thread's last event: %d", f.unended)
-	}
-	if f.crossing > 0 {
-		b.Warnf("duration events that outlast the one they began in make that one longer: %d", f.crossing)
-	}
-}
-
-func (th *traceThread) addDuration(name model.TextID, e *event) {
-	if e.phase != 'X' {
-		th.edges = append(jsonread.Grow(th.edges), edge{e.time, name, e.phase == 'B'})
+func (t *trace) addDuration(e *event) {
+	if !e.time.known {
+		t.faults.unreadable++
 		return
 	}
-	length := e.cpuTime
-	if e.hasLength {
-		length = e.length
+	if e.time.inComma || e.duration.inComma {
+		t.faults.decimalCommas++
 	}
-	th.spans = append(jsonread.Grow(th.spans), span{e.time, max(e.time, e.time+max(length, 0)), name})
+	th, name, start := t.thread(e.pid, e.tid), t.names.add(e.name), e.time.nanos
+	if e.phase != 'X' {
+		th.edges = append(jsonread.Grow(th.edges), edge{start, name, e.phase == 'B' || e.phase == 'b'})
+		return
+	}
+	duration := cmp.Or(e.duration, e.cpuTime)
+	end := start + duration.nanos
+	if !duration.known || end < start {
+		end = start
+		t.faults.negative++
+	}
+	th.spans = append(jsonread.Grow(th.spans), span{start, end, name})
+}
+
+// isClangSource tells the async events in which clang 19 and later write the time in a header.
+// They are work of their thread, like its duration events.
+func (e *event) isClangSource() bool {
+	return (e.phase == 'b' || e.phase == 'e') && string(e.name) == "Source" && string(e.id) == "0"
 }
 
 // pairEdges turns edges into spans. An end closes the innermost open span of its name,
 // or without a name the innermost of all.
-func (th *traceThread) pairEdges(faults *spanFaults) {
+func (th *traceThread) pairEdges(faults *faults) {
 	slices.SortStableFunc(th.edges, func(a, b edge) int { return cmp.Compare(a.time, b.time) })
 	p := pairing{spans: th.spans, named: map[model.TextID][]int{}, early: map[edge]int{}}
 	for _, e := range th.edges {
@@ -113,59 +113,4 @@ func (p *pairing) end(e edge) {
 		return
 	}
 	p.spans[candidates[len(candidates)-1]].end, p.named[name] = e.time, candidates[:len(candidates)-1]
-}
-
-// rounding is by how much spans may overlap because their writer rounded to microseconds.
-const rounding = 1000
-
-// recordSpans gives each moment to the innermost span that covers it.
-func (th *traceThread) recordSpans(b *model.Builder, entry *model.Draft, faults *spanFaults) {
-	if len(th.spans) == 0 {
-		return
-	}
-	slices.SortStableFunc(th.spans, func(a, b span) int {
-		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(b.end, a.end))
-	})
-	n := nesting{track: entry.Track(standard.Span), now: th.spans[0].start}
-	n.track.Lasting()
-	unnamed := b.Text("(unnamed)")
-	for _, s := range th.spans {
-		if s.end <= s.start {
-			continue
-		}
-		caller := n.advance(s)
-		if caller.stack != 0 && s.end-caller.end > rounding {
-			faults.crossing++
-		}
-		n.open = append(n.open, openSpan{b.Push(caller.stack, b.Named(cmp.Or(s.name, unnamed))), s.end})
-	}
-	n.advance(span{start: math.MaxInt64})
-}
-
-type nesting struct {
-	track *model.Recorder
-	open  []openSpan
-	now   int64
-}
-
-type openSpan struct {
-	stack model.StackID
-	end   int64
-}
-
-// advance records the time up to the start of a span, and returns the span that it lies in.
-func (n *nesting) advance(next span) (caller openSpan) {
-	for ; len(n.open) > 0; n.open = n.open[:len(n.open)-1] {
-		top := n.open[len(n.open)-1]
-		if until := min(top.end, next.start); until > n.now {
-			n.track.AddAt(n.now, top.stack, until-n.now)
-			n.now = until
-		}
-		if top.end > next.start && (top.end >= next.end || top.end-next.start > rounding) {
-			caller = top
-			break
-		}
-	}
-	n.now = next.start
-	return caller
 }

@@ -4,6 +4,8 @@ package traceevent
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"regexp"
 	"slices"
 
 	"flamebook/importers/internal/shared/jsonread"
@@ -21,8 +23,12 @@ var Format = member.Format{Name: "trace", Sniff: sniff, Read: read}
 const microseconds = 3
 
 func sniff(m *member.Member) bool {
-	return m.HasJSON("traceEvents") || m.HasJSON("[].ph") || m.HasJSON("stackFrames", "samples[].sf")
+	return m.HasJSON("traceEvents") || m.HasJSON("[].ph") || m.HasJSON("stackFrames", "samples[].sf") ||
+		!m.IsJSON() && flawedStart.Match(m.JSONHead())
 }
+
+// flawedStart tells a trace that has a flaw before its first telling key.
+var flawedStart = regexp.MustCompile(`(?s)\A\s*(?:\{\s*".*"traceEvents"\s*:\s*\[|\[[\s,]*\{\s*".*` + phaseField.String() + `)`)
 
 // trace gathers events, which may come in any order, until all are read.
 type trace struct {
@@ -33,10 +39,12 @@ type trace struct {
 	threadAt  map[string]*traceThread
 	pieces    []piece
 	table     stackTable
+	names     names
+	faults    faults
 
-	event event
-	args  *jsonread.Reader
-	key   []byte
+	event      event
+	json, args *jsonread.Reader
+	key        []byte
 }
 
 type traceThread struct {
@@ -47,109 +55,58 @@ type traceThread struct {
 	runs    []*v8profile.CPU
 }
 
-// event holds the fields of one event. Its memory serves the next.
-type event struct {
-	phase                 byte
-	name, pid, tid, id    []byte
-	args                  []byte
-	time, length, cpuTime int64
-	hasLength             bool
-}
-
 func read(m *member.Member, b *model.Builder) error {
 	t := &trace{
-		builder: b, frames: v8profile.NewFrames(b), args: jsonread.FromBytes(nil),
+		builder: b, frames: v8profile.NewFrames(b), json: jsonread.FromBytes(nil), args: jsonread.FromBytes(nil),
+		names: names{builder: b, backslashed: map[model.TextID][]byte{}}, faults: faults{unshown: map[string]int{}},
 		processes: map[string]string{}, threadAt: map[string]*traceThread{},
 	}
-	err := t.read(m.JSON())
+	err := t.readDocument(m.JSON())
 	if err := m.Salvage(b, err, len(t.threads) > 0); err != nil {
 		return err
 	}
 	t.joinPieces()
 	t.record()
 	if b.Entries() == 0 {
-		return cmp.Or(err, errors.New("the trace has no CPU profile, no samples and no duration events"))
+		return cmp.Or(err, t.whyEmpty())
 	}
 	return nil
 }
 
-func (t *trace) read(r *jsonread.Reader) error {
-	if r.Peek() == jsonread.Array {
-		if betweenEvents := t.readEvents(r); betweenEvents && errors.Is(r.Err(), jsonread.ErrCutShort) {
-			// The format allows this, for writers that cannot know which event is their last.
-			t.builder.Warnf("the list of events is not closed, so its writer may have been stopped early")
-			return nil
-		}
-	} else {
-		for key := range r.Object() {
-			switch key {
-			case "traceEvents":
-				t.readEvents(r)
-			case "stackFrames":
-				t.table.read(r, t.builder)
-			case "samples":
-				t.readSamples(r)
-			}
-		}
+func (t *trace) whyEmpty() error {
+	const empty = "the trace has no CPU profile, no samples and no duration events"
+	switch {
+	case t.faults.unreadable > 0:
+		return fmt.Errorf("%s, but for %d whose times are not valid microseconds", empty, t.faults.unreadable)
+	case len(t.faults.unshown) > 0:
+		return fmt.Errorf("%s; its other events are not shown: %s", empty, t.faults.listUnshown())
 	}
-	r.End()
-	return r.Err()
-}
-
-// readEvents reports whether it stopped between two events.
-func (t *trace) readEvents(r *jsonread.Reader) bool {
-	for range r.Array() {
-		t.event.read(r)
-		if r.Err() != nil {
-			return false
-		}
-		t.add(&t.event)
-	}
-	return true
-}
-
-func (e *event) read(r *jsonread.Reader) {
-	*e = event{name: e.name[:0], pid: e.pid[:0], tid: e.tid[:0], id: e.id[:0], args: e.args[:0]}
-	for key := range r.Object() {
-		switch key {
-		case "ph":
-			if phase := r.Bytes(); len(phase) == 1 {
-				e.phase = phase[0]
-			}
-		case "name":
-			e.name = append(e.name[:0], r.ID()...)
-		case "pid":
-			e.pid = append(e.pid[:0], r.ID()...)
-		case "tid":
-			e.tid = append(e.tid[:0], r.ID()...)
-		case "id":
-			e.id = append(e.id[:0], r.Raw()...)
-		case "ts":
-			e.time = r.Scaled(microseconds)
-		case "dur":
-			e.hasLength, e.length = r.Peek() != jsonread.Null, r.Scaled(microseconds)
-		case "tdur":
-			e.cpuTime = r.Scaled(microseconds)
-		case "args":
-			// What they mean depends on keys that may still come.
-			e.args = append(e.args[:0], r.Raw()...)
-		}
-	}
+	return errors.New(empty)
 }
 
 func (t *trace) add(e *event) {
-	switch e.phase {
-	case 'B', 'E', 'X':
-		t.thread(e.pid, e.tid).addDuration(t.builder.Bytes(e.name), e)
-	case 'M':
-		switch string(e.name) {
-		case "process_name":
-			t.processes[string(e.pid)] = t.nameIn(e.args)
-		case "thread_name":
-			t.thread(e.pid, e.tid).id.Thread = t.nameIn(e.args)
-		}
-	default:
+	switch {
+	case e.phase == 'X', e.phase == 'B', e.phase == 'E', e.isClangSource():
+		t.addDuration(e)
+	case e.phase == 'M':
+		t.addMetadata(e)
+	case e.isPiece():
 		t.addPiece(e)
+	case e.phase != 0:
+		t.faults.unshown[sortOf(e.phase)]++
+	case e.time.known || len(e.name) > 0: // unlike the {} with which some writers end the list
+		t.faults.unreadable++
+	}
+}
+
+func (t *trace) addMetadata(e *event) {
+	switch string(e.name) {
+	case "process_name":
+		t.processes[string(e.pid)] = t.nameIn(e.args)
+	case "thread_name":
+		t.thread(e.pid, e.tid).id.Thread = t.nameIn(e.args)
+	case "trace_buffer_overflowed":
+		t.faults.overflowed = true
 	}
 }
 
@@ -158,6 +115,14 @@ func (t *trace) nameIn(args []byte) (name string) {
 	for key := range t.args.Object() {
 		if key == "name" {
 			name = string(t.args.ID())
+		}
+	}
+	if !t.args.IsMalformed() {
+		return name
+	}
+	for key, value := range flawedFields(args) {
+		if key == "name" {
+			name = unescape(bare(value))
 		}
 	}
 	return name
@@ -179,18 +144,19 @@ func (t *trace) record() {
 	slices.SortFunc(t.threads, func(a, b *traceThread) int {
 		return cmp.Or(model.CompareNatural(a.id.PID, b.id.PID), model.CompareNatural(a.id.TID, b.id.TID))
 	})
-	var faults spanFaults
+	frameOf := t.names.frames()
 	for _, th := range t.threads {
-		th.pairEdges(&faults)
+		th.pairEdges(&t.faults)
 		if len(th.runs)+len(th.samples)+len(th.spans) == 0 {
 			continue
 		}
 		th.id.Process = t.processes[th.id.PID]
+		th.id.PID, th.id.TID = unescape([]byte(th.id.PID)), unescape([]byte(th.id.TID))
 		entry := thread.Entry(t.builder, th.id)
 		entry.Default = standard.Wall.Name
 		th.recordRuns(t.builder, entry, labelled)
 		th.recordSamples(entry, stacks)
-		th.recordSpans(t.builder, entry, &faults)
+		t.recordSpans(entry, th.spans, frameOf)
 	}
-	faults.report(t.builder)
+	t.faults.report(t.builder)
 }

@@ -27,7 +27,7 @@ func TestDamaged(t *testing.T) {
 	formattest.CutShort(t, Format, data, "samples")
 }
 
-func stacksOf(t *testing.T, c *model.Collection, measure string) stacks {
+func stacksOf(t kit.Failer, c *model.Collection, measure string) stacks {
 	t.Helper()
 	return kit.Stacks(t, kit.Lens(t, c, measure), c.Entries...)
 }
@@ -47,14 +47,18 @@ func TestSpans(t *testing.T) {
 		micros   stacks
 		warnings int
 	}{
-		"B a 0, B b 5, E a 5, E b 8":        {stacks{"a": 5, "b": 3}, 0},
-		"B a 0, B b 2, E a 5, E b 5":        {stacks{"a": 2, "a;b": 3}, 0},
-		"B a 0, E b 2, B b 2, E a 5":        {stacks{"a": 5}, 0},
-		"B a 0, B b 2, E _ 2, E _ 5":        {stacks{"a": 5}, 0},
-		"X b 0 2, X a 0 5, X c 10 1":        {stacks{"a": 3, "a;b": 2, "c": 1}, 0},
-		"X a 0 6, X b 5 4":                  {stacks{"a": 5, "b": 4}, 0},
-		"X a 0 6, X b 2 8":                  {stacks{"a": 2, "a;b": 8}, 1},
-		"E z 1, B a 2, X b 3 4, X c 9 -100": {stacks{"a": 3, "a;b": 4}, 2},
+		"B a 0, B b 5, E a 5, E b 8":                    {stacks{"a": 5, "b": 3}, 0},
+		"B a 0, B b 2, E a 5, E b 5":                    {stacks{"a": 2, "a;b": 3}, 0},
+		"B a 0, E b 2, B b 2, E a 5":                    {stacks{"a": 5}, 0},
+		"B a 0, B b 2, E _ 2, E _ 5":                    {stacks{"a": 5}, 0},
+		"X b 0 2, X a 0 5, X c 10 1":                    {stacks{"a": 3, "a;b": 2, "c": 1}, 0},
+		"X a 0 6, X b 5 4":                              {stacks{"a": 5, "b": 4}, 0},
+		"X a 0 6, X b 2 5":                              {stacks{"a": 2, "a;b": 5}, 0},
+		"X a 0 6, X b 2 8":                              {stacks{"a": 6, "b": 8}, 1},
+		"X a 0 2, X b 1.5 0.75":                         {stacks{"a": 1.5, "a;b": 0.75}, 0},
+		"X a 0 2, X b 1.5 3":                            {stacks{"a": 2, "b": 3}, 0},
+		"X p 0 50, X a 1 9, X b 3 5, X c 4 16, X d 6 2": {stacks{"p": 31, "p;a": 4, "p;a;b": 5, "p;c": 14, "p;c;d": 2}, 1},
+		"E z 1, B a 2, X b 3 4, X c 9 -100":             {stacks{"a": 3, "a;b": 4}, 3},
 	} {
 		t.Run(events, func(t *testing.T) {
 			c := formattest.Bytes(t, Format, "input", traceOf(strings.Split(events, ",")...))
@@ -139,5 +143,62 @@ func TestRunsAreLabelled(t *testing.T) {
 
 func TestTraceWithNothingToShow(t *testing.T) {
 	_, err := formattest.Read(Format, formattest.Member("input", traceOf("I ping 1")))
-	kit.Equal(t, "error", fmt.Sprint(err), "the trace has no CPU profile, no samples and no duration events")
+	kit.Equal(t, "error", fmt.Sprint(err), "the trace has no CPU profile, no samples and no duration events; its other events are not shown: 1 instant")
+}
+
+// The reference clips each span to the window by itself.
+func TestOverlappingSpansKeepTheirLengthsInAnyWindow(t *testing.T) {
+	kit.Check(t, func(t *rapid.T) {
+		from := rapid.IntRange(0, 60).Draw(t, "from")
+		until := rapid.IntRange(from, 120).Draw(t, "until")
+		var events []string
+		want, start, end := stacks{}, 0, 0
+		for i := range rapid.IntRange(1, 12).Draw(t, "spans") {
+			end = max(start, end) + 2*rapid.IntRange(1, 8).Draw(t, "longer")
+			events = append(events, fmt.Sprintf("X k%d %d %d", i, start, end-start))
+			if inside := min(end, until) - max(start, from); inside > 0 {
+				want[fmt.Sprint("k", i)] = float64(inside) * 1e3
+			}
+			start += 2 * rapid.IntRange(1, 4).Draw(t, "later")
+		}
+		c := formattest.Bytes(t, Format, "input", traceOf(events...))
+		lens := kit.Lens(t, c, "span")
+		lens.Window = model.Window{From: model.Edge{Set: true, Nanos: int64(from) * 1e3}, Until: model.Edge{Set: true, Nanos: int64(until) * 1e3}}
+		kit.Equal(t, "stacks", kit.Stacks(t, lens, c.Entries...), want)
+	})
+}
+
+func TestMoreOverlapsThanLanes(t *testing.T) {
+	var events []string
+	for i := range 3 * maxLanes {
+		events = append(events, fmt.Sprintf("X task %d 5000", 2*i))
+	}
+	c := formattest.Bytes(t, Format, "input", traceOf(events...))
+	kit.Equal(t, "stacks", stacksOf(t, c, "span"), stacks{"task": 3 * maxLanes * 5000e3})
+}
+
+func TestTimesSince1970KeepTheirNanoseconds(t *testing.T) {
+	c := formattest.Bytes(t, Format, "input", traceOf("B a 1790000000000000.001", "X b 1.790000000000000003e15 0.004", "E a 1790000000000000.0204"))
+	kit.Equal(t, "stacks", stacksOf(t, c, "span"), stacks{"a": 15, "a;b": 4})
+}
+
+func TestWhatIsLeftOutIsCounted(t *testing.T) {
+	for events, want := range map[string]string{
+		"X b 1 -1, X b 2 null, X b 3 18446744073709551615": "duration is negative, missing or no number were left out: 3",
+		"b load 1, e load 2, C heap 3, Z new 4":            "not shown: 2 async, 1 counter, 1 other",
+		"M trace_buffer_overflowed 0":                      "buffer was full",
+	} {
+		c := formattest.Bytes(t, Format, "input", traceOf(strings.Split("X a 0 9,"+events, ",")...))
+		kit.Equal(t, events, stacksOf(t, c, "span"), stacks{"a": 9e3})
+		kit.Equal(t, "partial", c.Entries[0].Partial, false)
+		formattest.Mentions(t, formattest.Warnings(c), want)
+	}
+}
+
+func TestClangsHeadersAreSpans(t *testing.T) {
+	const pair = `{"ph":"b","name":"Source","id":0,"ts":%d},{"ph":"e","name":"Source","id":0,"ts":%d},`
+	text := "[" + fmt.Sprintf(pair+pair+pair, 2, 4, 4, 5, 2, 8) + `{"ph":"X","name":"Frontend","ts":0,"dur":10}]`
+	c := formattest.Bytes(t, Format, "input", []byte(text))
+	kit.Equal(t, "stacks", stacksOf(t, c, "span"), stacks{"Frontend": 4e3, "Frontend;Source": 3e3, "Frontend;Source;Source": 3e3})
+	kit.Equal(t, "warnings", c.Warnings, nil)
 }
