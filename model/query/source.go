@@ -54,9 +54,13 @@ func lineDetails(lines []flame.Line, sources [][]string, unit string) (details [
 	for i, line := range lines {
 		if i == 0 || line.File != lines[i-1].File {
 			source, sources = sources[0], sources[1:]
-			details = append(details, heading("Lines of "+model.BaseName(line.File)))
-			if source == nil {
-				details = append(details, remark("Not on disk: see File > Source Paths."))
+			switch title := heading("Lines of " + model.BaseName(line.File)); {
+			case line.File == "":
+				details = append(details, heading("Lines"), remark("The profile does not name their file."))
+			case source == nil:
+				details = append(details, title, remark("Not on disk: see File > Source Paths."))
+			default:
+				details = append(details, title)
 			}
 		}
 		text := fmt.Sprint(line.Number)
