@@ -101,7 +101,7 @@ func TestKindsRunsAndTraitsOfTheFixtures(t *testing.T) {
 		}},
 		"simpleperf/bakery.trace": {"cpu", 1, byMeasure{
 			"samples": flow(1), "cpu-clock": flow(250), "sched:sched_switch:samples": flow(1), "sched:sched_switch": flow(1),
-			"off-cpu:samples": flow(1), "off-cpu": flow(700),
+			"off-cpu:samples": flow(1), "off-cpu": flow(0),
 		}},
 		"speedscope/bakery.speedscope.json": {"cpu heap cpu", 1, byMeasure{"wall": flow(0.25e9), "bytes": flow(2), "samples": flow(0.001)}},
 	} {

@@ -37,6 +37,8 @@ type Builder struct {
 	// unchecked is how many more values may be stored without looking for them.
 	unchecked int
 
+	renamings []renaming
+
 	drafts   []*Draft
 	warnings []string
 	partial  bool
@@ -58,6 +60,7 @@ func (b *Builder) Reset() {
 	b.frames.Reset()
 	b.stacks.Reset()
 	b.depths, b.named, b.unchecked = b.depths[:1], b.named[:0], 0
+	b.renamings = b.renamings[:0]
 	b.drafts, b.warnings, b.partial, b.err = nil, nil, false, nil
 }
 

@@ -49,17 +49,18 @@ type Collection struct {
 	// Cancelled is set if loading was stopped, so that some members are missing.
 	Cancelled bool
 
-	runs       *runIndex
-	texts      intern.StringList
-	labelSets  intern.StringList
-	modules    []Module
-	symbols    []symbolKey
-	frames     []frameKey
-	stacks     []intern.Node
-	paths      []intern.Node
-	functionOf []FunctionID // by frame
-	firstFrame []FrameID    // by function
-	pathOf     []PathID     // by stack
+	runs        *runIndex
+	formerNames *formerNames
+	texts       intern.StringList
+	labelSets   intern.StringList
+	modules     []Module
+	symbols     []symbolKey
+	frames      []frameKey
+	stacks      []intern.Node
+	paths       []intern.Node
+	functionOf  []FunctionID // by frame
+	firstFrame  []FrameID    // by function
+	pathOf      []PathID     // by stack
 }
 
 // MeasureNamed returns the measure with the given name, or NoMeasure.
@@ -119,7 +120,7 @@ func (c *Collection) Function(id FunctionID) Function {
 // FunctionNamed returns the function with a name and qualifier, or 0. It scans them all.
 func (c *Collection) FunctionNamed(name, qualifier string) FunctionID {
 	for id := FunctionID(1); int(id) < len(c.firstFrame); id++ {
-		if c.Name(id) == name && c.Function(id).Qualifier == qualifier {
+		if c.Name(id) == name && c.Function(id).Qualifier == qualifier || c.WasNamed(id, name, qualifier) {
 			return id
 		}
 	}

@@ -13,6 +13,7 @@ import (
 type Pattern struct {
 	lowered string
 	regexp  *regexp.Regexp
+	exact   string // the name in an ExactPattern
 }
 
 // ParsePattern reads a pattern.
@@ -28,7 +29,11 @@ func ParsePattern(text string) (Pattern, error) {
 	if err != nil {
 		return Pattern{}, fmt.Errorf("pattern %s: %w", text, err)
 	}
-	return Pattern{regexp: compiled}, nil
+	pattern := Pattern{regexp: compiled}
+	if name := PatternTitle(text); name != text {
+		pattern.exact = name
+	}
+	return pattern, nil
 }
 
 func regexpIn(text string) (string, bool) {
@@ -77,6 +82,9 @@ func (c *Collection) FramesMatching(p Pattern) FrameSet {
 	named := make([]bool, len(c.firstFrame))
 	for id := 1; id < len(named); id++ {
 		named[id] = p.Matches(c.Name(FunctionID(id)))
+	}
+	if renamed := c.formerlyNamed(p.exact); renamed != 0 {
+		named[renamed] = true
 	}
 	inModule := make([]bool, len(c.modules))
 	for id, module := range c.modules {

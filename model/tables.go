@@ -18,11 +18,17 @@ type tables struct {
 	firstFrame []FrameID
 	pathOf     []PathID
 
+	renamings []renaming
+	isFormer  map[TextID]bool
+
 	ids translation
 }
 
 func newTables() tables {
-	return tables{modules: []Module{{}}, functionOf: []FunctionID{0}, firstFrame: []FrameID{0}, pathOf: []PathID{0}}
+	return tables{
+		modules: []Module{{}}, functionOf: []FunctionID{0}, firstFrame: []FrameID{0}, pathOf: []PathID{0},
+		isFormer: map[TextID]bool{},
+	}
 }
 
 // translation maps one builder's ids to the collection's.
@@ -63,6 +69,7 @@ func (t *tables) absorb(b *Builder) *translation {
 	for _, node := range b.stacks.Nodes()[1:] {
 		ids.stacks = intern.Append(ids.stacks, t.stack(ids.stacks[node.Parent], ids.frames[node.Key]))
 	}
+	t.absorbRenamings(b)
 	return ids
 }
 
@@ -124,4 +131,5 @@ func (t *tables) publish(c *Collection) {
 	c.modules, c.symbols, c.frames = t.modules, t.symbols.Values(), t.frames.Values()
 	c.stacks, c.paths = t.stacks.Nodes(), t.paths.Nodes()
 	c.functionOf, c.firstFrame, c.pathOf = t.functionOf, t.firstFrame, t.pathOf
+	c.formerNames = &formerNames{list: t.renamings}
 }

@@ -185,5 +185,5 @@ func (f *Filter) Through(sum *model.Sum, path view.Path, bottomUp bool) model.St
 }
 
 func hasName(c *model.Collection, id model.FunctionID, function view.Function) bool {
-	return c.Name(id) == function.Name && c.Function(id).Qualifier == function.Qualifier
+	return c.Name(id) == function.Name && c.Function(id).Qualifier == function.Qualifier || c.WasNamed(id, function.Name, function.Qualifier)
 }

@@ -1,9 +1,10 @@
+import java.io.RandomAccessFile;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import jdk.jfr.Recording;
 
-/** Records its own CPU, allocation and lock events: java Bakery OUTPUT MILLISECONDS. */
+/** Records its own CPU, allocation and waiting events: java Bakery OUTPUT MILLISECONDS. */
 public class Bakery {
     static final Object oven = new Object();
     static volatile Object shelf;
@@ -40,7 +41,7 @@ public class Bakery {
                 recording.enable("jdk." + sampled).withPeriod(Duration.ofMillis(10));
             }
             for (String event : new String[] {"ObjectAllocationSample", "ObjectAllocationInNewTLAB", "ObjectAllocationOutsideTLAB",
-                    "JavaMonitorEnter", "JavaMonitorWait", "ThreadPark"}) {
+                    "JavaMonitorEnter", "JavaMonitorWait", "ThreadPark", "ThreadSleep", "FileRead", "FileWrite"}) {
                 recording.enable("jdk." + event).withStackTrace().withoutThreshold();
             }
             recording.start();
@@ -48,6 +49,10 @@ public class Bakery {
                 thread.start();
             }
             Thread.sleep(Long.parseLong(arguments[1]));
+            try (RandomAccessFile ledger = new RandomAccessFile(arguments[0], "rw")) {
+                ledger.write(1);
+                ledger.read();
+            }
             open = false;
             for (Thread thread : staff) {
                 thread.join();

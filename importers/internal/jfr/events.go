@@ -3,66 +3,13 @@ package jfr
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
-	"flamebook/importers/internal/shared/standard"
+	"flamebook/importers/internal/shared/sampled"
 	"flamebook/importers/internal/shared/thread"
 	"flamebook/model"
 )
-
-// Positions in measures.
-const (
-	samples = iota
-	nativeSamples
-	wallSamples
-	cpuTime
-	allocated
-	tlabSpace
-	lockWait
-	monitorWait
-	parkWait
-)
-
-var measures = [...]model.Measure{
-	samples:       standard.Samples,
-	nativeSamples: {Name: "native_samples", Unit: model.Count},
-	wallSamples:   {Name: "wall_samples", Unit: model.Count},
-	cpuTime:       standard.CPU,
-	allocated:     standard.AllocSpace,
-	tlabSpace:     {Name: "tlab_space", Unit: model.Bytes},
-	lockWait:      {Name: "lock_wait", Unit: model.Nanoseconds},
-	monitorWait:   {Name: "monitor_wait", Unit: model.Nanoseconds},
-	parkWait:      {Name: "park_wait", Unit: model.Nanoseconds},
-}
-
-func traitsOf(measure int) model.Traits {
-	switch {
-	case measure >= lockWait:
-		return standard.Exact
-	case measure >= cpuTime:
-		return standard.EachRecord
-	}
-	return model.Traits{Sampling: model.Periodic, Period: 1}
-}
-
-// eventKind names the fields that matter in a type of event. Without a weight it counts 1.
-type eventKind struct {
-	measure               int
-	thread, weight, class string
-}
-
-var eventKinds = map[string]*eventKind{
-	"jdk.ExecutionSample":             {samples, "sampledThread", "", ""},
-	"jdk.NativeMethodSample":          {nativeSamples, "sampledThread", "", ""},
-	"profiler.WallClockSample":        {wallSamples, "sampledThread", "samples", ""},
-	"jdk.CPUTimeSample":               {cpuTime, "eventThread", "samplingPeriod", ""},
-	"jdk.ObjectAllocationSample":      {allocated, "eventThread", "weight", "objectClass"},
-	"jdk.ObjectAllocationInNewTLAB":   {tlabSpace, "eventThread", "tlabSize", "objectClass"},
-	"jdk.ObjectAllocationOutsideTLAB": {tlabSpace, "eventThread", "allocationSize", "objectClass"},
-	"jdk.JavaMonitorEnter":            {lockWait, "eventThread", "duration", "monitorClass"},
-	"jdk.JavaMonitorWait":             {monitorWait, "eventThread", "duration", "monitorClass"},
-	"jdk.ThreadPark":                  {parkWait, "eventThread", "duration", "parkedClass"},
-}
 
 // recording is the threads of all chunks.
 type recording struct {
@@ -71,6 +18,8 @@ type recording struct {
 	threadAt   map[threadKey]*javaThread
 	has        [len(measures)]bool
 	start, end int64
+	heapCalls  []heapCall
+	losses     losses
 }
 
 // threadKey is 0 throughout for events without a thread.
@@ -87,7 +36,7 @@ type javaThread struct {
 }
 
 func newRecording(b *model.Builder) *recording {
-	return &recording{builder: b, threadAt: map[threadKey]*javaThread{}}
+	return &recording{builder: b, threadAt: map[threadKey]*javaThread{}, losses: losses{unread: map[string]int{}}}
 }
 
 // add takes in all that can be read of a chunk, and returns the first fault.
@@ -97,60 +46,124 @@ func (rec *recording) add(c *chunk) error {
 		rec.start = c.start
 	}
 	rec.end = max(rec.end, c.start+c.duration)
-	kinds := map[*class]*eventKind{}
-	for _, class := range c.classes {
-		kinds[class] = eventKinds[class.name]
-	}
-	for typeID := range c.events {
-		if kind := kinds[c.classes[typeID]]; kind != nil && typeID > constantsEvent {
-			rec.has[kind.measure] = true
-		}
-	}
-	names, threads, pid := newResolver(rec.builder), map[value]*javaThread{}, int64(0)
+	r := &chunkReader{recording: rec, chunk: c, names: newResolver(rec.builder), states: newSampleStates(c), owners: map[value]*javaThread{}}
+	r.survey()
 	for typeID, fields := range c.events {
 		event := value{c, c.classes[typeID], fields.At()}
-		kind := kinds[event.class]
-		if typeID <= constantsEvent || event.isNull() || kind == nil && event.class.name != "jdk.JVMInformation" {
+		read := r.readers[event.class]
+		if typeID <= constantsEvent || read == nil {
 			continue
 		}
 		event.class.skip(&fields, 0)
 		if fields.Err() != nil {
 			err = cmp.Or(err, fmt.Errorf("the event at byte %d: %w", event.at, fields.Err()))
-		} else if kind == nil {
-			pid = event.field("pid").number()
 		} else {
-			owner := event.field(kind.thread)
-			if threads[owner] == nil {
-				threads[owner] = rec.thread(owner)
-			}
-			rec.addEvent(rec.track(threads[owner], kind.measure), kind, event, names)
+			read(event)
 		}
 	}
-	for _, t := range threads {
-		if pid > 0 {
-			t.id.PID = thread.Number(pid)
+	for _, t := range r.owners {
+		if r.pid > 0 {
+			t.id.PID = thread.Number(r.pid)
 		}
 	}
 	return err
 }
 
-func (rec *recording) addEvent(track *model.Recorder, kind *eventKind, event value, names *resolver) {
-	c, weight := event.chunk, int64(1)
+// chunkReader files the events of one chunk.
+type chunkReader struct {
+	*recording
+	chunk   *chunk
+	names   *resolver
+	states  *sampleStates
+	readers map[*class]func(event value)
+	owners  map[value]*javaThread
+	pid     int64
+}
+
+// survey finds which types of event the chunk has, so that a thread's measures come in their usual order.
+func (r *chunkReader) survey() {
+	r.readers = map[*class]func(value){}
+	kinds := map[*class]*eventKind{}
+	for _, class := range r.chunk.classes {
+		kinds[class] = eventKinds[class.name]
+		r.readers[class] = r.readerOf(class)
+	}
+	hasSamples := false
+	for typeID, fields := range r.chunk.events {
+		class := r.chunk.classes[typeID]
+		switch kind := kinds[class]; {
+		case kind == nil || typeID <= constantsEvent:
+		case kind == executionSample:
+			hasSamples = true
+			r.states.see(value{r.chunk, class, fields.At()})
+		default:
+			r.has[kind.measure] = true
+		}
+	}
+	r.has[samples] = r.has[samples] || hasSamples && !r.states.allAreWall()
+	r.has[wallSamples] = r.has[wallSamples] || r.states.someAreWall()
+}
+
+// readerOf returns nil for a type of event that says nothing of stacks.
+func (r *chunkReader) readerOf(class *class) func(event value) {
+	if kind := eventKinds[class.name]; kind != nil {
+		return func(event value) { r.addEvent(kind, event) }
+	}
+	switch class.name {
+	case "jdk.JVMInformation":
+		return func(event value) { r.pid = event.field("pid").number() }
+	case "jdk.CPUTimeSamplesLost":
+		return func(event value) { r.losses.samples += event.field("lostSamples").number() }
+	case "jdk.DataLoss":
+		return func(event value) { r.losses.bytes += event.field("amount").number() }
+	case "profiler.Free":
+		return func(event value) {
+			r.heapCalls = append(r.heapCalls, heapCall{time: r.timeOf(event), address: event.field("address").number()})
+		}
+	}
+	if !slices.ContainsFunc(class.fields, func(f field) bool { return f.name == "stackTrace" }) {
+		return nil
+	}
+	return func(event value) {
+		if !event.field("stackTrace").isNull() {
+			r.losses.unread[class.name]++
+		}
+	}
+}
+
+func (r *chunkReader) timeOf(event value) int64 {
+	return r.chunk.start + r.chunk.nanoseconds(event.field("startTime").number()-r.chunk.startTicks)
+}
+
+func (r *chunkReader) addEvent(kind *eventKind, event value) {
+	if kind == executionSample && r.states.isWall(event) {
+		kind = wallExecutionSample
+	}
+	owner := event.field(kind.thread)
+	t := r.owners[owner]
+	if t == nil {
+		t = r.thread(owner)
+		r.owners[owner] = t
+	}
+	weight := int64(1)
 	if kind.weight != "" {
 		given := event.field(kind.weight)
 		weight = given.number()
 		if given.isNull() {
-			rec.builder.Partialf("%s events have no field %s, and count as 0", event.class.name, kind.weight)
+			r.builder.Partialf("%s events have no field %s, and count as 0", event.class.name, kind.weight)
 		}
 	}
 	if measures[kind.measure].Unit == model.Nanoseconds {
-		weight = c.nanoseconds(weight)
+		weight = r.chunk.nanoseconds(weight)
 	}
+	track, at, stack := r.track(t, kind.measure), r.timeOf(event), r.names.stack(event.field("stackTrace"))
 	if kind.class != "" {
-		track.Label(names.classLabel(event.field(kind.class)))
+		track.Label(r.names.classLabel(event.field(kind.class)))
 	}
-	at := c.start + c.nanoseconds(event.field("startTime").number()-c.startTicks)
-	track.AddAt(at, names.stack(event.field("stackTrace")), weight)
+	track.AddAt(at, stack, weight)
+	if kind == malloc {
+		r.heapCalls = append(r.heapCalls, heapCall{at, event.field("address").number(), weight, stack, t})
+	}
 }
 
 // thread puts all virtual threads in one row, since there can be millions.
@@ -196,13 +209,14 @@ func (rec *recording) completeTracks(t *javaThread) {
 }
 
 func (rec *recording) finish() {
+	rec.recordUnfreed()
+	rec.losses.warn(rec.builder)
 	for _, t := range rec.threads {
 		rec.completeTracks(t)
 		thread.Describe(t.entry, t.id)
-		for measure, has := range rec.has {
-			if has && t.entry.Default == "" {
-				t.entry.Default = measures[measure].Name
-			}
+		t.entry.Default = rec.defaultMeasure()
+		if rec.losses.samples > 0 {
+			t.entry.Set(sampled.LostColumn, model.NumberValue(model.Whole(rec.losses.samples), model.Count))
 		}
 		if t.key.java > 0 {
 			t.entry.Set("java_tid", model.NumberValue(model.Whole(t.key.java), ""))

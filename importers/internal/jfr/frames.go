@@ -1,15 +1,17 @@
 package jfr
 
 import (
-	"regexp"
 	"slices"
-	"strings"
 
+	"flamebook/importers/internal/shared/javaname"
 	"flamebook/model"
 )
 
 // truncatedName is the root of the stacks whose outer frames the recorder dropped.
 const truncatedName = "[truncated]"
+
+// nativeDescriptor is what async-profiler gives a function that is not Java's.
+const nativeDescriptor = "()L;"
 
 // resolver interns the constants of one chunk as events ask for them.
 type resolver struct {
@@ -50,11 +52,15 @@ func (r *resolver) method(method value) model.SymbolID {
 	id, known := r.methods[method]
 	if !known {
 		name := method.field("name").text()
-		full := name + method.field("descriptor").text()
+		descriptor, file := method.field("descriptor").text(), ""
+		full := name + descriptor
 		if owner := method.field("type").field("name").text(); owner != "" {
-			name, full = className(owner)+"."+name, owner+"."+full
+			name, full = javaname.Class(owner)+"."+name, owner+"."+full
+			if descriptor != nativeDescriptor && descriptor != "" {
+				file = javaname.File(owner)
+			}
 		}
-		id = r.builder.Symbol(model.Symbol{Name: r.builder.Text(name), SystemName: r.builder.Text(full)})
+		id = r.builder.Symbol(model.Symbol{Name: r.builder.Text(name), SystemName: r.builder.Text(full), File: r.builder.Text(file)})
 		r.methods[method] = id
 	}
 	return id
@@ -65,33 +71,9 @@ func (r *resolver) classLabel(class value) model.LabelsID {
 	id, known := r.labels[class]
 	if !known {
 		if name := class.field("name").text(); name != "" {
-			id = r.builder.Labels(model.Label{Key: "class", Text: className(name)})
+			id = r.builder.Labels(model.Label{Key: "class", Text: javaname.Class(name)})
 		}
 		r.labels[class] = id
 	}
 	return id
-}
-
-var (
-	// Lambdas and other hidden classes end in numbers that differ in every run.
-	runSpecific = regexp.MustCompile(`(\$\$Lambda)(?:\$\d+)?(?:[+/._](?:0x[0-9a-f]+|\d+))*$|[+/.]0x[0-9a-f]+(?:[/.]\d+)?$`)
-	primitives  = map[string]string{
-		"B": "byte", "C": "char", "D": "double", "F": "float", "I": "int", "J": "long", "S": "short", "Z": "boolean",
-	}
-)
-
-// className spells a class as Java source does.
-func className(name string) string {
-	element := strings.TrimLeft(name, "[")
-	dimensions := len(name) - len(element)
-	if dimensions > 0 {
-		if primitive, is := primitives[element]; is {
-			element = primitive
-		} else if strings.HasPrefix(element, "L") && strings.HasSuffix(element, ";") {
-			element = element[1 : len(element)-1]
-		} else {
-			return name // such as [vdso], a library to async-profiler
-		}
-	}
-	return strings.ReplaceAll(runSpecific.ReplaceAllString(element, "$1"), "/", ".") + strings.Repeat("[]", dimensions)
 }

@@ -43,6 +43,9 @@ func read(m *member.Member, b *model.Builder) error {
 	if err := m.Salvage(b, err, len(rec.threads) > 0); err != nil {
 		return err
 	}
+	if len(rec.threads) == 0 && len(rec.losses.unread) > 0 {
+		return errors.New("the recording has stacks only in events that are not read: " + rec.losses.unreadTypes())
+	}
 	if len(rec.threads) == 0 {
 		return errors.New("the recording has no CPU, allocation or lock events; record with settings=profile")
 	}

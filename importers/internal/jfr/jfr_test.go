@@ -13,7 +13,7 @@ import (
 	"flamebook/testdata/kit"
 )
 
-// The fixture was recorded by Bakery.java beside it.
+// The fixture was recorded by Bakery.java beside it, without the events of sleeping and files.
 const fixture = "jfr/bakery.jfr.gz"
 
 func FuzzRead(f *testing.F)   { formattest.Fuzz(f, Format, fixture) }
@@ -27,6 +27,7 @@ var measureOf = map[string]string{
 	"jdk.ExecutionSample": "samples", "jdk.NativeMethodSample": "native_samples", "profiler.WallClockSample": "wall_samples",
 	"jdk.ObjectAllocationSample": "alloc_space", "jdk.ObjectAllocationInNewTLAB": "tlab_space", "jdk.ObjectAllocationOutsideTLAB": "tlab_space",
 	"jdk.JavaMonitorEnter": "lock_wait", "jdk.JavaMonitorWait": "monitor_wait", "jdk.ThreadPark": "park_wait",
+	"jdk.ThreadSleep": "sleep_wait", "jdk.FileRead": "io_wait", "jdk.FileWrite": "io_wait",
 }
 
 func TestSamples(t *testing.T) {
@@ -118,20 +119,4 @@ func TestAClassThatContainsItself(t *testing.T) {
 	r := cursorAt([]byte{1}, 0)
 	loop.skip(&r, 0)
 	kit.Equal(t, "failed", r.Err() != nil, true)
-}
-
-func TestClassNames(t *testing.T) {
-	for name, want := range map[string]string{
-		"shop/Orders$$Lambda$12+0x0000000800c01234.98765": "shop.Orders$$Lambda",
-		"shop/Orders$$Lambda$12.1234":                     "shop.Orders$$Lambda",
-		"shop/Orders$$Lambda/0x00007f3c0c001234":          "shop.Orders$$Lambda",
-		"java/lang/invoke/LambdaForm$MH+0x0800c0.4711":    "java.lang.invoke.LambdaForm$MH",
-		"shop/Orders$1":       "shop.Orders$1",
-		"[[J":                 "long[][]",
-		"[Ljava/lang/String;": "java.lang.String[]",
-		"libc.so.6":           "libc.so.6",
-		"[vdso]":              "[vdso]",
-	} {
-		kit.Equal(t, name, className(name), want)
-	}
 }

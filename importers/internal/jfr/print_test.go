@@ -14,6 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"flamebook/importers/internal/formattest"
+	"flamebook/importers/internal/shared/javaname"
 	"flamebook/model"
 	"flamebook/testdata/kit"
 )
@@ -60,7 +61,7 @@ func (e printedEvent) stack() string {
 		names = append(names, truncatedName)
 	}
 	for _, frame := range slices.Backward(e.Values.StackTrace.Frames) {
-		names = append(names, className(frame.Method.Type.Name)+"."+frame.Method.Name)
+		names = append(names, javaname.Class(frame.Method.Type.Name)+"."+frame.Method.Name)
 	}
 	if names == nil {
 		return model.NoStack
@@ -115,4 +116,6 @@ func TestFreshRecordingAgreesWithTheJDK(t *testing.T) {
 		t.Fatalf("%v: %s", err, out)
 	}
 	agreesWithPrint(t, path)
+	waits := totals(formattest.File(t, Format, path))
+	kit.Equal(t, "it slept and used a file", waits["sleep_wait"] > 0 && waits["io_wait"] > 0, true)
 }

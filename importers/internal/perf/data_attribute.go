@@ -13,7 +13,9 @@ type attribute struct {
 	period                 uint64
 	fields, reading, flags uint64
 	branches               uint64
-	event                  *sampled.Event
+	// These are set once all names are known.
+	event    *sampled.Event
+	rawWaits bool
 }
 
 const smallestAttribute = 64
@@ -30,7 +32,7 @@ const (
 	cpuField
 	periodField
 	streamField
-	_
+	rawField
 	branchField
 	_
 	userStackField
@@ -88,7 +90,13 @@ func (a *attribute) needsPerf() bool {
 
 // weighted reports whether samples say how many events each stands for.
 func (a *attribute) weighted() bool {
-	return a.fields&(periodField|readField) != 0 || a.flags&frequencyFlag == 0
+	return a.fields&(periodField|readField) != 0 || a.holdsWaits() || a.flags&frequencyFlag == 0
+}
+
+// holdsWaits reports whether samples keep their thread, period and stack in their raw field,
+// as those of --off-cpu do since perf 6.16.
+func (a *attribute) holdsWaits() bool {
+	return a.fields&rawField != 0 && sampled.Counter(a.name).Name == sampled.PerfOffCPU
 }
 
 // count returns how many of the given fields its records have.

@@ -137,9 +137,9 @@ func (l *library) name(in *module, at site) []model.FrameID {
 	switch {
 	case name == "":
 		l.unnamed[in.kind].Add(in.path, 1)
-	case in.kind == jitCode:
+	case in.kind == jitCode, holdsJITCode(in.path):
 		frame.Address = 0 // it differs from run to run
-		return jitFrames(b, frame, name)
+		return jitFrames(b, frame, name, "")
 	default:
 		frame.Symbol = function(b, name, symbols.DemangleShort(name), "")
 	}

@@ -15,6 +15,7 @@ const (
 	mmapRecord          = 1
 	lostRecord          = 2
 	commRecord          = 3
+	throttleRecord      = 5
 	forkRecord          = 7
 	sampleRecord        = 9
 	mmap2Record         = 10

@@ -33,7 +33,7 @@ type replay struct {
 
 	// perf reports a loss as it happens, and once more at the end.
 	lostRecords, lostSamples uint64
-	bad                      int
+	throttled, bad           int
 	firstBad                 error
 }
 
@@ -72,6 +72,7 @@ func (r *replay) begin() {
 	r.begun, r.timed = true, true
 	for _, a := range r.file.attributes {
 		a.event, r.timed = r.recording.Event(a.name, a.weighted()), r.timed && a.fields&timeField != 0
+		a.rawWaits = a.holdsWaits()
 	}
 }
 
@@ -111,13 +112,18 @@ func (r *replay) enqueue(item queued) {
 // note reads the records whose order does not matter.
 func (r *replay) note(rec record) {
 	const nameUpdate = 2
+	const filteredOut = 0x8000 // by the user's own --filter
 	c := cursorOver(rec.body)
 	switch rec.kind {
 	case lostRecord:
 		c.Uint64()
 		r.lostRecords += c.Uint64()
 	case lostSamplesRecord:
-		r.lostSamples += c.Uint64()
+		if rec.misc&filteredOut == 0 {
+			r.lostSamples += c.Uint64()
+		}
+	case throttleRecord:
+		r.throttled++
 	case attributeRecord:
 		// A second replay meets the attributes of the first.
 		if size := cursorOver(rec.body).Uint64() >> 32; !r.begun && !r.withoutPerf {
@@ -182,6 +188,9 @@ func (r *replay) finish() {
 	}
 	r.file.describe(r.recording)
 	r.recording.Lost(r.builder, max(r.lostRecords, r.lostSamples))
+	if r.throttled > 0 {
+		r.builder.Warnf("the kernel paused the sampling %d times, so samples are missing; record at a lower frequency", r.throttled)
+	}
 	r.machine.library.warn()
 	r.recording.Finish(r.builder)
 }

@@ -8,7 +8,19 @@ import (
 	"flamebook/importers/internal/shared/sampled"
 )
 
-// sample is a sample record up to its call chain. What follows that is not needed.
+// summedTime stands for the time of the waits that --off-cpu added up over the whole recording.
+// perf makes one up, just under 2^64 ns, to put them last.
+const summedTime = math.MaxInt64
+
+// recordedTime returns a sample's time as a Recording takes it.
+func recordedTime(time int64) int64 {
+	if time == summedTime {
+		return sampled.Unknown
+	}
+	return time
+}
+
+// sample is a sample record up to its raw field. What follows that is not needed.
 type sample struct {
 	attribute      *attribute
 	pid, tid, time int64
@@ -38,7 +50,7 @@ func (f *dataFile) parseSample(r record) (*sample, error) {
 		s.pid, s.tid = c.id(), c.id()
 	}
 	if a.fields&timeField != 0 {
-		s.time = int64(c.Uint64() & math.MaxInt64)
+		s.time = int64(min(c.Uint64(), summedTime))
 	}
 	c.words(a.count(addressField|idField|streamField|cpuField), 1)
 	if a.fields&periodField != 0 {
@@ -52,10 +64,23 @@ func (f *dataFile) parseSample(r record) (*sample, error) {
 	if a.fields&chainField != 0 {
 		s.chain = bytes.Clone(c.words(c.Uint64(), 1))
 	}
+	if a.rawWaits {
+		s.readWait(c)
+	}
 	if c.Err() != nil {
 		return nil, errors.New("a sample is shorter than its fields")
 	}
 	return s, nil
+}
+
+// readWait takes the raw field of an off-CPU sample.
+func (s *sample) readWait(c *cursor) {
+	raw := cursorOver(c.Take(uint64(c.Uint32())))
+	s.pid, s.tid, s.period = raw.id(), raw.id(), raw.Uint64()
+	s.chain, s.kernel = bytes.Clone(raw.words(raw.Uint64(), 1)), false
+	if raw.Err() != nil {
+		c.Fail(raw.Err())
+	}
 }
 
 func parseReadings(c *cursor, parts uint64) (readings []reading) {

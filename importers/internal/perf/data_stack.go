@@ -34,7 +34,11 @@ func (r *replay) completeDeferred(matches func(*sample) bool, user []byte) {
 }
 
 func (r *replay) add(s *sample) {
-	thread, stack, time := r.thread(s.pid, s.tid), r.stack(s), s.time
+	// Some versions of perf swap the two ids in the waits that they record one by one.
+	if known := r.machine.processes; s.attribute.rawWaits && known[s.pid] == nil && known[s.tid] != nil {
+		s.pid, s.tid = s.tid, s.pid
+	}
+	thread, stack, time := r.thread(s.pid, s.tid), r.stack(s), recordedTime(s.time)
 	if !r.timed {
 		time = sampled.Unknown
 	}

@@ -2,9 +2,12 @@ package perf
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 
+	"flamebook/importers/internal/shared/javaname"
 	"flamebook/importers/internal/shared/symbols"
+	"flamebook/importers/internal/shared/v8frame"
 	"flamebook/model"
 )
 
@@ -16,18 +19,79 @@ func function(b *model.Builder, name, readable, file string) model.SymbolID {
 	return b.Symbol(symbol)
 }
 
-var jitMapName = regexp.MustCompile(`^perf-\d+\.map$`)
+var (
+	jitMapName = regexp.MustCompile(`^perf-\d+\.map$`)
+	// injectedName is a file that perf inject --jit wrote for one compiled function.
+	injectedName = regexp.MustCompile(`^jitted-\d+-\d+\.so$`)
+)
+
+// holdsJITCode reports whether a module's names are those that a runtime gave its compiled code.
+func holdsJITCode(path string) bool {
+	name := model.BaseName(path)
+	return jitMapName.MatchString(name) || injectedName.MatchString(name)
+}
 
 // jitFrames splits the chain of inlined methods that a Java agent writes as one name.
-func jitFrames(b *model.Builder, frame model.Frame, name string) (frames []model.FrameID) {
+func jitFrames(b *model.Builder, frame model.Frame, name, file string) (frames []model.FrameID) {
 	names := []string{name}
 	if strings.Contains(name, "::") && !strings.Contains(name, " ") && !strings.Contains(name, "operator->") {
 		names = strings.Split(name, "->")
 	}
 	for _, name := range names {
-		frame.Symbol = function(b, name, symbols.Demangle(name), "")
-		frames = append(frames, b.Frame(frame))
+		var renamed bool
+		frame.Symbol, renamed = jitFunction(b, name, file)
+		id := b.Frame(frame)
+		if renamed {
+			b.Renamed(name, id)
+		}
+		frames = append(frames, id)
 		frame.Flags |= model.Inlined
 	}
 	return frames
+}
+
+var (
+	// v8Name is like "JS:*price /srv/shop.js:4:15". The mark before the name is the tier.
+	v8Name      = regexp.MustCompile(`^(?:JS|LazyCompile|InterpretedFunction|Function|Script|Eval):(?:[~^+*]'?)?(.*)$`)
+	v8Position  = regexp.MustCompile(`:(\d{1,9})(?::(\d{1,9}))?$`)
+	scriptStart = regexp.MustCompile(` (?:/|[A-Za-z]:\\|[a-z-]+://|node:)`)
+	// hotSpotName is like "double shop.Cart.total(int)", which all tiers share.
+	hotSpotName = regexp.MustCompile(`^[^ (]+ ([^ (:]+)\.([^ .(:]+)\([^()]*\)$`)
+	// agentName is perf-map-agent's, like "Lshop/Cart;::total".
+	agentName = regexp.MustCompile(`^([^ ;:]+)(;?::.+)$`)
+	// tierSuffix ends the names of .NET's methods and of WebAssembly in V8.
+	tierSuffix = regexp.MustCompile(`\[(?:MinOptJitted|QuickJitted|Optimized(?:Tier1(?:OSR)?)?|InstrumentedTier(?:Optimized)?|PreJIT)\]$|-(?:\d+-)?(?:liftoff|turbofan)$`)
+)
+
+// jitFunction makes one function of all that a runtime compiled from one source, and where the
+// name allows, the same one as the runtime's own profiles give.
+func jitFunction(b *model.Builder, name, file string) (id model.SymbolID, renamed bool) {
+	stable := tierSuffix.ReplaceAllString(name, "")
+	if match := v8Name.FindStringSubmatch(stable); match != nil {
+		return scriptFunction(match[1]).Symbol(b), true
+	}
+	if match := hotSpotName.FindStringSubmatch(stable); match != nil {
+		stable = javaname.Class(match[1]) + "." + match[2]
+	} else if match := agentName.FindStringSubmatch(stable); match != nil {
+		stable = javaname.Stable(match[1]) + match[2]
+	}
+	return function(b, name, symbols.Demangle(stable), file), stable != name
+}
+
+// scriptFunction reads "NAME SCRIPT:LINE:COLUMN". Both name and script may be empty or have spaces.
+func scriptFunction(text string) (f v8frame.Function) {
+	position := v8Position.FindStringSubmatch(text)
+	if position != nil {
+		text = strings.TrimSuffix(text, position[0])
+		f.Line, _ = strconv.ParseInt(position[1], 10, 64)
+		f.Column, _ = strconv.ParseInt(position[2], 10, 64) // old versions give none
+	}
+	space := strings.LastIndexByte(text, ' ')
+	if start := scriptStart.FindStringIndex(text); start != nil {
+		space = start[0]
+	} else if position == nil || space < 0 {
+		return v8frame.Function{Name: text, Line: f.Line, Column: f.Column}
+	}
+	f.Name, f.URL = text[:space], text[space+1:]
+	return f
 }

@@ -172,7 +172,7 @@ func (s *script) begin(h *header) {
 		s.eventName, s.eventWeighted = append(s.eventName[:0], h.event...), weighted
 		s.sample.event = s.recording.Event(cmp.Or(string(h.event), "events"), weighted)
 	}
-	s.open, s.sample.thread, s.sample.time, s.sample.period = true, s.thread(h), h.time, 1
+	s.open, s.sample.thread, s.sample.time, s.sample.period = true, s.thread(h), recordedTime(h.time), 1
 	if weighted {
 		s.sample.period = h.period
 	}

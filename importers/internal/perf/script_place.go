@@ -174,7 +174,7 @@ func (p *places) intern(at *place, text frameText, flags model.FrameFlags) {
 		frame.Address = 0 // no offset into a file, but an address that differs from run to run
 	}
 	if in.isJIT {
-		frames := jitFrames(b, frame, name)
+		frames := jitFrames(b, frame, name, string(source.file))
 		at.frame = frames[0]
 		if len(frames) > 1 {
 			at.more().inner = frames[1:]
@@ -190,7 +190,7 @@ func (p *places) module(text []byte) *textModule {
 	if in == nil {
 		in = &textModule{}
 		if path := string(text); path != unknownMark && path != inlinedMark {
-			*in = textModule{p.builder.Module(path, ""), path, jitMapName.MatchString(model.BaseName(path))}
+			*in = textModule{p.builder.Module(path, ""), path, holdsJITCode(path)}
 		}
 		p.modules[string(text)] = in
 	}

@@ -88,12 +88,16 @@ func parseHex(token []byte) (value uint64, ok bool) {
 
 // parseTime reads seconds with a fraction and a colon as nanoseconds.
 func parseTime(token []byte) (time int64, precise, ok bool) {
-	const nanoDecimals = 9
+	const nanoDecimals, summedSeconds = 9, (1<<64 - 1<<32) / 1_000_000_000
 	whole, decimals, _ := bytes.Cut(token[:len(token)-1], []byte("."))
 	seconds, hasSeconds := parseCount(whole)
 	fraction, hasFraction := parseCount(decimals)
-	if !hasSeconds || !hasFraction || len(decimals) > nanoDecimals || seconds >= math.MaxInt64/int64(1e9) {
+	if !hasSeconds || !hasFraction || len(decimals) > nanoDecimals {
 		return 0, false, false
+	}
+	if seconds >= math.MaxInt64/int64(1e9) {
+		isSummed := seconds == summedSeconds && len(decimals) >= timeDecimals
+		return summedTime, isSummed, isSummed
 	}
 	for range nanoDecimals - len(decimals) {
 		fraction *= 10

@@ -1,6 +1,7 @@
 package sampled
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -8,8 +9,8 @@ import (
 	"flamebook/model"
 )
 
-// OffCPU is the event whose weight is the time for which a thread did not run.
-const OffCPU = "off-cpu"
+// The events whose weight is the time for which a thread did not run.
+const OffCPU, PerfOffCPU = "off-cpu", "offcpu-time"
 
 // Event is something that a profiler samples.
 type Event struct {
@@ -17,6 +18,8 @@ type Event struct {
 	rank         int
 	occurs       bool
 	count, total model.Measure
+	// ofCore is its own part of the total, if it counts on only one kind of a processor's cores.
+	ofCore model.Measure
 }
 
 type eventKey struct {
@@ -41,22 +44,63 @@ func (r *Recording) Event(spelling string, weighted bool) *Event {
 // counts can overlap and must not be added.
 func (r *Recording) nameMeasures() {
 	events := slices.DeleteFunc(slices.Clone(r.events), func(e *Event) bool { return !e.occurs })
-	spellings := map[string]int{}
+	spellings := map[string]map[string]bool{}
 	for _, event := range events {
-		spellings[Counter(event.spelling).Name]++
+		spelling := onAnyCore(event.spelling)
+		name := Counter(spelling).Name
+		if spellings[name] == nil {
+			spellings[name] = map[string]bool{}
+		}
+		spellings[name][spelling] = true
 	}
-	for i, event := range events {
-		event.count, event.total = standard.Samples, Counter(event.spelling)
-		if spellings[event.total.Name] > 1 {
-			event.total.Name = event.spelling
+	for _, event := range events {
+		spelling := onAnyCore(event.spelling)
+		event.count, event.total = standard.Samples, Counter(spelling)
+		own := Counter(event.spelling).Name
+		if len(spellings[event.total.Name]) > 1 {
+			event.total.Name, own = spelling, event.spelling
 		}
 		if !event.weighted {
 			event.total.Unit = standard.Samples.Name
 		}
-		if i > 0 {
+		if spelling != event.spelling {
+			event.ofCore = model.Measure{Name: own, Unit: event.total.Unit}
+		}
+		if event.total != events[0].total {
 			event.count.Name = event.total.Name + ":" + standard.Samples.Name
 		}
 	}
+}
+
+// coreEvent is a named event on one kind of core, such as cpu_atom/cycles/P or cpu_core/cycles:u/.
+// Events given by number are left apart, since each kind of core has its own numbers.
+var coreEvent = regexp.MustCompile(`^(?:cpu_(?:core|atom|lowpower)|armv[789]_\w+|apple_\w+_pmu)/([\w.-]+)(?::(\w+))?(?:,[^/]*)?/:?(\w*)$`)
+
+// onAnyCore spells an event as it would be on a processor with one kind of core. perf opens it
+// once for each kind, and a thread runs on any of them.
+func onAnyCore(spelling string) string {
+	match := coreEvent.FindStringSubmatch(spelling)
+	if match == nil || rawEvent.MatchString(match[1]) {
+		return spelling
+	}
+	return strings.TrimSuffix(match[1]+":"+match[2]+match[3], ":")
+}
+
+var rawEvent = regexp.MustCompile(`^r(0x)?[0-9a-f]+$`)
+
+func (e *Event) measures() []model.Measure {
+	if e.ofCore.Name == "" {
+		return []model.Measure{e.count, e.total}
+	}
+	return []model.Measure{e.count, e.total, e.ofCore}
+}
+
+// traits takes waits for exact, since a profiler times all of them.
+func (e *Event) traits() model.Traits {
+	if e.total.Name == OffCPU || e.total.Name == PerfOffCPU {
+		return standard.Exact
+	}
+	return standard.EachRecord
 }
 
 // Counter returns the measure of an event: its name without modifiers, and its unit.
@@ -75,7 +119,7 @@ func Counter(spelling string) model.Measure {
 		}
 	}
 	switch name {
-	case "cpu-clock", "task-clock", "offcpu-time", OffCPU:
+	case "cpu-clock", "task-clock", PerfOffCPU, OffCPU:
 		return model.Measure{Name: name, Unit: model.Nanoseconds}
 	}
 	return model.Measure{Name: name, Unit: model.Count}

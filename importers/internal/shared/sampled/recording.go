@@ -7,13 +7,15 @@ import (
 	"math"
 	"slices"
 
-	"flamebook/importers/internal/shared/standard"
 	"flamebook/importers/internal/shared/thread"
 	"flamebook/model"
 )
 
 // Unknown stands for a pid, tid or time that the recording does not give.
 const Unknown = math.MinInt64
+
+// LostColumn counts the samples that a profiler had to drop from the whole recording.
+const LostColumn = "lost_samples"
 
 // Recording gathers samples by thread. It makes the entries last, because the name of a
 // measure depends on which other events occur.
@@ -68,9 +70,9 @@ func (r *Recording) Thread(key ThreadKey) *Thread {
 	return t
 }
 
-// Add records a sample. Either all samples have a time, or all have Unknown.
+// Add records a sample. One whose time is Unknown counts in every time window.
 func (r *Recording) Add(t *Thread, event *Event, time int64, stack model.StackID, weight int64) {
-	s := t.seriesOf(event)
+	s := t.seriesOf(event, time != Unknown)
 	s.stacks, s.weights = append(s.stacks, stack), append(s.weights, weight)
 	if time != Unknown {
 		s.times = append(s.times, time)
@@ -79,9 +81,9 @@ func (r *Recording) Add(t *Thread, event *Event, time int64, stack model.StackID
 	r.samples++
 }
 
-func (t *Thread) seriesOf(event *Event) *series {
+func (t *Thread) seriesOf(event *Event, timed bool) *series {
 	for i := range t.series {
-		if t.series[i].event == event {
+		if t.series[i].event == event && (t.series[i].times != nil) == timed {
 			return &t.series[i]
 		}
 	}
@@ -101,7 +103,7 @@ func (r *Recording) Fact(column, text string) {
 func (r *Recording) Lost(b *model.Builder, count uint64) {
 	if count > 0 {
 		lost := model.NumberValue(model.Whole(int64(min(count, math.MaxInt64))), model.Count)
-		r.Facts = append(r.Facts, model.Cell{Column: "lost_samples", Value: lost})
+		r.Facts = append(r.Facts, model.Cell{Column: LostColumn, Value: lost})
 		b.Warnf("the profiler lost %s samples while recording; record at a lower frequency or with a larger buffer", lost.Human())
 	}
 }
@@ -134,17 +136,21 @@ func IDText(id int64) string {
 }
 
 func (t *Thread) record(entry *model.Draft) {
-	slices.SortFunc(t.series, func(a, b series) int { return cmp.Compare(a.event.rank, b.event.rank) })
+	slices.SortStableFunc(t.series, func(a, b series) int { return cmp.Compare(a.event.rank, b.event.rank) })
 	entry.Default = t.series[0].event.total.Name
 	for _, s := range t.series {
-		entry.Describe(s.event.total.Name, standard.EachRecord)
-		track := entry.Track(s.event.count, s.event.total)
+		measures := s.event.measures()
+		for _, weight := range measures[1:] {
+			entry.Describe(weight.Name, s.event.traits())
+		}
+		track := entry.Track(measures...)
 		track.Reserve(len(s.stacks))
 		for i, stack := range s.stacks {
-			if i < len(s.times) {
-				track.AddAt(s.times[i], stack, 1, s.weights[i])
+			values := [...]int64{1, s.weights[i], s.weights[i]}
+			if s.times != nil {
+				track.AddAt(s.times[i], stack, values[:len(measures)]...)
 			} else {
-				track.Add(stack, 1, s.weights[i])
+				track.Add(stack, values[:len(measures)]...)
 			}
 		}
 	}

@@ -34,7 +34,7 @@ var kindRules = []kindRule{
 	}},
 	{"gc", named("gc_time")},
 	{heapKind, isAllocation},
-	{"contention", named("contentions", "delay", "lock_wait", "monitor_wait", "park_wait")},
+	{"contention", named("contentions", "delay", "lock_wait", "monitor_wait", "park_wait", "sleep_wait", "io_wait")},
 	{"goroutine", named(goroutineCounts...)},
 	{"threads", named(threadCounts...)},
 	{"trace", named(Span.Name)},
