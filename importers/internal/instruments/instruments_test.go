@@ -137,3 +137,13 @@ func TestDeepCopies(t *testing.T) {
 		})
 	}
 }
+
+func TestAnotherTableWithStacksIsNotDroppedInSilence(t *testing.T) {
+	const end = "</trace-query-result>"
+	const calls = `<node><schema name="syscall"><col><mnemonic>backtrace</mnemonic></col></schema><row><backtrace ref="7"/></row></node>`
+	export := string(kit.ReadFile(t, kit.Fixture("instruments/bakery.xml")))
+	whole := formattest.Bytes(t, XML, "input", []byte(export))
+	c := formattest.Bytes(t, XML, "input", []byte(strings.Replace(export, end, calls+end, 1)))
+	kit.Equal(t, "further warnings", len(c.Warnings)-len(whole.Warnings), 1)
+	formattest.Mentions(t, formattest.Warnings(c), "has stacks but is no profile")
+}

@@ -80,6 +80,9 @@ func (r *recording) add(row []*value) error {
 		return emptyCell
 	}
 	if _, has := r.columns["stack"]; !has {
+		if slices.ContainsFunc(row, (*value).isStack) {
+			r.builder.Warnf("a table has stacks but is no profile of samples, and is left out")
+		}
 		return nil
 	}
 	time, weight, state := cell("time"), cell("weight"), cell("thread-state").text
@@ -107,6 +110,8 @@ func (r *recording) add(row []*value) error {
 	r.thread(*id).add(weight.kind, time.kind != emptyCell.kind, s)
 	return nil
 }
+
+func (v *value) isStack() bool { return v.stack != 0 || v.kind == "kperf-bt" }
 
 // integer returns 0 for an empty cell.
 func (v *value) integer() (int64, error) {

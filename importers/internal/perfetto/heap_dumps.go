@@ -98,8 +98,9 @@ func (h *heapState) own() *tables {
 	return h.tables
 }
 
+// dumpFaults leaves out field 6, disconnected, which is also set for a process that simply exited.
 var dumpFaults = map[int]string{
-	4: "another session was profiling it", 6: "it disconnected", 7: "its buffer overran",
+	4: "another session was profiling it", 7: "its buffer overran",
 	8: "its buffer was corrupted", 10: "heapprofd hit its own limit", 14: "its client failed",
 }
 

@@ -2,6 +2,7 @@ package perfetto
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"flamebook/importers/internal/shared/sampled"
@@ -71,11 +72,18 @@ func (t *trace) recordHeaps(b *model.Builder) {
 			track.AddAt(t.clocks.traceTime(coarse, c.time), t.stacks.Resolved(c.stack), c.allocated, c.allocations, c.allocated-c.freed, c.allocations-c.frees)
 		}
 	}
-	for _, process := range t.heaps.faulty {
-		for _, fault := range t.heaps.faults[process] {
-			b.Warnf("the heap profile of process %d is incomplete: %s", process.pid, fault)
+	for _, fault := range t.heaps.describeFaults() {
+		b.Warnf("%s", fault)
+	}
+}
+
+func (h *heaps) describeFaults() (texts []string) {
+	for _, process := range h.faulty {
+		for _, fault := range h.faults[process] {
+			texts = append(texts, fmt.Sprintf("the heap profile of process %d is incomplete: %s", process.pid, fault))
 		}
 	}
+	return texts
 }
 
 // heapTrack also returns the name of the measure to open on.

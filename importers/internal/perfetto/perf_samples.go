@@ -85,6 +85,7 @@ type readingKey struct {
 }
 
 func (t *trace) perfSample(s *sequence, at moment, data []byte) error {
+	const noUnwindError, stoppedAtLimit = 1, 1
 	var cpu, callstack, lost uint64
 	var timebase, followers []uint64
 	whose, notice := task{machine: s.key.machine}, false
@@ -103,10 +104,17 @@ func (t *trace) perfSample(s *sequence, at moment, data []byte) error {
 			timebase = append(timebase[:0], m.Uint())
 		case 7:
 			followers = m.Uints(followers)
+		case 16:
+			if m.Uint() > noUnwindError {
+				t.stats[notUnwound]++
+			}
 		case 17:
 			lost = m.Uint()
 		case 19:
 			notice = true
+			if numbers(&m)[1] == stoppedAtLimit {
+				t.stats[stopped]++
+			}
 		}
 	}
 	t.stats[lostSamples] += lost

@@ -69,6 +69,9 @@ func read(m *member.Member, b *model.Builder) error {
 
 func (t *trace) emptiness() error {
 	const reason = "a Perfetto trace without stack samples or heap dumps"
+	if faults := t.heaps.describeFaults(); len(faults) > 0 {
+		return errors.New(reason + ": " + faults[0])
+	}
 	if said := t.stats.list(); len(said) > 0 {
 		return errors.New(reason + ": " + said[0].text)
 	}

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"testing"
 
+	"google.golang.org/protobuf/encoding/protowire"
+
 	"flamebook/importers/internal/formattest"
 	"flamebook/importers/internal/shared/limit"
 	"flamebook/model"
@@ -93,6 +95,35 @@ func TestTroubledHeapProfiles(t *testing.T) {
 		formattest.Mentions(t, formattest.Warnings(c), warning)
 		kit.Equal(t, warning, totalIn(t, c, "total_size", 0, 9), test.total)
 		kit.Equal(t, warning, c.Entries[0].Partial, test.partial)
+	}
+}
+
+func TestAProcessThatExitedIsWhole(t *testing.T) {
+	const disconnected, rejected = 6, 4
+	c := open(t, begin(4), packetOn(4, message(37, heapDump(mallocHeap, 1, 1, [4]int64{100, 1}, number(disconnected, 1)))))
+	kit.Equal(t, "partial", c.Entries[0].Partial, false)
+	kit.Equal(t, "warnings", c.Warnings, nil)
+
+	_, err := formattest.Read(Format, formattest.Member("input", packetOn(4, message(37, message(5, number(1, 40), number(rejected, 1))))))
+	formattest.Mentions(t, fmt.Sprint(err), "another session was profiling it")
+}
+
+func TestWhatTheRecorderLostIsSaid(t *testing.T) {
+	buffers := func(field protowire.Number, first, second int64) []byte {
+		return packetOn(1, message(35, message(1, number(2, 99), number(field, first)), message(1, number(field, second))))
+	}
+	for warning, packets := range map[string][]byte{
+		"later samples are missing: 1": packetOn(2, message(66, message(19, number(1, 1)))),
+		"unwind to their root: 1":      packetOn(2, message(66, number(2, 40), number(3, 41), number(4, 1), number(16, 3))),
+		"ring buffer overwrote: 7":     slices.Concat(buffers(3, 1, 0), buffers(3, 3, 4)),
+		"full buffer discarded: 2":     buffers(18, 0, 2),
+		"lost packets: 1":              buffers(19, 1, 0),
+		"":                             buffers(3, 0, 0),
+	} {
+		c := open(t, begin(2), perfSampleOn(2, 10, 0, 41, 1, 100), packets)
+		kit.Equal(t, warning+": warnings", len(c.Warnings), min(1, len(warning)))
+		formattest.Mentions(t, formattest.Warnings(c), warning)
+		kit.Equal(t, warning+": partial", c.Entries[0].Partial, false)
 	}
 }
 

@@ -54,6 +54,7 @@ const (
 	sequenceField      = 10
 	internedField      = 12
 	flagsField         = 13
+	traceStatsField    = 35
 	heapProfileField   = 37
 	clearedField       = 41
 	droppedField       = 42
@@ -112,7 +113,7 @@ func parsePacket(data []byte) (p packet, err error) {
 		case internedField:
 			p.interned = append(p.interned, m.Bytes())
 		case processTreeField, clockSnapshotField, heapProfileField, processField, threadField, zlibField, chromeSamplesField,
-			heapGraphField, trackField, symbolsField, obfuscationField, perfSampleField, zstdField, stackSampleField:
+			heapGraphField, trackField, symbolsField, obfuscationField, perfSampleField, zstdField, stackSampleField, traceStatsField:
 			p.kind, p.payload = m.Number, m.Bytes()
 		}
 	}
@@ -153,6 +154,8 @@ func (t *trace) payload(s *sequence, p *packet, at moment) error {
 	switch p.kind {
 	case clockSnapshotField:
 		return t.clocks.snapshot(s, p.payload)
+	case traceStatsField:
+		return t.stats.readTraceStats(p.payload)
 	case processTreeField:
 		return t.names.processTree(s.key.machine, p.payload)
 	case trackField:

@@ -18,12 +18,12 @@ type report struct {
 	threads    map[int32]threadInfo
 	switchedOn map[int32][]int64 // times, by thread
 
-	events     []string
-	app, sdk   string
-	offCPU     bool
-	lost       uint64
-	unfinished int // stacks that could not be unwound to their root
-	chain      []place
+	events       []string
+	app, sdk     string
+	offCPU       bool
+	stated, lost uint64 // the samples that the report says it has, and lacks
+	unfinished   int    // stacks that could not be unwound to their root
+	chain        []place
 }
 
 type sample struct {
@@ -77,7 +77,7 @@ func (r *report) record(data []byte) error {
 		case sampleField:
 			r.sample(&m)
 		case lostField:
-			r.lost += uintField(&m, 2)
+			r.tally(&m)
 		case fileField:
 			r.file(&m)
 		case threadField:
@@ -99,6 +99,17 @@ func uintField(m *wire.Message, number int) (value uint64) {
 		}
 	}
 	return value
+}
+
+func (r *report) tally(m *wire.Message) {
+	for m.Next() {
+		switch m.Number {
+		case 1:
+			r.stated += m.Uint()
+		case 2:
+			r.lost += m.Uint()
+		}
+	}
 }
 
 func (r *report) sample(m *wire.Message) {

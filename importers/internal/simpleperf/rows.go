@@ -36,6 +36,9 @@ func (r *report) finish(b *model.Builder) {
 	}
 
 	recording.Lost(b, r.lost)
+	if r.stated > uint64(len(r.samples)) {
+		b.Warnf("the report counts %d samples, but holds %d", r.stated, len(r.samples))
+	}
 	if r.unfinished > 0 {
 		b.Warnf("simpleperf could not unwind %d of the stacks to their root", r.unfinished)
 	}

@@ -54,6 +54,9 @@ func eachRecord(m *member.Member, visit func([]byte) error) error {
 		}
 		length := int64(binary.LittleEndian.Uint32(header[:]))
 		if length == 0 {
+			if next, _ := in.Peek(len(magic)); string(next) == magic {
+				return errors.New("a second report follows the first, and was not read")
+			}
 			return nil
 		}
 		record.Reset()

@@ -67,6 +67,18 @@ func TestCutBeforeTheNames(t *testing.T) {
 	formattest.Mentions(t, formattest.Warnings(c), "cut short after 5 samples")
 }
 
+func TestMissingSamplesAreSaid(t *testing.T) {
+	joined := formattest.Bytes(t, Format, "input", slices.Concat(bakery(), bakery()))
+	formattest.Mentions(t, formattest.Warnings(joined), "a second report follows")
+	kit.Equal(t, "partial", joined.Entries[0].Partial, true)
+
+	tally := func(samples int64) []byte {
+		return formattest.ProtoMessage(2, formattest.ProtoNumber(1, samples), formattest.ProtoNumber(2, 2))
+	}
+	short := formattest.Bytes(t, Format, "input", bytes.Replace(bakery(), tally(5), tally(9), 1))
+	formattest.Mentions(t, formattest.Warnings(short), "counts 9 samples, but holds 5")
+}
+
 func TestLaterVersionIsRefused(t *testing.T) {
 	_, err := formattest.Read(Format, formattest.Member("input", []byte("SIMPLEPERF\x02\x00\x00\x00\x00\x00")))
 	formattest.Mentions(t, fmt.Sprint(err), "version 2")
