@@ -10,7 +10,10 @@ import (
 )
 
 // The events whose weight is the time for which a thread did not run.
-const OffCPU, PerfOffCPU = "off-cpu", "offcpu-time"
+const (
+	OffCPU     = "off-cpu"
+	PerfOffCPU = "offcpu-time"
+)
 
 // Event is something that a profiler samples.
 type Event struct {
