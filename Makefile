@@ -32,7 +32,7 @@ test:
 	@.ci/need checkers
 	$(GOTEST) -timeout 45m $(PACKAGES)
 
-lint: $(LINT) lint-api
+lint: $(LINT) lint-api lint-headers
 	@.ci/need build
 	@unformatted=$$(gofmt -l $(SOURCES)); [ -z "$$unformatted" ] || { echo "gofmt: $$unformatted"; exit 1; }
 	go vet $(PACKAGES)

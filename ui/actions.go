@@ -61,12 +61,13 @@ func editActions() []action {
 		separator,
 		{title: "Selected Frame", submenu: frameActions},
 		{title: "Add Frame Filters…", do: promptFrameFilter, letters: "f"},
-		{title: "Reset the View", do: edit(func(s *view.State) { *s = view.State{} })},
+		{title: "Reset the View", do: resetView},
 	}
 }
 
 func viewActions() []action {
 	actions := []action{
+		{title: "Kind", submenu: kindActions},
 		{title: "Merge or Step", do: apply(view.State.ToggleMerge), letters: "mM"},
 		{title: "Compare", do: toggleCompare, letters: "cC", ticked: when(func(s view.State) bool { return s.Mode == view.Compare })},
 		{title: "Baseline", submenu: baselineActions},
@@ -74,6 +75,7 @@ func viewActions() []action {
 		separator,
 	}
 	actions = append(actions, shapeActions()...)
+	actions = append(actions, rateActions()...)
 	actions = append(actions, separator)
 	actions = append(actions, panelActions()...)
 	return append(actions,
@@ -94,9 +96,20 @@ func shapeActions() []action {
 		separator,
 		{title: "Collapse Recursion", do: apply(view.State.ToggleCollapse), ticked: when(func(s view.State) bool { return s.Collapse })},
 		toggle("Root at the Bottom", "", func(s *view.State) *bool { return &s.Flame }),
+		separator,
 		toggle("Mean of the Entries", "", meanField),
+		toggle("Latest Moment Only", "", latestField),
 		toggle("Same Scale", "s", sameScaleField),
 		toggle("Shares, Not Values", "", sharesField),
+	}
+}
+
+// rateActions are also under the measures, in the flamegraph's toolbar.
+func rateActions() []action {
+	isPerSecond := func(ws *workspace) bool { return ws.screen() != nil && ws.screen().PerSecond }
+	return []action{
+		{title: "Per Second", do: applyOnScreen((*query.Screen).TogglePerSecond), ticked: isPerSecond},
+		toggle("Increase Since the Run Before", "", func(s *view.State) *bool { return &s.Delta }),
 	}
 }
 
@@ -114,6 +127,8 @@ func goActions() []action {
 		separator,
 		{title: "Next Measure", do: stepMeasure(1), letters: "]"},
 		{title: "Previous Measure", do: stepMeasure(-1), letters: "["},
+		{title: "Next Kind", do: stepKind(1), letters: "}"},
+		{title: "Previous Kind", do: stepKind(-1), letters: "{"},
 		separator,
 		{title: "Frame to the Left", do: moveSelection(-1, 0), letters: "h"},
 		{title: "Frame Below", do: moveSelection(0, 1), letters: "j"},

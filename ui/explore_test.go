@@ -49,7 +49,7 @@ func TestOneClickFindsTheOddHostAndItsCause(t *testing.T) {
 	tr := newTrial(t, Launch{Demo: true})
 	test.Tap(tr.grid.unusual)
 	tr.settle()
-	if title := tr.Title(); !strings.Contains(title, "host-5.pb.gz · 1 of 32") {
+	if title := tr.Title(); !strings.Contains(title, "host-5.pb.gz · 1 of 16") {
 		t.Errorf("the window shows %s", title)
 	}
 	cause, _ := tr.state().Selected.Last()
@@ -129,4 +129,19 @@ func TestAPromptStaysOpenUntilItsTextIsValid(t *testing.T) {
 			t.Fatalf("%s was not taken: %s", c.good, tr.dialogText())
 		}
 	}
+}
+
+func TestTheKindSwitch(t *testing.T) {
+	tr := newTrial(t, Launch{Demo: true})
+	var titles []string
+	for _, object := range tr.grid.kinds.content.Objects {
+		titles = append(titles, object.(*widgets.Button).Text)
+	}
+	kit.Equal(t, "the buttons", titles, []string{"CPU 16", "Heap 16", "All 32"})
+	test.Tap(tr.grid.kinds.content.Objects[1].(*widgets.Button))
+	kit.Equal(t, "the heap's measure", tr.settle().state().Measure, "inuse_space")
+	tr.key(fyne.KeyEnd).expect("heap/v2/host-8.pb.gz · 16 of 16")
+	tr.letters("m}").expect("demo · merged 32 of 32")
+	tr.doc.ResetView()
+	kit.Equal(t, "the kind after a reset", tr.settle().state().Kind, "cpu")
 }

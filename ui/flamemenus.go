@@ -16,36 +16,11 @@ func measureActions(ws *workspace) (actions []action) {
 	for _, name := range screen.Measures {
 		actions = append(actions, choice(clipped(name, longestItem), name == screen.State.Measure, setMeasure(name)))
 	}
-	return actions
+	return append(append(actions, separator), rateActions()...)
 }
 
-func setMeasure(name string) command { return edit(func(s *view.State) { s.Measure = name }) }
-
-func baselineActions(ws *workspace) (actions []action) {
-	const mostOffered = 12
-	state := ws.state()
-	offer := func(title string, baseline view.Baseline) {
-		chosen := state.Mode == view.Compare && state.Baseline.Where == baseline.Where && state.Baseline.Row == baseline.Row
-		actions = append(actions, choice(clipped(title, longestItem), chosen, compareWith(baseline)))
-	}
-	expressions := ws.screen().Baselines()
-	for _, expression := range expressions[:min(len(expressions), mostOffered)] {
-		offer(expression, view.Baseline{Where: expression})
-	}
-	offer("The Rest, While Stepping", view.Baseline{})
-	return append(actions,
-		action{title: "The Current Row", do: compareWithCurrentRow},
-		action{title: "An Expression…", do: promptBaseline})
-}
-
-func compareWith(baseline view.Baseline) command {
-	return apply(func(s view.State) view.State { return s.CompareWith(baseline) })
-}
-
-func compareWithCurrentRow(ws *workspace) {
-	if screen := ws.screen(); screen.Current >= 0 {
-		compareWith(view.Baseline{Row: screen.Grid.Rows[screen.Current].Key})(ws)
-	}
+func setMeasure(name string) command {
+	return applyOnScreen(func(screen *query.Screen, s view.State) view.State { return screen.SetMeasure(s, name) })
 }
 
 // frameActions work on whichever frame is selected when they are chosen, since the menu bar

@@ -1,8 +1,6 @@
 package ui
 
 import (
-	"cmp"
-
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/layout"
@@ -19,7 +17,8 @@ type flameToolbar struct {
 	content *fyne.Container
 
 	merge, step, compare     *widgets.Button
-	mean, sameScale, shares  *widgets.Button
+	mean, latest             *widgets.Button
+	sameScale, shares        *widgets.Button
 	baseline, measure, shape *widgets.Button
 	place, matches           *widgets.Label
 	find                     *widgets.Field
@@ -33,6 +32,7 @@ func newFlameToolbar(l link) *flameToolbar {
 		step:      l.button("Step", nil, setMode(view.Step)),
 		compare:   l.button("Compare", nil, applyOnScreen((*query.Screen).Compare)),
 		mean:      l.button("", nil, flip(meanField)),
+		latest:    l.button("", nil, flip(latestField)),
 		sameScale: l.button("", nil, flip(sameScaleField)),
 		shares:    l.button("", nil, flip(sharesField)),
 		baseline:  l.dropdown("", baselineActions),
@@ -48,7 +48,7 @@ func newFlameToolbar(l link) *flameToolbar {
 	t.content = container.NewHBox(
 		t.merge, t.step, t.compare,
 		l.button("", theme.NavigateBackIcon(), stepBy(-1)), t.place, l.button("", theme.NavigateNextIcon(), stepBy(1)),
-		t.mean, t.sameScale, t.baseline, t.shares,
+		t.latest, t.mean, t.sameScale, t.baseline, t.shares,
 		layout.NewSpacer(),
 		t.measure, t.shape, withWidth(200, t.find), t.matches)
 	return t
@@ -87,9 +87,10 @@ func (t *flameToolbar) render(screen *query.Screen, find string) {
 	t.step.Set("Step", state.Mode == view.Step)
 	t.compare.Set("Compare", state.Mode == view.Compare)
 	t.mean.SetTicked("Mean", state.Mean)
+	t.latest.SetTicked("Latest", state.Latest)
 	t.sameScale.SetTicked("Same scale", state.SameScale)
 	t.shares.SetTicked("Shares", state.Shares)
-	t.baseline.Set("against "+clipped(cmp.Or(state.Baseline.Where, state.Baseline.Row, "the rest"), 26), false)
+	t.baseline.Set("against "+clipped(screen.BaselineTitle(state.Baseline), 26), false)
 	t.measure.Set(clipped(state.Measure, 24), false)
 	t.shape.Set(viewTitles[state.View], false)
 	t.find.SetSilently(find)
@@ -100,6 +101,7 @@ func (t *flameToolbar) render(screen *query.Screen, find string) {
 	}
 	showIf(t.content, map[fyne.CanvasObject]bool{
 		t.mean:      state.Mode == view.Merge,
+		t.latest:    state.Mode == view.Merge && screen.SumsMoments,
 		t.sameScale: state.Mode == view.Step,
 		t.baseline:  state.Mode == view.Compare,
 		t.shares:    state.Mode == view.Compare,

@@ -13,12 +13,16 @@ import (
 func groupActions(ws *workspace) []action {
 	actions := []action{choice("Nothing", len(ws.state().GroupBy) == 0, edit(func(s *view.State) { s.GroupBy = nil }))}
 	for _, fact := range ws.screen().Grid.Facts() {
-		actions = append(actions, groupAction(ws, clipped(fact.Name, longestItem), fact.Name))
+		actions = append(actions, groupAction(ws, clipped(fact.Title(), longestItem), fact))
 	}
 	return actions
 }
 
-func groupAction(ws *workspace, title, column string) action {
+func groupAction(ws *workspace, title string, fact *grid.Column) action {
+	column := fact.Name
+	if slices.Contains(ws.state().GroupBy, fact.Title()) {
+		column = fact.Title()
+	}
 	return choice(title, slices.Contains(ws.state().GroupBy, column), apply(func(s view.State) view.State { return s.ToggleGroup(column) }))
 }
 
@@ -39,7 +43,7 @@ func columnActions(ws *workspace) (actions []action) {
 	g := ws.screen().Grid
 	for _, column := range g.Columns[1:] {
 		visible := slices.Contains(g.Visible, column)
-		actions = append(actions, choice(clipped(column.Name, longestItem), visible, showColumn(column, !visible)))
+		actions = append(actions, choice(clipped(column.Title(), longestItem), visible, showColumn(column, !visible)))
 	}
 	return actions
 }
@@ -63,10 +67,10 @@ func headingActions(column *grid.Column) actionList {
 		case grid.Total:
 			actions = append(actions, action{title: "Use This Measure", do: setMeasure(column.Measure)})
 		case grid.Fact:
-			actions = append(actions, groupAction(ws, "Group By This", column.Name))
+			actions = append(actions, groupAction(ws, "Group By This", column))
 		}
 		if column.Name != model.EntryColumn {
-			actions = append(actions, action{title: "Hide", do: showColumn(column, false)})
+			actions = append(actions, action{title: "Rename…", do: promptRename(column)}, action{title: "Hide", do: showColumn(column, false)})
 		}
 		return append(actions, action{title: "Columns", submenu: columnActions})
 	}
@@ -76,13 +80,13 @@ func cellActions(row *grid.Row, column *grid.Column) actionList {
 	return func(ws *workspace) (actions []action) {
 		value, terms := column.Value(row), ws.screen().Grid.Terms(row, column)
 		for _, term := range terms {
-			actions = append(actions, action{title: "Filter: " + clipped(term, longestItem), do: narrow(term)})
+			actions = append(actions, action{title: "Filter: " + clipped(ws.screen().Grid.Titled(term), longestItem), do: narrow(term)})
 		}
 		if len(terms) > 0 {
 			actions = append(actions, separator)
 		}
 		if len(terms) > 0 && column.Role == grid.Fact {
-			actions = append(actions, action{title: "Baseline: " + clipped(terms[0], longestItem), do: compareWith(view.Baseline{Where: terms[0]})})
+			actions = append(actions, action{title: "Baseline: " + clipped(ws.screen().Grid.Titled(terms[0]), longestItem), do: compareWith(view.Baseline{Where: terms[0]})})
 		}
 		return append(actions,
 			action{title: "Baseline: This Row", do: compareWith(view.Baseline{Row: row.Key})},

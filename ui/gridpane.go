@@ -19,6 +19,7 @@ type gridPane struct {
 	link
 	content, toolbar *fyne.Container
 
+	kinds          *kindSwitch
 	filter         *filterField
 	group, unusual *widgets.Button
 	count          *widgets.Label
@@ -29,6 +30,7 @@ type gridPane struct {
 func newGridPane(l link) *gridPane {
 	p := &gridPane{
 		link:    l,
+		kinds:   newKindSwitch(l),
 		filter:  newFilterField(l),
 		group:   l.dropdown("Group by", groupActions),
 		unusual: l.button("Unusual", theme.SearchIcon(), toggleUnusual),
@@ -37,7 +39,7 @@ func newGridPane(l link) *gridPane {
 	}
 	p.count.Centred = true
 	p.table.OnTap, p.table.OnTick, p.table.OnMenu, p.table.OnResize = p.tapped, p.ticked, p.showMenu, p.columnResized
-	before := container.NewHBox(l.button("Open", theme.FolderOpenIcon(), pickFile), l.dropdown("Export", exportActions))
+	before := container.NewHBox(l.button("Open", theme.FolderOpenIcon(), pickFile), l.dropdown("Export", exportActions), p.kinds.content)
 	after := container.NewHBox(p.group, p.unusual, p.count)
 	p.toolbar = container.NewPadded(container.NewBorder(nil, nil, before, after, p.filter.Field))
 	p.content = stack([]fyne.CanvasObject{p.toolbar}, p.table)
@@ -51,8 +53,7 @@ func (p *gridPane) heightFor(rows int) float32 {
 
 func (p *gridPane) tapped(row, column int) {
 	if row == widgets.HeadingRow {
-		heading := p.shown.Headings[column]
-		p.run(apply(func(s view.State) view.State { return s.SortBy(heading.Name, heading.Numeric) }))
+		p.run(apply(func(s view.State) view.State { return p.shown.SortedBy(s, column) }))
 		return
 	}
 	key := p.shown.Rows[row].Key
@@ -78,7 +79,7 @@ func (p *gridPane) showMenu(row, column int, at fyne.Position) {
 
 func (p *gridPane) columnResized(column int, width float64) {
 	p.run(editWithoutHistory(func(s *view.State) {
-		resized := s.Column(p.shown.Headings[column].Name)
+		resized := s.Column(p.shown.Visible[column].Name)
 		resized.Width = width
 		*s = s.SetColumn(resized)
 	}))
@@ -88,10 +89,10 @@ func (p *gridPane) columnResized(column int, width float64) {
 func (p *gridPane) render(screen *query.Screen, where string, loading bool) {
 	g, state := screen.Grid, screen.State
 	p.filter.render(g, where)
-	p.group.Set(groupTitle(state.GroupBy), false)
+	p.group.Set(groupTitle(g, state.GroupBy), false)
 	p.unusual.Set("Unusual", state.Unusual)
-	grown := p.count.Set(screen.Count, query.Faint)
-	if grown {
+	grown, switched := p.count.Set(screen.Count, query.Faint), p.kinds.render(screen.Kinds, state.Kind)
+	if grown || switched {
 		p.toolbar.Refresh()
 	}
 	reordered := p.shown != nil && p.shown.Table != g.Table && len(p.shown.Working) == len(g.Working)
@@ -102,18 +103,22 @@ func (p *gridPane) render(screen *query.Screen, where string, loading bool) {
 	p.table.Set(gridContent(screen))
 }
 
-func groupTitle(columns []string) string {
-	if len(columns) == 0 {
+func groupTitle(g *query.Grid, columns []string) string {
+	var titles []string
+	for _, name := range columns {
+		titles = append(titles, g.Column(name).Title())
+	}
+	if len(titles) == 0 {
 		return "Group by"
 	}
-	return "By " + clipped(strings.Join(columns, ", "), 28)
+	return "By " + clipped(strings.Join(titles, ", "), 28)
 }
 
 func gridContent(screen *query.Screen) widgets.Content {
 	g, state := screen.Grid, screen.State
 	content := widgets.Content{
 		Headings: g.Headings, Rows: len(g.Rows), Cell: g.Cell, Total: g.Total, Current: screen.Current, Active: state.Stepping(),
-		Width: func(column int) float64 { return state.Column(g.Headings[column].Name).Width },
+		Width: func(column int) float64 { return state.Column(g.Visible[column].Name).Width },
 		Ticked: func(row int) bool {
 			if row == widgets.HeadingRow {
 				return len(g.Working) == len(g.Rows)

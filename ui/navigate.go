@@ -85,6 +85,12 @@ func toggleUnusual(ws *workspace) {
 	ws.doc.Seek(query.MostUnusual)
 }
 
+func resetView(ws *workspace) {
+	ws.canvas.Unfocus()
+	ws.doc.ResetView()
+}
+
+func latestField(s *view.State) *bool    { return &s.Latest }
 func meanField(s *view.State) *bool      { return &s.Mean }
 func sameScaleField(s *view.State) *bool { return &s.SameScale }
 func sharesField(s *view.State) *bool    { return &s.Shares }

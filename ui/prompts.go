@@ -49,6 +49,15 @@ func promptExtract(ws *workspace) {
 	})
 }
 
+func promptRename(column *grid.Column) command {
+	return func(ws *workspace) {
+		help := fmt.Sprintf("The filter takes the new heading, and %s as well. An empty one brings back the usual heading.", column.Name)
+		promptState(ws, "Rename the column", help, column.Title(), column.Name, func(s view.State, text string) (view.State, error) {
+			return s.Rename(column.Name, text), ws.screen().Grid.CheckTitle(column, text)
+		})
+	}
+}
+
 func promptBaseline(ws *workspace) {
 	const help = "The entries that match a filter expression are compared with the rest of the working set."
 	promptState(ws, "Baseline", help, ws.state().Baseline.Where, "dir1=v1", func(s view.State, text string) (view.State, error) {
@@ -71,7 +80,7 @@ func promptTimeWindow(ws *workspace) {
 	f := ws.dialogs.newForm("Time window", "Apply")
 	from, until := f.newField(ws.state().From, "1.5s"), f.newField(ws.state().Until, "@15s")
 	content := container.NewVBox(
-		prose("1.5s counts from each source's first timestamp, and @15s is on the source's own clock. An empty end stays open."),
+		prose("1.5s counts from each run's first timestamp, and @15s is on the recording's own clock. An empty end stays open."),
 		widget.NewForm(widget.NewFormItem("From", from), widget.NewFormItem("Until", until)))
 	f.show(content, from, func() error {
 		state := ws.state()

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -40,6 +41,7 @@ func (s *statusBar) render(status document.Status, screen *query.Screen, c *mode
 	text, notices, problems := status.Message, "", ""
 	if screen != nil {
 		notices, problems = strings.Join(screen.Notices, "  ·  "), summaryOfProblems(c)
+		notices = cmp.Or(screen.Pending, notices)
 		switch {
 		case text.Text != "":
 		case screen.Status != "":

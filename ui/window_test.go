@@ -45,7 +45,10 @@ func newTrial(t *testing.T, launch Launch) *trial {
 
 // settle runs the UI goroutine until nothing is left to wait for.
 func (tr *trial) settle() *trial {
-	return tr.until(func() bool { return !tr.doc.Pending() && !tr.doc.Busy() && !tr.dialogs.picking })
+	return tr.until(func() bool {
+		analyzing := tr.screen() != nil && tr.screen().Pending != ""
+		return !tr.doc.Pending() && !tr.doc.Busy() && !tr.dialogs.picking && !analyzing
+	})
 }
 
 func (tr *trial) until(done func() bool) *trial {
@@ -124,7 +127,7 @@ func TestAHeldKeyBuildsNoBacklog(t *testing.T) {
 			t.Fatalf("a stale screen was shown: %s", tr.Title())
 		}
 	}
-	tr.expect("cpu/v1/host-5.pb.gz · 5 of 32")
+	tr.expect("cpu/v1/host-5.pb.gz · 5 of 16")
 }
 
 func TestTheLastValidFilterStaysInForce(t *testing.T) {
@@ -133,16 +136,17 @@ func TestTheLastValidFilterStaysInForce(t *testing.T) {
 	tr.until(func() bool { return tr.screen().State.Where != "" })
 	test.Type(tr.grid.filter.Field, " cup>1s")
 	tr.grid.filter.TypedKey(&fyne.KeyEvent{Name: fyne.KeyReturn})
-	tr.settle().expect("demo · merged 16 of 32")
+	tr.settle().expect("demo · merged 8 of 32")
 	kit.Equal(t, "the fault is shown", tr.grid.filter.fault.Visible(), true)
 	tr.doc.Back()
-	tr.settle().expect("demo · merged 32 of 32")
+	tr.settle().expect("demo · merged 16 of 32")
 	kit.Equal(t, "the field follows", tr.grid.filter.Text, "")
 }
 
 func TestTheGridByMouse(t *testing.T) {
 	tr := newTrial(t, Launch{Demo: true})
 	const row = 21
+	tr.choose(kindActions, "All 32")
 	grid := tr.grid.table
 	tr.click(grid, 60, 3.5*row)
 	tr.expect("cpu/v1/host-3.pb.gz · 3 of 32")
@@ -155,7 +159,7 @@ func TestTheGridByMouse(t *testing.T) {
 	tr.expect("cpu/v1/host-3.pb.gz · 30 of 31")
 
 	g := tr.screen().Grid
-	tr.choose(cellActions(g.Rows[0], g.Column("dir2")), "Filter: dir2!=v2")
+	tr.choose(cellActions(g.Rows[0], g.Column("dir2")), "Filter: version!=v2")
 	tr.expect("cpu/v1/host-3.pb.gz · 14 of 15")
 	tr.choose(groupActions, "dir1")
 	tr.letters("m").expect("demo · merged 15 of 32")
@@ -182,8 +186,8 @@ func TestADialogTakesTheKeysUntilEsc(t *testing.T) {
 	if text := tr.dialogText(); !strings.Contains(text, "Right, Down") || !strings.Contains(text, "Alt+Left") {
 		t.Errorf("the keys are: %s", text)
 	}
-	tr.key(fyne.KeyRight).expect("demo · merged 32 of 32")
-	tr.key(fyne.KeyEscape).key(fyne.KeyRight).expect("cpu/v1/host-1.pb.gz · 1 of 32")
+	tr.key(fyne.KeyRight).expect("demo · merged 16 of 32")
+	tr.key(fyne.KeyEscape).key(fyne.KeyRight).expect("cpu/v1/host-1.pb.gz · 1 of 16")
 }
 
 func TestProblemsAreListed(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 // choices turns flags into changes of a view state. Only a flag that was given changes
 // anything, so the rest of a saved view stands.
 type choices struct {
+	command *cobra.Command
 	flags   *pflag.FlagSet
 	changes []change
 	view    string
@@ -54,7 +55,7 @@ func (c *choices) patterns(name, help string, add func(s view.State, pattern str
 
 // addSelection adds only the flags that pick entries.
 func (c *choices) addSelection(cmd *cobra.Command) {
-	c.flags = cmd.Flags()
+	c.command, c.flags = cmd, cmd.Flags()
 	c.text("where", "keep the entries that match `EXPR`, such as 'dir1=v2 cpu>2s'", func(s *view.State) *string { return &s.Where })
 	entries := c.flags.StringArray("entry", nil, "keep only the entry with this `KEY`; can be repeated")
 	c.on("entry", func(s *view.State) error { s.Entries = *entries; return nil })
@@ -62,14 +63,22 @@ func (c *choices) addSelection(cmd *cobra.Command) {
 
 func (c *choices) addRows(cmd *cobra.Command) {
 	c.addSelection(cmd)
+	kind := c.flags.String("kind", "", "keep the entries of one `KIND`, such as cpu, heap, goroutine or contention")
+	c.on("kind", func(s *view.State) error { *s = s.SetKind(*kind); return nil })
 	c.text("sort", "order rows by `COLUMN`, or with a minus before it, falling", func(s *view.State) *string { return &s.Sort })
 	groups := c.flags.StringSlice("group-by", nil, "make one row for each value of these `COLUMNS`")
 	c.on("group-by", func(s *view.State) error { s.GroupBy = *groups; return nil })
 	c.text("split", "make one row for each value of a sample `LABEL`", func(s *view.State) *string { return &s.Split })
 	c.text("extract", "make columns from the named groups that `REGEX` matches in the path", func(s *view.State) *string { return &s.Extract })
-	c.text("from", "begin the time window at `T`: 1.5s after a source's start, or @15s on its own clock", func(s *view.State) *string { return &s.From })
+	c.text("from", "begin the time window at `T`: 1.5s after each run's start, or @15s on its own clock", func(s *view.State) *string { return &s.From })
 	c.text("until", "end the time window at `T`", func(s *view.State) *string { return &s.Until })
 	c.text("measure", "use the measure with this `NAME`, and not the sources' default", func(s *view.State) *string { return &s.Measure })
+	c.toggle("delta", "make each running total the increase since the run before it in its series", func(s *view.State) *bool { return &s.Delta })
+	perSecond := c.flags.Bool("per-second", false, "divide flows, such as CPU time, by the duration of their run")
+	c.on("per-second", func(s *view.State) error {
+		s.Rate = map[bool]view.Rate{true: view.PerSecond, false: view.WholeRun}[*perSecond]
+		return nil
+	})
 	for _, pin := range []struct {
 		flag, help string
 		share      bool
@@ -81,11 +90,11 @@ func (c *choices) addRows(cmd *cobra.Command) {
 			return s
 		})
 	}
-	c.addFrames(cmd)
+	c.addFrames()
 }
 
-func (c *choices) addFrames(cmd *cobra.Command) {
-	addOneOf(cmd, &c.view, "view", "which way stacks are read", "top-down", string(view.BottomUp))
+func (c *choices) addFrames() {
+	addOneOf(c.command, &c.view, "view", "which way stacks are read", "top-down", string(view.BottomUp))
 	c.on("view", func(s *view.State) error {
 		if c.view == string(view.BottomUp) && c.flags.Changed("pivot") {
 			return errors.New("bottom-up does not go with --pivot, which is a view of its own")
@@ -112,6 +121,7 @@ func (c *choices) addFrames(cmd *cobra.Command) {
 
 func (c *choices) addMean() {
 	c.toggle("mean", "divide the merge by its number of rows", func(s *view.State) *bool { return &s.Mean })
+	c.toggle("latest", "merge only the latest moment of each series of levels or running totals", func(s *view.State) *bool { return &s.Latest })
 }
 
 func (c *choices) addBaseline() {
@@ -123,6 +133,21 @@ func (c *choices) addBaseline() {
 		*s = s.CompareWith(view.Baseline{Where: *base})
 		return nil
 	})
+	var moment view.Moment
+	addOneOf(c.command, &moment, "against", "compare the latest moment of each series with an earlier one", string(view.FirstMoment), string(view.PreviousMoment))
+	c.on("against", func(s *view.State) error {
+		if c.flags.Changed("base") {
+			return errors.New("it does not go with --base, which names another baseline")
+		}
+		*s = s.CompareWith(view.Baseline{Moment: moment})
+		return nil
+	})
+	var per view.Per
+	addOneOf(c.command, &per, "per", "what counts as one observation", string(view.PerRun), string(view.PerRow))
+	c.on("per", func(s *view.State) error { s.Per = per; return nil })
+	pairBy := c.flags.StringSlice("pair-by", nil, "hold like against like by these `COLUMNS`, or with none, do not pair")
+	c.on("pair-by", func(s *view.State) error { s.PairBy = *pairBy; return nil })
+	c.toggle("assume-exact", "take each change at face value, for counts without noise", func(s *view.State) *bool { return &s.AssumeExact })
 	c.toggle("shares", "compare shares of each entry, and not values", func(s *view.State) *bool { return &s.Shares })
 }
 

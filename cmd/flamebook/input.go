@@ -142,7 +142,16 @@ func (q *question) ask(cmd *cobra.Command, args []string) (*query.Answer, error)
 
 // askFigures is ask for a command that needs something to add up.
 func (q *question) askFigures(cmd *cobra.Command, args []string) (*query.Answer, error) {
-	answer, err := q.ask(cmd, args)
+	c, state, err := q.state(cmd, args)
+	if err != nil {
+		return nil, err
+	}
+	return q.figures(cmd, c, state)
+}
+
+// figures fails if there is nothing to add up, and says on standard error what a reader must know.
+func (q *question) figures(cmd *cobra.Command, c *model.Collection, state view.State) (*query.Answer, error) {
+	answer, err := q.engine.Ask(cmd.Context(), c, state)
 	if err != nil {
 		return nil, err
 	}

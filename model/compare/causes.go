@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -20,6 +21,7 @@ const (
 // explainer names the functions in which an outlier's differences begin.
 type explainer struct {
 	Setting
+	ctx   context.Context
 	rows  []*grid.Row
 	norms []norm
 
@@ -30,7 +32,7 @@ type explainer struct {
 // row. Its callers and callees, and all that it crowded out, then look usual again; what
 // still does not is the next cause.
 func (x *explainer) causes(row int, samples float64) ([]Cause, error) {
-	own, err := x.tree(x.rows[row].Entries)
+	own, err := x.observer().Tree(x.ctx, x.rows[row].Entries)
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +68,7 @@ func (x *explainer) causes(row int, samples float64) ([]Cause, error) {
 
 func (x *explainer) mergedTree() (tree *flame.Tree, err error) {
 	if x.merged == nil {
-		x.merged, err = x.tree(grid.Entries(x.rows))
+		x.merged, err = x.observer().Tree(x.ctx, grid.Entries(x.rows))
 	}
 	return x.merged, err
 }

@@ -2,88 +2,49 @@ package compare_test
 
 import (
 	"fmt"
+	"maps"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp/cmpopts"
-	"gonum.org/v1/gonum/stat/distuv"
 
 	"flamebook/model"
 	"flamebook/model/compare"
 	"flamebook/model/view"
 	"flamebook/testdata/kit"
 	"flamebook/testdata/load"
+	"flamebook/testdata/sim"
 )
 
-const runs = 100
-
-// program is a made-up call tree: eight handlers of five leaves each, some far hotter than others.
-type program struct {
-	*rand.Rand
-	stacks  []string
-	weights []float64
-}
-
-func newProgram(seed int) *program {
-	p := &program{Rand: rand.New(rand.NewPCG(uint64(seed), 7))}
-	var sum float64
-	for i := range 40 {
-		p.stacks = append(p.stacks, fmt.Sprintf("main;handler%d;work%d;leaf%d", i%8, i, i))
-		p.weights = append(p.weights, 1/float64(i+3))
-		sum += p.weights[i]
+// profile draws one host as folded stacks. The change multiplies a stack's rate.
+func profile(p *sim.Program, path string, samples float64, change func(stack string) float64, extra string) kit.Profile {
+	rates := p.Shares.Map(func(stack string, share float64) float64 { return samples * share * change(stack) })
+	drawn := p.Run(rates)
+	for _, stack := range slices.Sorted(maps.Keys(drawn)) {
+		extra += fmt.Sprintln(stack, drawn[stack])
 	}
-	for i := range p.weights {
-		p.weights[i] /= sum
-	}
-	return p
-}
-
-// profile draws one host. Beside sampling error, its load differs by 10% and each of its
-// functions by another 15%. The change multiplies a stack's rate.
-func (p *program) profile(path string, samples float64, change func(stack string) float64, extra string) kit.Profile {
-	text, load := extra, math.Exp(0.1*p.NormFloat64())
-	for i, stack := range p.stacks {
-		rate := samples * load * p.weights[i] * math.Exp(0.15*p.NormFloat64()) * change(stack)
-		text += fmt.Sprintln(stack, distuv.Poisson{Lambda: rate, Src: p}.Rand())
-	}
-	return kit.Profile{Path: path, Folded: text}
+	return kit.Profile{Path: path, Folded: extra}
 }
 
 func unchanged(string) float64 { return 1 }
 
 func diff(t *testing.T, profiles ...kit.Profile) (*model.Collection, *compare.Diff) {
 	c := kit.Collect(t, profiles...)
-	d, err := load.Ask(t, c, view.State{}.CompareWith(view.Baseline{Where: "dir1=old"})).Diff()
+	d, err := load.Ask(t, c, againstOld).Diff()
 	kit.Must(t, err)
 	return c, d
 }
 
-// rate logs in how many runs something held, and fails below the given number.
-func rate(t *testing.T, what string, least int, holds func(p *program) bool) {
-	t.Helper()
-	count := 0
-	for seed := range runs {
-		if holds(newProgram(seed)) {
-			count++
-		}
-	}
-	t.Logf("%s: %d of %d runs", what, count, runs)
-	if count < least {
-		t.Errorf("%s: that is below %d", what, least)
-	}
-}
-
 func TestDiffFindsPlantedChangesAndLittleElse(t *testing.T) {
-	verdicts := func(p *program, base, shown int, factor float64) (real map[string]compare.Verdict) {
+	verdicts := func(p *sim.Program, base, shown int, factor float64) (real map[string]compare.Verdict) {
 		var profiles []kit.Profile
 		for i := range base {
-			profiles = append(profiles, p.profile(fmt.Sprint("old/", i), 2000, unchanged, ""))
+			profiles = append(profiles, profile(p, fmt.Sprint("old/", i), 2000, unchanged, ""))
 		}
 		for i := range shown {
-			profiles = append(profiles, p.profile(fmt.Sprint("new/", i), 2000, func(stack string) float64 {
+			profiles = append(profiles, profile(p, fmt.Sprint("new/", i), 2000, func(stack string) float64 {
 				if strings.HasSuffix(stack, "leaf2") {
 					return factor
 				}
@@ -100,17 +61,17 @@ func TestDiffFindsPlantedChangesAndLittleElse(t *testing.T) {
 		return real
 	}
 	for _, sides := range [][2]int{{3, 3}, {5, 5}, {20, 5}, {20, 20}} {
-		rate(t, fmt.Sprintf("%d against %d, nothing planted, nothing reported", sides[0], sides[1]), 90,
-			func(p *program) bool { return len(verdicts(p, sides[0], sides[1], 1)) == 0 })
+		sim.Rate(t, fmt.Sprintf("%d against %d, nothing planted, nothing reported", sides[0], sides[1]), 90,
+			func(p *sim.Program) bool { return len(verdicts(p, sides[0], sides[1], 1)) == 0 })
 	}
 	for _, c := range []struct {
 		rows   int
 		factor float64
 		want   compare.Verdict
 		least  int
-	}{{5, 3, compare.Up, 40}, {10, 2, compare.Up, 90}, {10, 0.5, compare.Down, 90}, {20, 1.5, compare.Up, 90}} {
-		rate(t, fmt.Sprintf("%d against %[1]d, a function times %g found", c.rows, c.factor), c.least,
-			func(p *program) bool { return verdicts(p, c.rows, c.rows, c.factor)["work2"] == c.want })
+	}{{5, 3, compare.Up, 95}, {10, 2, compare.Up, 90}, {10, 0.5, compare.Down, 90}, {20, 1.5, compare.Up, 90}} {
+		sim.Rate(t, fmt.Sprintf("%d against %[1]d, a function times %g found", c.rows, c.factor), c.least,
+			func(p *sim.Program) bool { return verdicts(p, c.rows, c.rows, c.factor)["work2"] == c.want })
 	}
 }
 
@@ -120,7 +81,10 @@ func TestWelchsTestMatchesADerivation(t *testing.T) {
 		profiles = append(profiles, kit.Profile{Path: fmt.Sprint("old/", i), Folded: fmt.Sprintln("f", count)},
 			kit.Profile{Path: fmt.Sprint("new/", i), Folded: fmt.Sprintln("f", count+30)})
 	}
-	_, d := diff(t, profiles...)
+	unpaired := againstOld
+	unpaired.PairBy = []string{view.Unpaired}
+	d, err := load.Ask(t, kit.Collect(t, profiles...), unpaired).Diff()
+	kit.Must(t, err)
 	// Both variances are 100, so t = 30/sqrt(200/3) with 4 degrees of freedom, whose
 	// distribution has a closed form.
 	square := 900 / (200.0 / 3)
@@ -136,14 +100,14 @@ func TestWelchsTestMatchesADerivation(t *testing.T) {
 }
 
 // outliers returns the causes of each outlier among some hosts, of which the first few have a fault.
-func outliers(t *testing.T, p *program, hosts, faulty int, samples func(host int) float64) map[string][]string {
+func outliers(t *testing.T, p *sim.Program, hosts, faulty int, samples func(host int) float64) map[string][]string {
 	var profiles []kit.Profile
 	for i := range hosts {
 		fault := ""
 		if quarter := samples(i) / 16; i < faulty {
 			fault = fmt.Sprintf("main;handler1;retry;dial;connect %.0f\nmain;handler1;retry;dial;resolve %.0[1]f\nmain;handler1;retry;sleep %.0f\n", quarter, 2*quarter)
 		}
-		profiles = append(profiles, p.profile(fmt.Sprint(i), samples(i), unchanged, fault))
+		profiles = append(profiles, profile(p, fmt.Sprint(i), samples(i), unchanged, fault))
 	}
 	c := kit.Collect(t, profiles...)
 	oddities, err := load.Ask(t, c, view.State{}).Outliers()
@@ -162,13 +126,13 @@ func outliers(t *testing.T, p *program, hosts, faulty int, samples func(host int
 func TestOutliersAreFoundWithWhereTheyBegin(t *testing.T) {
 	plenty := func(int) float64 { return 2000 }
 	for _, hosts := range []int{5, 20, 100} {
-		rate(t, fmt.Sprintf("%d hosts, nothing planted, nothing reported", hosts), 90, func(p *program) bool { return len(outliers(t, p, hosts, 0, plenty)) == 0 })
+		sim.Rate(t, fmt.Sprintf("%d hosts, nothing planted, nothing reported", hosts), 90, func(p *sim.Program) bool { return len(outliers(t, p, hosts, 0, plenty)) == 0 })
 	}
-	rate(t, "20 hosts, five with 1 to 25 samples, nothing reported", 90, func(p *program) bool {
+	sim.Rate(t, "20 hosts, five with 1 to 25 samples, nothing reported", 90, func(p *sim.Program) bool {
 		return len(outliers(t, p, 20, 0, func(host int) float64 { return map[bool]float64{true: float64(1 + 6*host), false: 2000}[host < 5] })) == 0
 	})
 	for _, c := range [][2]int{{5, 1}, {20, 1}, {20, 6}} {
-		rate(t, fmt.Sprintf("%d hosts, a fault of 20%% in %d, just those named with just its outermost function", c[0], c[1]), 90, func(p *program) bool {
+		sim.Rate(t, fmt.Sprintf("%d hosts, a fault of 20%% in %d, just those named with just its outermost function", c[0], c[1]), 90, func(p *sim.Program) bool {
 			found := outliers(t, p, c[0], c[1], plenty)
 			for host := range c[1] {
 				if !slices.Equal(found[fmt.Sprint(host)], []string{"retry"}) {

@@ -6,12 +6,10 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
-	"gonum.org/v1/gonum/stat/distuv"
-
 	"flamebook/model"
 	"flamebook/model/flame"
 	"flamebook/model/grid"
+	"flamebook/model/internal/stats"
 )
 
 // Verdict is what a test made of a difference.
@@ -29,20 +27,21 @@ const (
 func (v Verdict) Real() bool { return v == Up || v == Down }
 
 const (
-	// FewestRows is how many rows each side needs for a test.
+	// FewestRows is how many observations each side needs for a test.
 	FewestRows = 3
-	// smallestShare is how large a function must be, on either side, to be tested.
-	smallestShare = 0.005
-	// falseDiscoveries is the expected share of false verdicts among the ups and downs.
-	falseDiscoveries = 0.05
+	// A function is tested if it has alwaysTested of either side. A smaller one needs fewestSamples
+	// on both sides together, and smallestTested of a side, which bounds the work for exact values.
+	alwaysTested   = 0.005
+	fewestSamples  = 20
+	smallestTested = 0.0001
 )
 
 // Change is one function on both sides.
 type Change struct {
 	flame.Function
-	// Base and New are its mean total for one row, or its percentage of each side.
+	// Base and New are its mean total for one observation, or its percentage of each side.
 	Base, New float64
-	// P is NaN when untested.
+	// P is NaN when no test was made.
 	P       float64
 	Verdict Verdict
 }
@@ -51,7 +50,9 @@ type Change struct {
 type Diff struct {
 	// Changes has the real ones first, and the larger before the smaller.
 	Changes []Change
-	// Tested is false if a side has too few rows.
+	// Total is the change of all that passes the frame filters.
+	Total Change
+	// Tested is false if a side has too few observations.
 	Tested bool
 
 	verdicts map[model.FunctionID]Verdict
@@ -62,135 +63,127 @@ func (d *Diff) Verdict(function model.FunctionID) Verdict {
 	return cmp.Or(d.verdicts[function], Untested)
 }
 
-// Regressions returns the functions that are really up by more than a fraction of their base.
-func (d *Diff) Regressions(fraction float64) []Change {
-	return slices.DeleteFunc(slices.Clone(d.Changes), func(c Change) bool {
-		return c.Verdict != Up || c.New-c.Base <= fraction*math.Abs(c.Base)
-	})
+// Regressed reports whether it is really up by more than a fraction of its base.
+func (c Change) Regressed(fraction float64) bool {
+	return c.Verdict == Up && c.New-c.Base > fraction*math.Abs(c.Base)
 }
 
-// Diff tests each sizeable function across rows, by Welch's t-test with the
-// Benjamini-Hochberg correction. The tree holds the means of the same two sides.
+// Regressions returns the functions that are really up by more than a fraction of their base.
+func (d *Diff) Regressions(fraction float64) []Change {
+	return slices.DeleteFunc(slices.Clone(d.Changes), func(c Change) bool { return !c.Regressed(fraction) })
+}
+
+// Diff is Compare for rows that are independent of each other.
 func (s Setting) Diff(ctx context.Context, tree *flame.Tree, base, shown []*grid.Row, shares bool) (*Diff, error) {
-	d := &Diff{Tested: min(len(base), len(shown)) >= FewestRows, verdicts: map[model.FunctionID]Verdict{}}
-	functions := tree.Functions()
-	d.Changes = make([]Change, len(functions))
-	var tested []*Change
-	for i, function := range functions {
-		change := &d.Changes[i]
-		*change = Change{Function: function, P: math.NaN(), Verdict: Untested}
-		change.Base, change.New = tree.Sides(function.Figures, shares)
-		x, y := tree.Sides(function.Figures, false)
-		if d.Tested && (math.Abs(x) > smallestShare*tree.BaseKept || math.Abs(y) > smallestShare*tree.Kept) {
-			tested = append(tested, change)
+	independent := func(rows []*grid.Row) []Observation {
+		observations := make([]Observation, len(rows))
+		for i, row := range rows {
+			observations[i].Entries = row.Entries
 		}
+		return observations
 	}
-	if len(tested) > 0 {
-		if err := s.test(ctx, tested, base, shown, shares); err != nil {
+	return s.Compare(ctx, tree, Design{Strata: []Stratum{{independent(base), independent(shown)}}, Shares: shares})
+}
+
+// Compare tests the total, and each function that has enough samples, by a moderated t-test with
+// the Benjamini-Hochberg correction. The tree holds the means of the same two sides.
+func (s Setting) Compare(ctx context.Context, tree *flame.Tree, design Design) (*Diff, error) {
+	untested := func(function flame.Function) Change {
+		base, shown := tree.Sides(function.Figures, design.Shares)
+		return Change{Function: function, Base: base, New: shown, P: math.NaN(), Verdict: Untested}
+	}
+	functions := tree.Functions()
+	d := &Diff{Changes: make([]Change, len(functions)), Total: untested(flame.Function{Figures: tree.Root()}), verdicts: map[model.FunctionID]Verdict{}}
+	for i, function := range functions {
+		d.Changes[i] = untested(function)
+	}
+	switch {
+	case design.AssumeExact:
+		d.takeAtFaceValue()
+	case design.Testable():
+		if err := s.test(ctx, d, tree, design); err != nil {
 			return nil, err
 		}
 	}
-	for _, change := range tested {
-		d.verdicts[change.ID] = change.Verdict
+	for _, change := range d.Changes {
+		if change.Verdict != Untested {
+			d.verdicts[change.ID] = change.Verdict
+		}
 	}
-	slices.SortFunc(d.Changes, func(a, b Change) int {
-		if a.Verdict.Real() != b.Verdict.Real() {
-			return cmp.Compare(rank(b.Verdict), rank(a.Verdict))
-		}
-		if order := cmp.Compare(math.Abs(b.New-b.Base), math.Abs(a.New-a.Base)); order != 0 {
-			return order
-		}
-		return cmp.Or(cmp.Compare(a.Depth, b.Depth), s.Lens.Collection.CompareFunctions(a.ID, b.ID))
-	})
+	slices.SortFunc(d.Changes, s.realAndLargeFirst)
 	return d, nil
 }
 
-func rank(v Verdict) int {
-	if v.Real() {
+func (s Setting) realAndLargeFirst(a, b Change) int {
+	switch {
+	case a.Verdict.Real() && !b.Verdict.Real():
+		return -1
+	case b.Verdict.Real() && !a.Verdict.Real():
 		return 1
 	}
-	return 0
+	if order := cmp.Or(cmp.Compare(math.Abs(b.New-b.Base), math.Abs(a.New-a.Base)), cmp.Compare(a.Depth, b.Depth)); order != 0 {
+		return order
+	}
+	return s.Lens.Collection.CompareFunctions(a.ID, b.ID)
 }
 
-func (s Setting) test(ctx context.Context, changes []*Change, baseRows, shownRows []*grid.Row, shares bool) error {
-	base, err := s.observe(ctx, changes, baseRows, shares)
+// direction is Noise where the two sides differ by no more than floats round.
+func (c Change) direction() Verdict {
+	switch {
+	case math.Abs(c.New-c.Base) <= 1e-12*math.Abs(c.Base):
+		return Noise
+	case c.New > c.Base:
+		return Up
+	}
+	return Down
+}
+
+func (d *Diff) takeAtFaceValue() {
+	d.Tested, d.Total.Verdict = true, d.Total.direction()
+	for i := range d.Changes {
+		d.Changes[i].Verdict = d.Changes[i].direction()
+	}
+}
+
+func (s Setting) test(ctx context.Context, d *Diff, tree *flame.Tree, design Design) error {
+	d.Tested = true
+	tested := s.testable(d, tree, design)
+	estimates, err := s.estimate(ctx, design, tested)
 	if err != nil {
 		return err
 	}
-	shown, err := s.observe(ctx, changes, shownRows, shares)
-	if err != nil {
-		return err
-	}
-	for i, change := range changes {
-		change.P, change.Verdict = welch(base[i], shown[i]), Noise
+	ps := make([]float64, len(tested))
+	for i, change := range tested {
+		ps[i] = estimates[i].p()
 		// The test must point the same way as the figures that are shown.
-		if (shown[i].mean-base[i].mean)*(change.New-change.Base) <= 0 {
-			change.P = 1
+		if estimates[i].difference*(change.New-change.Base) <= 0 || change.direction() == Noise {
+			ps[i] = 1
 		}
 	}
-	for _, change := range discoveries(changes) {
-		change.Verdict = Down
-		if change.New > change.Base {
-			change.Verdict = Up
-		}
-	}
-	return nil
-}
-
-// spread is one function's totals over the rows of one side.
-type spread struct{ mean, variance, rows float64 }
-
-func (s Setting) observe(ctx context.Context, changes []*Change, rows []*grid.Row, shares bool) ([]spread, error) {
-	slots := make([]int32, s.Lens.Collection.Sizes().Functions) // by function: its change, plus one
-	totals := make([][]float64, len(changes))
-	for i, change := range changes {
-		slots[change.ID], totals[i] = int32(i+1), make([]float64, len(rows))
-	}
-	periods := make([]float64, len(rows))
-	err := s.eachTree(ctx, rows, func(row int, tree *flame.Tree) {
-		scale := 1.0
-		if shares {
-			scale = flame.Share(1, tree.Whole)
-		}
-		periods[row] = s.samplePeriod(rows[row]) * scale
-		for _, function := range tree.Functions() {
-			if slot := slots[function.ID]; slot != 0 {
-				totals[slot-1][row] = tree.Amount(function.Total).Float() * scale
-			}
-		}
-	})
-	// Counting in whole samples has an error of its own, even where all rows happen to agree.
-	rounding := math.Pow(stat.Mean(periods, nil), 2) / 12
-	spreads := make([]spread, len(changes))
-	for i := range spreads {
-		mean, variance := stat.MeanVariance(totals[i], nil)
-		spreads[i] = spread{mean, max(variance, rounding), float64(len(rows))}
-	}
-	return spreads, err
-}
-
-// welch returns the two-sided p of equal means.
-func welch(a, b spread) float64 {
-	x, y := a.variance/a.rows, b.variance/b.rows
-	if math.Abs(a.mean-b.mean) <= 1e-12*math.Abs(a.mean) {
-		return 1
-	}
-	if x+y == 0 {
-		return 0
-	}
-	freedom := func(x, y float64) float64 { return (x + y) * (x + y) / (x*x/(a.rows-1) + y*y/(b.rows-1)) }
-	// A small side whose variance is low by luck must not borrow the large side's freedom.
-	nu := min(freedom(x, y), freedom(1/a.rows, 1/b.rows))
-	return 2 * distuv.StudentsT{Sigma: 1, Nu: nu}.Survival(math.Abs(a.mean-b.mean)/math.Sqrt(x+y))
-}
-
-// discoveries is the Benjamini-Hochberg procedure.
-func discoveries(changes []*Change) []*Change {
-	sorted := slices.SortedFunc(slices.Values(changes), func(a, b *Change) int { return cmp.Compare(a.P, b.P) })
-	for n := len(sorted); n > 0; n-- {
-		if sorted[n-1].P <= falseDiscoveries*float64(n)/float64(len(sorted)) {
-			return sorted[:n]
+	cutoff := stats.Cutoff(ps, stats.FalseDiscoveries)
+	for i, change := range tested {
+		change.P, change.Verdict = ps[i], Noise
+		if change.P <= cutoff {
+			change.Verdict = change.direction()
 		}
 	}
 	return nil
+}
+
+// testable returns the total, and then the functions that have enough samples.
+func (s Setting) testable(d *Diff, tree *flame.Tree, design Design) []*Change {
+	base, shown := design.entries()
+	baseCount, shownCount := design.Counts()
+	period := s.observer().Period(slices.Concat(base, shown))
+	tested := []*Change{&d.Total}
+	for i := range d.Changes {
+		x, y := tree.Sides(d.Changes[i].Figures, false)
+		x, y = math.Abs(x), math.Abs(y)
+		share := max(flame.Share(x, tree.BaseKept), flame.Share(y, tree.Kept))
+		enoughSamples := x*float64(baseCount)+y*float64(shownCount) >= fewestSamples*period
+		if share > alwaysTested || share > smallestTested && enoughSamples {
+			tested = append(tested, &d.Changes[i])
+		}
+	}
+	return tested
 }

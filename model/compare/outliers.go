@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"flamebook/model"
-	"flamebook/model/flame"
 	"flamebook/model/grid"
+	"flamebook/model/internal/observe"
 )
 
 const (
@@ -74,12 +74,16 @@ func angle(a, b float64) float64 {
 func (s Setting) Outliers(ctx context.Context, rows []*grid.Row) ([]Oddity, error) {
 	rows = s.Having(rows)
 	shapes := make([]shape, len(rows))
-	if err := s.eachTree(ctx, rows, func(i int, tree *flame.Tree) { shapes[i] = s.shape(rows[i], tree) }); err != nil {
+	sets := make([][]*model.Entry, len(rows))
+	for i, row := range rows {
+		sets[i] = row.Entries
+	}
+	if err := s.observer().Each(ctx, sets, func(i int, p *observe.Profile) { shapes[i] = shapeOf(p) }); err != nil {
 		return nil, err
 	}
 	norms := s.norms(shapes)
 	oddities := make([]Oddity, len(rows))
-	why := explainer{Setting: s, rows: rows, norms: norms}
+	why := explainer{Setting: s, ctx: ctx, rows: rows, norms: norms}
 	for i, row := range rows {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -117,12 +121,12 @@ func oddity(norms []norm, row int, samples float64) (o Oddity) {
 	return o
 }
 
-func (s Setting) shape(row *grid.Row, tree *flame.Tree) shape {
+func shapeOf(p *observe.Profile) shape {
+	tree, functions := p.Tree, p.Functions
 	if tree.Kept == 0 {
 		return shape{}
 	}
-	functions := tree.Functions()
-	found := shape{make([]model.FunctionID, len(functions)), make([]float32, len(functions)), tree.Kept / s.samplePeriod(row)}
+	found := shape{make([]model.FunctionID, len(functions)), make([]float32, len(functions)), tree.Kept / p.Period}
 	for i, function := range functions {
 		found.functions[i], found.shares[i] = function.ID, float32(function.Weight/tree.Kept)
 	}

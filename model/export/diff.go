@@ -10,6 +10,7 @@ import (
 	"flamebook/model/compare"
 	"flamebook/model/paint"
 	"flamebook/model/query"
+	"flamebook/model/view"
 )
 
 type diffReport struct {
@@ -17,6 +18,10 @@ type diffReport struct {
 	Unit        string         `json:"unit"`
 	BaseEntries int            `json:"base_entries"`
 	NewEntries  int            `json:"new_entries"`
+	Per         view.Per       `json:"per"`
+	PairedBy    []string       `json:"paired_by"`
+	PerSecond   bool           `json:"per_second"`
+	Total       diffFunction   `json:"total"`
 	Functions   []diffFunction `json:"functions"`
 }
 
@@ -38,24 +43,37 @@ func (f diffFunction) p(digits int) string {
 	return strconv.FormatFloat(*f.P, 'g', digits, 64)
 }
 
+func newDiffFunction(function model.Function, change compare.Change) diffFunction {
+	f := diffFunction{function.Name, function.Qualifier, change.Base, change.New, &change.P, change.Verdict}
+	if math.IsNaN(change.P) {
+		f.P = nil
+	}
+	return f
+}
+
+func newDiffReport(a *query.Answer, diff *compare.Diff, most int) diffReport {
+	per, pairedBy := a.Observed()
+	report := diffReport{
+		Measure: a.State.Measure, Unit: a.Lens.Unit(), BaseEntries: len(a.Base()), NewEntries: len(a.Shown()),
+		Per: per, PairedBy: append([]string{}, pairedBy...), PerSecond: a.PerSecond(),
+		Total: newDiffFunction(model.Function{}, diff.Total), Functions: []diffFunction{},
+	}
+	if a.State.Shares {
+		report.Unit = model.Percent
+	}
+	for _, change := range diff.Changes[:first(len(diff.Changes), most)] {
+		report.Functions = append(report.Functions, newDiffFunction(a.Lens.Collection.Function(change.ID), change))
+	}
+	return report
+}
+
 // Diff writes the functions of a comparison, the real changes first: so many, or with 0, all.
 func Diff(w io.Writer, a *query.Answer, style Style, most int) error {
 	diff, err := a.Diff()
 	if err != nil {
 		return err
 	}
-	report := diffReport{a.State.Measure, a.Lens.Unit(), len(a.Base()), len(a.Shown()), []diffFunction{}}
-	if a.State.Shares {
-		report.Unit = model.Percent
-	}
-	for _, change := range diff.Changes[:first(len(diff.Changes), most)] {
-		function := a.Lens.Collection.Function(change.ID)
-		f := diffFunction{function.Name, function.Qualifier, change.Base, change.New, &change.P, change.Verdict}
-		if math.IsNaN(change.P) {
-			f.P = nil
-		}
-		report.Functions = append(report.Functions, f)
-	}
+	report := newDiffReport(a, diff, most)
 	switch style {
 	case JSON:
 		return writeJSON(w, report)

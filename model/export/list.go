@@ -84,7 +84,7 @@ func newListReport(a *query.Answer) listReport {
 			case column.Role == grid.Total:
 				entry.Totals[column.Measure] = value.Amount()
 			default:
-				entry.Columns[column.Name] = jsonCell{value}
+				entry.Columns[column.Name], entry.Columns[column.Title()] = jsonCell{value}, jsonCell{value}
 			}
 		}
 		report.Entries = append(report.Entries, entry)

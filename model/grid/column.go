@@ -1,6 +1,7 @@
 package grid
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -35,8 +36,14 @@ type Column struct {
 	// Kind is that of its cells, or Text if they differ.
 	Kind model.Kind
 	unit string
+	// title is its role or the user's own heading, or empty. role stays known as a name under a heading of the user's.
+	title, role string
+	// guessed is set if we made the column from others.
+	guessed bool
 	// uniform is set if all rows have the same cell, whatever the filter.
 	uniform bool
+	// uniformIn is the same within each kind. It is nil if there is only one.
+	uniformIn map[string]bool
 	// asked is set if the column exists because the user asked for it.
 	asked   bool
 	Measure string   // of a Total
@@ -48,6 +55,11 @@ type Column struct {
 
 // Value returns a row's cell. The row must be from the same table.
 func (c *Column) Value(row *Row) model.Value { return c.value(row) }
+
+// Title returns the column's heading. Filters, sorts and groups take it as they do its name.
+func (c *Column) Title() string { return cmp.Or(c.title, c.role, c.Name) }
+
+func (c *Column) isUniform(kind string) bool { return c.uniform || c.uniformIn[kind] }
 
 func stored(values []model.Value) func(*Row) model.Value {
 	return func(r *Row) model.Value { return values[r.index] }
@@ -112,6 +124,11 @@ func find(columns []*Column, name string) *Column {
 			return column
 		}
 	}
+	for _, column := range columns {
+		if name != "" && (column.title == name || column.role == name) {
+			return column
+		}
+	}
 	return nil
 }
 
@@ -124,7 +141,7 @@ func lookUp(columns []*Column, name string) (*Column, error) {
 	}
 	names := make([]string, len(columns))
 	for i, column := range columns {
-		names[i] = column.Name
+		names[i] = column.Title()
 	}
 	return nil, fmt.Errorf("unknown column %q%s", name, Suggestion(name, names))
 }

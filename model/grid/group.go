@@ -48,7 +48,7 @@ func (t *Table) groupLabel(row *Row) string {
 		value := column.value(row)
 		switch value.Kind() {
 		case model.Empty:
-			words[i] = "(no " + column.Name + ")"
+			words[i] = "(no " + column.Title() + ")"
 		case model.Number:
 			words[i] = column.Name + " " + value.Human()
 		default:
@@ -94,7 +94,7 @@ func (t *Table) groupColumn(column *Column) (*Column, error) {
 		values[i] = value
 	}
 	grouped := *column
-	grouped.value = stored(values)
+	grouped.value, grouped.uniformIn = stored(values), nil
 	grouped.inferKind(t.Rows)
 	return &grouped, nil
 }
@@ -117,7 +117,7 @@ func (t *Table) Terms(row *Row, column *Column) (terms []string) {
 
 // Facts returns the columns worth grouping or dividing by: those in which entries differ, but for figures.
 func (t *Table) Facts() []*Column {
-	return slices.DeleteFunc(slices.Clone(t.sheet.columns), func(c *Column) bool { return c.Role != Fact || c.uniform || c.isFigure() })
+	return slices.DeleteFunc(slices.Clone(t.sheet.columns), func(c *Column) bool { return c.Role != Fact || c.isUniform(t.kind) || c.isFigure() })
 }
 
 // Values returns the distinct cells of one of the Facts, in order, among the entries of

@@ -152,12 +152,12 @@ func (p *parser) comparison(column *Column, operator string) test {
 	return func(r *Row) bool { return holds(column.value(r)) }
 }
 
-// containing tests for a substring, in any case, of any text column.
+// containing tests for a substring, in any case, of any text column that is not guessed from others.
 func (s *Sheet) containing(text string) test {
 	text = strings.ToLower(text)
 	return func(r *Row) bool {
 		return slices.ContainsFunc(s.columns, func(c *Column) bool {
-			return c.Kind == model.Text && strings.Contains(strings.ToLower(c.value(r).String()), text)
+			return c.Kind == model.Text && !c.guessed && strings.Contains(strings.ToLower(c.value(r).String()), text)
 		})
 	}
 }

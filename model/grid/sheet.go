@@ -8,12 +8,11 @@ package grid
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"flamebook/model"
+	"flamebook/model/internal/factor"
 	"flamebook/model/view"
 )
 
@@ -53,6 +52,10 @@ type Sheet struct {
 	rows    []*Row
 	columns []*Column
 	indexes map[string]int // by key
+	layout  *factor.Layout
+	kinds   []string
+	// version and host are the columns with those roles, or nil.
+	version, host *Column
 }
 
 func indexesOf(rows []*Row) map[string]int {
@@ -63,21 +66,26 @@ func indexesOf(rows []*Row) map[string]int {
 	return indexes
 }
 
-// NewSheet applies the extract, split and pins of the choices. The lens's measure matters
-// only to the pins.
+// NewSheet applies the choices that make rows and columns: delta, rate, split, extract, pins and
+// renames. The lens's measure matters only to the pins.
 func NewSheet(lens model.Lens, choices view.Rows) (*Sheet, error) {
 	return NewSheetContext(context.Background(), lens, choices)
 }
 
 // NewSheetContext is NewSheet that can be cancelled.
 func NewSheetContext(ctx context.Context, lens model.Lens, choices view.Rows) (*Sheet, error) {
-	s, c := &Sheet{lens: lens}, lens.Collection
-	entries, facts := c.Entries, slices.Clone(c.Columns)
+	c := lens.Collection
+	extracted, err := extractedFacts(choices.Extract)
+	if err != nil {
+		return nil, &ChoiceError{ExtractChoice, "", err}
+	}
+	s := &Sheet{lens: lens, layout: factor.Guess(c, extracted)}
+	entries, facts := s.derivedEntries(ctx, choices), slices.Clone(c.Columns)
 	if choices.Split != "" {
 		if keys := c.LabelKeys(); !slices.Contains(keys, choices.Split) {
 			return nil, &ChoiceError{SplitChoice, "", fmt.Errorf("no sample has the label %q%s", choices.Split, Suggestion(choices.Split, keys))}
 		}
-		entries, facts = split(ctx, c, choices.Split)
+		entries, facts = split(ctx, c, entries, choices.Split)
 	}
 	entries = slices.SortedFunc(slices.Values(entries), func(a, b *model.Entry) int { return model.CompareNatural(a.Key, b.Key) })
 	rows := make([]Row, len(entries))
@@ -87,9 +95,7 @@ func NewSheetContext(ctx context.Context, lens model.Lens, choices view.Rows) (*
 	}
 	s.indexes = indexesOf(s.rows)
 	s.addFacts(facts)
-	if err := s.addExtracted(choices.Extract); err != nil {
-		return nil, &ChoiceError{ExtractChoice, "", err}
-	}
+	s.addExtracted(extracted)
 	s.addTotals(ctx)
 	if err := s.addPins(ctx, choices.Pins); err != nil {
 		return nil, &ChoiceError{PinsChoice, "", err}
@@ -97,15 +103,32 @@ func NewSheetContext(ctx context.Context, lens model.Lens, choices view.Rows) (*
 	if err := ctx.Err(); err != nil {
 		return nil, err // the steps above have stopped short
 	}
+	s.addGuessed()
+	s.rename(choices.Renames)
 	for _, column := range s.columns {
 		column.inferKind(s.rows)
 	}
+	s.findKinds()
 	return s, nil
 }
 
-func split(ctx context.Context, c *model.Collection, label string) (entries []*model.Entry, facts []string) {
+func (s *Sheet) derivedEntries(ctx context.Context, choices view.Rows) []*model.Entry {
+	c := s.lens.Collection
+	entries := slices.Clone(c.Entries)
+	for i := 0; i < len(entries) && ctx.Err() == nil; i++ {
+		if choices.Delta {
+			entries[i] = c.Delta(entries[i], s.layout.Previous(entries[i]))
+		}
+		if choices.Rate == view.PerSecond {
+			entries[i] = s.lens.PerSecond(entries[i])
+		}
+	}
+	return entries
+}
+
+func split(ctx context.Context, c *model.Collection, wholes []*model.Entry, label string) (entries []*model.Entry, facts []string) {
 	facts = slices.Clone(c.Columns)
-	for _, e := range c.Entries {
+	for _, e := range wholes {
 		if ctx.Err() != nil {
 			break
 		}
@@ -142,47 +165,6 @@ func (s *Sheet) addFacts(names []string) {
 		}
 		s.add(column)
 	}
-}
-
-// CheckExtract reports what is wrong with an expression for making columns from paths.
-func CheckExtract(expression string) error {
-	pattern, err := regexp.Compile(expression)
-	if err != nil {
-		return fmt.Errorf("extract: %w", err)
-	}
-	if cmp.Or(pattern.SubexpNames()...) == "" {
-		return errors.New(`extract: the expression needs a named group, such as (?P<host>host\d+)`)
-	}
-	return nil
-}
-
-func (s *Sheet) addExtracted(expression string) error {
-	if expression == "" {
-		return nil
-	}
-	if err := CheckExtract(expression); err != nil {
-		return err
-	}
-	pattern := regexp.MustCompile(expression)
-	matches := make([][]string, len(s.rows))
-	for i, row := range s.rows {
-		matches[i] = pattern.FindStringSubmatch(row.Entries[0].Value(model.PathColumn).String())
-	}
-	for group, name := range pattern.SubexpNames() {
-		if name == "" {
-			continue
-		}
-		for s.taken(name) || s.lens.Collection.MeasureNamed(name) != model.NoMeasure {
-			name = "path." + name
-		}
-		s.add(&Column{Name: name, asked: true, value: func(r *Row) model.Value {
-			if matches[r.index] == nil {
-				return model.Value{}
-			}
-			return model.TextValue(matches[r.index][group])
-		}})
-	}
-	return nil
 }
 
 const dumpsColumn = "dumps"

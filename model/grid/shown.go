@@ -19,24 +19,30 @@ const mostFigures = 5
 // that tell rows apart and do not repeat the label. Figures go last, so that they do not
 // push the measures out of sight.
 func (t *Table) Shown(state view.State) []*Column {
-	sorted, _ := view.SortColumn(state.Sort)
+	sorted := t.SortColumn(state.Sort)
 	var shown, last []*Column
 	totals, figures := 0, 0
 	for _, column := range t.Columns {
-		show := column.Name == sorted || column.asked || t.tellsApart(column, state)
-		if column.isFigure() && column.Name != sorted {
+		show := column == sorted || column.asked || t.tellsApart(column)
+		if column.isFigure() && column != sorted {
 			figures++
 			show = show && figures <= mostFigures
 		}
 		if column.Role == Total {
-			totals++
-			show = column.Name == sorted || column.Measure == state.Measure || totals <= mostTotals && t.anyIn(column)
+			filled := t.anyIn(column)
+			if filled {
+				totals++
+			}
+			show = column == sorted || column.Measure == state.Measure || filled && totals <= mostTotals
 		}
 		choice := state.Column(column.Name)
 		show = column.Name == model.EntryColumn || choice.Shown || show && !choice.Hidden
 		switch {
 		case show && column.isFigure():
 			last = append(last, column)
+		case show && column.guessed:
+			afterNames := slices.IndexFunc(append(shown, column), func(c *Column) bool { return c == column || c.Kind != model.Text })
+			shown = slices.Insert(shown, afterNames, column)
 		case show:
 			shown = append(shown, column)
 		}
@@ -52,7 +58,7 @@ func (c *Column) isFigure() bool {
 // WithColumn returns the state in which a column is shown or hidden. Hiding takes away one
 // that the user added, and any order by it.
 func WithColumn(state view.State, column *Column, visible bool) view.State {
-	if sorted, _ := view.SortColumn(state.Sort); sorted == column.Name && !visible {
+	if sorted, _ := view.SortColumn(state.Sort); (sorted == column.Name || sorted == column.Title()) && !visible {
 		state.Sort = ""
 	}
 	switch {
@@ -67,16 +73,25 @@ func WithColumn(state view.State, column *Column, visible bool) view.State {
 	return state.SetColumn(choice)
 }
 
-func (t *Table) tellsApart(column *Column, state view.State) bool {
+func (t *Table) tellsApart(column *Column) bool {
 	switch {
 	case column.Role == Tally:
 		return true
-	case column.uniform, column.Role == Identity, slices.Contains(state.GroupBy, column.Name), t.isBookkeeping(column):
+	case column.isUniform(t.kind), column.Role == Identity, slices.Contains(t.groupBy, find(t.sheet.columns, column.Name)), t.isBookkeeping(column):
 		return false
+	case column.guessed:
+		return t.anyIn(column) && !t.repeatsAnother(column)
 	case column.Name == model.PathColumn, column.Name == model.FileColumn, column.Name == model.SourceColumn:
 		return t.anyIn(column) && !t.inLabels(column)
 	}
 	return t.anyIn(column) && !t.isNamedFolder(column) && !t.isSparse(column)
+}
+
+// repeatsAnother is true of a column with the same cells as a fact of the entries' own.
+func (t *Table) repeatsAnother(column *Column) bool {
+	return slices.ContainsFunc(t.Columns, func(other *Column) bool {
+		return other.Role == Fact && !other.guessed && t.allSampled(func(r *Row) bool { return other.value(r) == column.value(r) })
+	})
 }
 
 // isSparse is true of a label that happens to be constant in a few rows.

@@ -25,6 +25,12 @@ func (t *Table) Sorted(order string) (*Table, error) {
 	return &sorted, nil
 }
 
+// SortColumn returns the column that an order goes by, or nil.
+func (t *Table) SortColumn(order string) *Column {
+	name, _ := view.SortColumn(order)
+	return find(t.Columns, name)
+}
+
 func inOrder(rows []*Row, column *Column, falling bool) []*Row {
 	// A key is small, and decides alone unless two are equal, so sorting stays in the cache.
 	type key struct {

@@ -22,6 +22,7 @@ const (
 	EntriesChoice
 	GroupChoice
 	SortChoice
+	KindChoice
 )
 
 // ChoiceError says which of the user's choices does not fit the collection.
@@ -47,6 +48,8 @@ type Table struct {
 	Grouped   bool
 
 	sheet   *Sheet
+	kind    string // "" for all
+	kinds   map[string]int
 	groupBy []*Column
 	off     map[string]bool
 	indexes map[string]int // of the sheet's rows, or of the groups
@@ -72,6 +75,13 @@ func (s *Sheet) SelectContext(ctx context.Context, choices view.Rows) (*Table, e
 		return nil, &ChoiceError{WhereChoice, "", err}
 	}
 	t := &Table{Columns: s.columns, All: len(s.rows), Grouped: len(choices.GroupBy) > 0, sheet: s, indexes: s.indexes, off: setOf(choices.TickedOff)}
+	if choices.Kind != "" && !slices.Contains(s.kinds, choices.Kind) {
+		return nil, &ChoiceError{KindChoice, "", fmt.Errorf("no entry is of the kind %q%s", choices.Kind, Suggestion(choices.Kind, s.kinds))}
+	}
+	t.kind, t.kinds = choices.Kind, make(map[string]int, len(s.kinds))
+	for _, kind := range s.kinds {
+		t.kinds[kind] = 0
+	}
 	for _, name := range choices.GroupBy {
 		column, err := lookUp(s.columns, name)
 		if err != nil {
@@ -92,7 +102,12 @@ func (s *Sheet) SelectContext(ctx context.Context, choices view.Rows) (*Table, e
 				}
 			}
 		}
-		if isWanted && passes(row) && (!t.Grouped || !t.TickedOff(row)) {
+		if !isWanted || !passes(row) {
+			continue
+		}
+		kind := row.Entries[0].Kind()
+		t.kinds[kind]++
+		if (t.kind == "" || kind == t.kind) && (!t.Grouped || !t.TickedOff(row)) {
 			t.Rows = append(t.Rows, row)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"flamebook/model"
 	"flamebook/model/compare"
@@ -25,6 +26,8 @@ type Answer struct {
 	ctx      context.Context
 	selected *grid.Table // Table before scores and sort
 	working  *rowSet
+	moments  *moments
+	rate     view.Rate // never AutoRate
 	sides
 	// results are under the answer's filter, and plain are under that without its pivot.
 	results, plain treeResults
@@ -36,12 +39,36 @@ type Answer struct {
 // Shown returns the rows behind the flamegraph that have the measure.
 func (a *Answer) Shown() []*grid.Row { return a.shown.rows }
 
-// Subject returns the current row while stepping, and else the working set, whatever their measures.
+// Subject returns the rows that are merged or stepped to, whatever their measures. In a
+// comparison that is not stepping, it is the working set.
 func (a *Answer) Subject() []*grid.Row {
-	if a.State.Stepping() && a.Current != nil {
+	switch {
+	case a.State.Stepping() && a.Current != nil:
 		return []*grid.Row{a.Current}
+	case a.showsLatest():
+		return a.shown.all
 	}
 	return a.Table.Working
+}
+
+func (a *Answer) showsLatest() bool {
+	return a.State.Latest && a.State.Mode == view.Merge && a.moments.mostSummed > 0
+}
+
+// PerSecond reports whether the figures are divided by the durations of their runs.
+func (a *Answer) PerSecond() bool {
+	return a.rate == view.PerSecond && len(a.working.rows) > 0 && a.Lens.Nature(a.working.firstHaving(a.working.rows[0])) == model.Flow
+}
+
+// Observed says what one observation of a comparison is, and by which columns they are paired.
+func (a *Answer) Observed() (per view.Per, pairedBy []string) {
+	switch {
+	case a.plan == nil:
+		return view.AutoPer, nil
+	case a.plan.perRun:
+		return view.PerRun, a.plan.by
+	}
+	return view.PerRow, a.plan.by
 }
 
 // Base returns the rows of the baseline that have the measure, or nil outside compare mode.
@@ -66,14 +93,30 @@ func (a *Answer) Vacancy() error {
 		return errors.New("no entry has any measure")
 	case len(a.shown.rows) == 0 && a.State.Stepping():
 		return fmt.Errorf("%s has no %s", a.Current.Label, measure)
+	case len(a.working.rows) == 0 && a.rate == view.PerSecond && a.recordedSomewhere():
+		return fmt.Errorf("no entry with %s says how long it ran, so there is no figure per second", measure)
+	case len(a.working.rows) == 0 && a.State.Delta && a.recordedSomewhere():
+		return fmt.Errorf("no entry with %s has an earlier one in its series, so there is no increase to show", measure)
 	case len(a.working.rows) == 0:
 		return fmt.Errorf("no entry of the working set has %s", measure)
+	case a.base != nil && len(a.base.rows) == 0 && a.plan.narrowed == toNamesakes:
+		return nil // all of it is new
+	case a.base != nil && len(a.base.rows) == 0 && a.State.Baseline.Moment != "":
+		return fmt.Errorf("no two entries with %s are moments of one series", measure)
 	case a.base != nil && len(a.base.rows) == 0:
 		return fmt.Errorf("the baseline holds no entry with %s", measure)
 	case len(a.shown.rows) == 0:
 		return fmt.Errorf("every entry with %s is in the baseline, so there is nothing to compare it with", measure)
 	}
 	return nil
+}
+
+// recordedSomewhere reports whether the working set had the measure before a delta or rate was taken.
+func (a *Answer) recordedSomewhere() bool {
+	had := func(e *model.Entry) bool { return e.Has(a.Lens.Measure) }
+	return slices.ContainsFunc(grid.Entries(a.Table.Working), func(e *model.Entry) bool {
+		return slices.ContainsFunc(a.Lens.Collection.RunOf(e).Entries, had)
+	})
 }
 
 // Unpivoted returns the same answer as it is outside the sandwich view.

@@ -22,6 +22,8 @@ func (s *Screen) Chips() (chips []Chip) {
 	add(len(state.Entries) > 0, "Only "+Counted(len(state.Entries), "entry", "entries"), func(s *view.State) { s.Entries = nil })
 	add(len(state.TickedOff) > len(s.Grid.Rows)-len(s.Grid.Working), count(len(state.TickedOff))+" ticked off", func(s *view.State) { s.TickedOff = nil })
 	add(state.Split != "", "Split by "+state.Split, func(s *view.State) { s.Split = "" })
+	add(state.Delta, "Increase since the run before", func(s *view.State) { s.Delta = false })
+	add(s.PerSecond, "Per second", func(next *view.State) { *next = s.TogglePerSecond(*next) })
 	add(state.From != "" || state.Until != "", "Time window", func(s *view.State) { s.From, s.Until = "", "" })
 	add(state.View == view.Sandwich, "Pivot: "+model.PatternTitle(state.Pivot), func(s *view.State) { *s = s.SetView(view.TopDown) })
 	for _, filter := range state.Filters {

@@ -40,14 +40,15 @@ func (e *Engine) ask(ctx context.Context, c *model.Collection, state view.State,
 }
 
 func (e *Engine) answer(ctx context.Context, c *model.Collection, state view.State, slow *background) (*Answer, error) {
-	lens, err := e.lens(ctx, c, state)
+	choices := e.rows.settleRate(c, state)
+	lens, err := e.lens(ctx, c, state, choices)
 	if err != nil {
 		return nil, err
 	}
 	if lens.Measure != model.NoMeasure {
 		state.Measure = c.Measures[lens.Measure].Name
 	}
-	sheet, selected, err := e.rows.selectRows(ctx, lens, state.Rows)
+	sheet, selected, err := e.rows.selectRows(ctx, lens, choices)
 	if err != nil {
 		return nil, err
 	}
@@ -55,8 +56,9 @@ func (e *Engine) answer(ctx context.Context, c *model.Collection, state view.Sta
 	if err != nil {
 		return nil, err
 	}
-	a := &Answer{Setting: compare.Setting{Lens: lens, Filter: filter}, ctx: ctx, selected: selected}
+	a := &Answer{Setting: compare.Setting{Lens: lens, Filter: filter}, ctx: ctx, selected: selected, rate: choices.Rate}
 	a.working = e.rows.working.get(workingSetInput{selected, lens})
+	a.moments = e.rows.moments.get(momentsInput{selected.Layout(), a.working})
 	a.strayTicks = e.rows.strayTicks.get(strayTicksInput{selected})
 	a.outliers = e.outliers.of(outliersInput{compare.Setting{Lens: lens, Filter: plainFilter}, a.working})
 
@@ -91,7 +93,7 @@ func (e *Engine) answer(ctx context.Context, c *model.Collection, state view.Sta
 }
 
 // lens takes the chosen measure, or else the default of most of the working set.
-func (e *Engine) lens(ctx context.Context, c *model.Collection, state view.State) (model.Lens, error) {
+func (e *Engine) lens(ctx context.Context, c *model.Collection, state view.State, choices view.Rows) (model.Lens, error) {
 	window, err := model.ParseWindow(state.From, state.Until)
 	if err != nil {
 		return model.Lens{}, &UsageError{err, func(s *view.State) { s.From, s.Until = "", "" }}
@@ -105,7 +107,7 @@ func (e *Engine) lens(ctx context.Context, c *model.Collection, state view.State
 	}
 	// Pinned columns need a measure before the filter can say which rows there are.
 	lens.Measure = commonDefault(c, c.Entries, model.NoMeasure)
-	_, selected, err := e.rows.selectRows(ctx, lens, state.Rows)
+	_, selected, err := e.rows.selectRows(ctx, lens, choices)
 	if err != nil {
 		return lens, err
 	}

@@ -18,6 +18,7 @@ import (
 	"flamebook/model/query"
 	"flamebook/model/view"
 	"flamebook/testdata/kit"
+	"flamebook/testdata/sim"
 )
 
 // richCollections returns a collection as it grows, and an unrelated one. Their entries have two
@@ -49,7 +50,25 @@ func richCollections(t *testing.T) []*model.Collection {
 	}
 	slices.Reverse(collections)
 	heap := importers.NewLoader(importers.DefaultOptions()).Open(t.Context(), kit.Fixture(bakeryHeap[0]))
-	return append(collections, heap)
+	return append(collections, heap, fleetOverTime(t))
+}
+
+// fleetOverTime has four moments of three hosts. The CPU profiles have two threads, and a length that was asked for.
+func fleetOverTime(t *testing.T) *model.Collection {
+	var files []sim.File
+	for host := range 3 {
+		for round := range 4 {
+			at, size := sim.Start.Add(time.Duration(round)*time.Hour), float64(100+10*host+50*round)
+			samples := sim.Samples{"a;c": size, "b": 2 * size}
+			files = append(files,
+				sim.File{Path: fmt.Sprintf("host-%d/heap-%d", host, round), Profiler: sim.Allocs, Time: at, Samples: samples},
+				sim.File{
+					Path: fmt.Sprintf("host-%d/cpu-%d", host, round), Profiler: sim.CPU, Time: at, Duration: time.Duration(2+round) * time.Second, Asked: true,
+					Threads: map[string]sim.Samples{"main": samples, "worker": {"d": size}},
+				})
+		}
+	}
+	return sim.Collect(t, files...)
 }
 
 // A variation sets one field of a request to one of some values.
@@ -79,15 +98,25 @@ func vary[T any](all variations, path string, values ...T) {
 func everyVariation(t *testing.T) variations {
 	all := variations{}
 	vary(all, "Collection", richCollections(t)...)
-	vary(all, "Seek", query.Stay, query.NextMatch, query.PreviousMatch, query.MostUnusual)
+	vary(all, "Seek", query.Stay, query.NextMatch, query.PreviousMatch, query.MostUnusual, query.FirstView)
 	vary(all, "Viewport.Width", 1000.0, 300.0)
 	vary(all, "Viewport.Height", 2.0*paint.RowHeight, 10.0*paint.RowHeight)
 	vary(all, "SourcePaths", nil, []view.PathMapping{{From: "project/", To: filepath.Dir(kit.Fixture(""))}})
 
+	vary(all, "State.Kind", "", "cpu", "heap")
+	vary(all, "State.KindMeasures", nil, []view.KindMeasure{{Kind: "cpu", Measure: "gone"}})
+	vary(all, "State.Delta", false, true)
+	vary(all, "State.Rate", view.AutoRate, view.PerSecond, view.WholeRun)
+	vary(all, "State.Renames", nil, []view.Rename{{Column: "dir1", Title: "side"}})
+	vary(all, "State.Latest", false, true)
+	vary(all, "State.Per", view.AutoPer, view.PerRun, view.PerRow)
+	vary(all, "State.PairBy", nil, []string{view.Unpaired}, []string{"file"})
+	vary(all, "State.AssumeExact", false, true)
+	vary(all, "State.Baseline.Moment", "", view.FirstMoment, view.PreviousMoment)
 	vary(all, "State.Extract", "", `(?P<side>[xy])/`, `/(?P<side>[0-2])`)
 	vary(all, "State.Split", "", "route")
 	vary(all, "State.Pins", nil, []view.Pin{{Pattern: "a"}}, []view.Pin{{Pattern: "a", Share: true}}, []view.Pin{{Pattern: "c"}})
-	vary(all, "State.Where", "", "dir1=y", "samples>950")
+	vary(all, "State.Where", "", "dir1=y", "samples>950", "kind=cpu")
 	vary(all, "State.Entries", nil, []string{"x/1", "x/2", "y/5"})
 	vary(all, "State.TickedOff", nil, []string{"x/1"}, []string{"y/4", "gone"})
 	vary(all, "State.GroupBy", nil, []string{"dir1"}, []string{"file"})
@@ -141,6 +170,10 @@ func wholeScreen(s *query.Screen) string {
 	var text strings.Builder
 	w := &watcher{Screen: s}
 	fmt.Fprintln(&text, s.Words, s.Repairs, s.Pending, s.Current, s.Measures, s.Labels, w.boxes(), w.detailsText(), s.Timeline, s.Grid.Headings)
+	fmt.Fprintln(&text, s.Kinds, s.HasSeries, s.SumsMoments, s.PerSecond)
+	if s.Scene != nil {
+		fmt.Fprintln(&text, s.Scene.Title)
+	}
 	fmt.Fprintln(&text, s.Strip.Subject, s.Strip.Bars(100))
 	for column := range s.Grid.Headings {
 		for row := range s.Grid.Rows {
@@ -180,6 +213,9 @@ func starts(all variations, paths []string) []map[string]int {
 		{"State.Mode": 2, "State.Baseline.Where": 1, "State.Selected": 2, "State.Find": 1},
 		{"State.Mode": 1, "State.View": 2, "State.SameScale": 1},
 		{"Collection": 2, "State.Panel": 1, "State.Selected": 3},
+		{"Collection": 3, "State.Kind": 2},
+		{"Collection": 3, "State.Kind": 2, "State.Where": 3},
+		{"Collection": 3, "State.Mode": 2, "State.Baseline.Moment": 1},
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 12 {

@@ -49,11 +49,24 @@ func (in gridInput) compute() *Grid {
 	for _, column := range g.Visible {
 		g.summaries = append(g.summaries, in.unsorted.Summarize(column))
 		g.Headings = append(g.Headings, Heading{
-			Name: column.Name, Numeric: column.Kind == model.Number, Order: orderOf(in.sort, column.Name),
+			Name: column.Title(), Numeric: column.Kind == model.Number, Order: orderOf(in.sort, nameInOrder(in.table, in.sort, column)),
 			Strong: column.Role == grid.Total && column.Measure == in.measure,
 		})
 	}
 	return g
+}
+
+// nameInOrder returns the name by which an order knows a column, which may be its heading.
+func nameInOrder(table *grid.Table, order string, column *grid.Column) string {
+	if name, _ := view.SortColumn(order); table.SortColumn(order) == column {
+		return name
+	}
+	return column.Name
+}
+
+// SortedBy returns the state after a click on a column's heading.
+func (g *Grid) SortedBy(state view.State, column int) view.State {
+	return state.SortBy(nameInOrder(g.Table, state.Sort, g.Visible[column]), g.Headings[column].Numeric)
 }
 
 func orderOf(order, column string) int {

@@ -2,7 +2,6 @@ package query
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 
 	"flamebook/model"
@@ -65,8 +64,50 @@ func (s *Screen) TickCurrent(state view.State) view.State {
 
 // StepMeasure moves through the measures and wraps at their ends.
 func (s *Screen) StepMeasure(state view.State, by int) view.State {
-	if n := len(s.Measures); n > 0 {
-		state.Measure = s.Measures[(max(0, slices.Index(s.Measures, cmp.Or(state.Measure, s.State.Measure)))+by+n)%n]
+	n := len(s.Measures)
+	if n == 0 {
+		return state
+	}
+	return s.SetMeasure(state, s.Measures[(max(0, slices.Index(s.Measures, cmp.Or(state.Measure, s.State.Measure)))+by+n)%n])
+}
+
+// SetMeasure changes the measure. Stepping moves on to the next row that has it.
+func (s *Screen) SetMeasure(state view.State, name string) view.State {
+	state.Measure = name
+	rows, measure := s.Grid.Working, s.Collection.MeasureNamed(name)
+	if !state.Stepping() || len(rows) == 0 {
+		return state
+	}
+	position, _ := s.position(state)
+	for step := range rows {
+		at := (position + step) % len(rows)
+		if anyHas(rows[at:at+1], measure) {
+			if step > 0 {
+				state = s.JumpTo(state, at)
+			}
+			break
+		}
+	}
+	return state
+}
+
+// StepKind moves through the kinds that have rows, and wraps at their ends.
+func (s *Screen) StepKind(state view.State, by int) view.State {
+	kinds := slices.DeleteFunc(slices.Clone(s.Kinds), func(k KindCount) bool { return k.Entries == 0 })
+	n := len(kinds)
+	if n == 0 {
+		return state
+	}
+	at := slices.IndexFunc(kinds, func(k KindCount) bool { return k.Kind == state.Kind })
+	return state.SetKind(kinds[(max(0, at)+by+n)%n].Kind)
+}
+
+// TogglePerSecond switches between figures per second and those of whole runs.
+func (s *Screen) TogglePerSecond(state view.State) view.State {
+	if s.PerSecond {
+		state.Rate = view.WholeRun
+	} else {
+		state.Rate = view.PerSecond
 	}
 	return state
 }
@@ -95,50 +136,4 @@ func Choose(state view.State, function view.Function) view.State {
 // WithoutUnusual takes the column of outlier scores away, and its order with it.
 func WithoutUnusual(state view.State) view.State {
 	return grid.WithColumn(state, &grid.Column{Name: grid.UnusualColumn, Role: grid.Score}, false)
-}
-
-// Baselines returns filter expressions that suggest themselves as a baseline, those that
-// part the working set in two first.
-func (s *Screen) Baselines() []string {
-	halving, others := s.baselines()
-	return append(halving, others...)
-}
-
-var namesTheEarlier = regexp.MustCompile(`(?i)(^|[^a-z])(before|old|base|baseline|control|main|master|stable|prod)([^a-z]|$)`)
-
-func (s *Screen) baselines() (halving, others []string) {
-	const fewValues = 6
-	measure := s.Collection.MeasureNamed(s.State.Measure)
-	for _, fact := range s.Grid.Facts() {
-		values := s.Grid.Values(fact, measure, fewValues)
-		if len(values) < 2 || fact.Kind != model.Text && fact.Name != model.PIDColumn || fact.Name == model.PathColumn {
-			continue
-		}
-		// What people call the earlier of two does not always sort first.
-		if len(values) == 2 && namesTheEarlier.MatchString(values[1].String()) {
-			slices.Reverse(values)
-		}
-		for _, value := range values {
-			if term := grid.Term(fact.Name, "=", value); len(values) == 2 {
-				halving = append(halving, term)
-			} else {
-				others = append(others, term)
-			}
-		}
-	}
-	return halving, others
-}
-
-// Compare enters compare mode with the last baseline. Without one, it takes a column that
-// parts the working set in two, or else the rest of the working set.
-func (s *Screen) Compare(state view.State) view.State {
-	baseline := state.Baseline
-	if halving, _ := s.baselines(); baseline.IsRest() && len(halving) > 0 {
-		baseline.Where = halving[0]
-	}
-	if state.Panel == view.DetailsPanel {
-		state.Panel = view.FunctionsPanel
-	}
-	baseline.OneByOne = false
-	return state.CompareWith(baseline)
 }

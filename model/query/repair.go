@@ -33,6 +33,7 @@ func asUsage(err error) error {
 			s.Entries = slices.DeleteFunc(slices.Clone(s.Entries), func(key string) bool { return key == choice.Name })
 		},
 		grid.GroupChoice: func(s *view.State) { *s = s.ToggleGroup(choice.Name) },
+		grid.KindChoice:  func(s *view.State) { *s = s.SetKind("") },
 		grid.SortChoice:  func(s *view.State) { s.Sort = "" },
 	}[choice.Choice]}
 }

@@ -20,6 +20,9 @@ type rowStages struct {
 	sorted     cache[sortInput, *grid.Table]
 	current    memo[currentRowInput, *rowSet]
 	compared   cache[comparedInput, sides]
+	moments    memo[momentsInput, *moments]
+	latest     memo[latestInput, *rowSet]
+	askedRate  memo[askedRateInput, bool]
 }
 
 // selectRows returns all rows, and those that pass the filter in natural order.
@@ -27,13 +30,44 @@ func (r *rowStages) selectRows(ctx context.Context, lens model.Lens, choices vie
 	if len(choices.Pins) == 0 {
 		lens.Measure = model.NoMeasure // so that the sheet outlasts a change of measure
 	}
-	sheet, err := r.sheet.get(ctx, sheetInput{lens, view.Rows{Extract: choices.Extract, Split: choices.Split, Pins: choices.Pins}})
+	sheet, err := r.sheet.get(ctx, sheetInput{lens, view.Rows{
+		Delta: choices.Delta, Rate: choices.Rate, Renames: choices.Renames, Extract: choices.Extract, Split: choices.Split, Pins: choices.Pins,
+	}})
 	if err != nil {
 		return nil, nil, err
 	}
 	choices.Sort, choices.Unusual = "", false // they come later
 	selected, err := r.selected.get(ctx, selectInput{sheet, choices})
 	return sheet, selected, err
+}
+
+// settleRate returns the choices of rows with a rate that is not left to us.
+func (r *rowStages) settleRate(c *model.Collection, state view.State) view.Rows {
+	if state.Rate == view.AutoRate {
+		state.Rate = view.WholeRun
+		if state.Mode == view.Compare && r.askedRate.get(askedRateInput{c}) {
+			state.Rate = view.PerSecond
+		}
+	}
+	return state.Rows
+}
+
+// askedRateInput asks whether the runs' lengths were all chosen, and differ.
+type askedRateInput struct{ collection *model.Collection }
+
+func (in askedRateInput) compute() bool {
+	var durations []float64
+	for _, run := range in.collection.Runs() {
+		duration := model.Lens{Collection: in.collection}.Duration(run.Entries[0])
+		if duration == 0 {
+			continue
+		}
+		if !run.AskedDuration {
+			return false
+		}
+		durations = append(durations, float64(duration))
+	}
+	return len(durations) > 0 && !sameDuration(slices.Min(durations), slices.Max(durations))
 }
 
 type sheetInput struct {

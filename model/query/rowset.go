@@ -2,6 +2,7 @@ package query
 
 import (
 	"context"
+	"slices"
 
 	"flamebook/model"
 	"flamebook/model/compare"
@@ -13,6 +14,7 @@ import (
 type rowSet struct {
 	lens    model.Lens
 	rows    []*grid.Row
+	all     []*grid.Row // with those that lack the measure
 	entries []*model.Entry
 	sum     *lazy[*model.Sum]
 	// These count entries: those with the measure, those without it, and of the former, those
@@ -21,7 +23,7 @@ type rowSet struct {
 }
 
 func newRowSet(lens model.Lens, rows []*grid.Row) *rowSet {
-	s := &rowSet{lens: lens, rows: compare.Setting{Lens: lens}.Having(rows)}
+	s := &rowSet{lens: lens, all: rows, rows: compare.Setting{Lens: lens}.Having(rows)}
 	s.entries = grid.Entries(s.rows)
 	s.sum = newLazy(sumInput{lens, s.entries})
 	for _, e := range grid.Entries(rows) {
@@ -40,11 +42,16 @@ func newRowSet(lens model.Lens, rows []*grid.Row) *rowSet {
 	return s
 }
 
+// firstHaving returns a row's first entry that has the measure. There must be one.
+func (s *rowSet) firstHaving(row *grid.Row) *model.Entry {
+	return row.Entries[slices.IndexFunc(row.Entries, func(e *model.Entry) bool { return e.Has(s.lens.Measure) })]
+}
+
 // side returns the rows' stacks, as their sum or their mean.
 func (s *rowSet) side(ctx context.Context, mean bool) (flame.Side, error) {
 	sum, err := s.sum.get(ctx)
 	if mean {
-		return flame.Side{Sum: sum, Rows: len(s.rows)}, err
+		return flame.Side{Sum: sum, Rows: max(1, len(s.rows))}, err
 	}
 	return flame.Side{Sum: sum, Rows: 1}, err
 }

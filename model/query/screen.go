@@ -39,6 +39,13 @@ type Screen struct {
 	Current int
 	// Measures are those that some row of the working set has, and the chosen one.
 	Measures []string
+	// Kinds is nil for a collection of one kind.
+	Kinds []KindCount
+	// HasSeries is true if the working set holds several moments of some series, and SumsMoments
+	// if they are of a measure that does not add up over time.
+	HasSeries, SumsMoments bool
+	// PerSecond is true if flows are divided by the durations of their runs.
+	PerSecond bool
 	// Labels are those that entries can be split by.
 	Labels []string
 	// Scene is nil if there is no flamegraph to show.
@@ -94,6 +101,19 @@ func (e *Engine) Show(ctx context.Context, request Request) (*Screen, error) {
 func (e *Engine) askForScreen(ctx context.Context, request Request) (*Answer, []string, error) {
 	c, state := request.Collection, request.State
 	a, repairs, err := e.askRepaired(ctx, c, state, e.background)
+	if err == nil && request.Seek == FirstView && len(repairs) == 0 {
+		a, repairs, err = e.askRepaired(ctx, c, firstView(a, state), e.background)
+	}
+	for range 2 { // the kind may move, and then the measure
+		if err != nil {
+			break
+		}
+		if nearer, moved := towardData(a); moved {
+			var more []string
+			a, more, err = e.askRepaired(ctx, c, nearer, e.background)
+			repairs = append(repairs, more...)
+		}
+	}
 	if err == nil && request.Seek == MostUnusual {
 		a, err = e.askMostUnusual(a)
 	}
@@ -108,6 +128,8 @@ func (e *Engine) askForScreen(ctx context.Context, request Request) (*Answer, []
 func (st *screenStages) showRows(s *Screen, a *Answer) {
 	s.Grid = st.grid.get(gridOf(a))
 	s.Measures = st.measures.get(measuresInput{a.selected, a.Lens})
+	s.Kinds = kindSwitch(a.Table)
+	s.HasSeries, s.SumsMoments, s.PerSecond = len(a.moments.present) > 0, a.moments.mostSummed > 0, a.rate == view.PerSecond
 	s.Labels = st.labels.get(labelsInput{s.Collection})
 	s.Timeline = st.timeline(a)
 	if a.Current != nil {
@@ -145,16 +167,19 @@ func (e *Engine) diffSoFar(a *Answer) (diff *compare.Diff, pending bool, err err
 	if !a.Comparing() || a.Vacancy() != nil {
 		return nil, false, nil
 	}
-	tooFewToTest := min(len(a.base.rows), len(a.shown.rows)) < compare.FewestRows
-	if tooFewToTest || e.background.available(a.ctx, a.results.diff, patienceOf(a.State)) {
+	if !a.needsTest() || e.background.available(a.ctx, a.results.diff, patienceOf(a.State)) {
 		diff, err = a.Diff()
 		return diff, false, err
 	}
-	diff, err = e.screen.untestedDiff.get(a.ctx, diffInput{a.Setting, a.results.below.tree, sides{noRows, noRows}, a.State.Shares})
+	diff, err = e.screen.untestedDiff.get(a.ctx, diffInput{a.Setting, a.results.below.tree, noPlan, a.State.Shares, false})
 	return diff, true, err
 }
 
-var noRows = &rowSet{}
+var noPlan = &plan{}
+
+func (a *Answer) needsTest() bool {
+	return !a.State.AssumeExact && compare.Design{Strata: a.plan.strata}.Testable()
+}
 
 // showPanels fills the strip and the open panel, neither of which heeds a pivot.
 func (st *screenStages) showPanels(s *Screen, a *Answer, paths []view.PathMapping) (err error) {

@@ -20,6 +20,8 @@ const (
 	PreviousMatch
 	// MostUnusual steps to the oddest row, and selects its first cause.
 	MostUnusual
+	// FirstView picks what a collection opens on: one kind, and the latest moment of a series of levels.
+	FirstView
 )
 
 // mostMatches bounds the boxes that a search walks through.

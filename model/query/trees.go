@@ -14,6 +14,7 @@ type treeStages struct {
 	filter       cache[filterInput, *flame.Filter]
 	below, above halfStages
 	diff         cache[diffInput, *compare.Diff]
+	meanMoment   cache[meanMomentInput, float64]
 }
 
 // halfStages make the graphs of one direction from the root bar. Only a sandwich has an upper half.
@@ -33,6 +34,7 @@ type treeResults struct {
 	filter       *flame.Filter
 	below, above halfResults
 	diff         *lazy[*compare.Diff] // nil outside compare mode
+	meanMoment   *lazy[float64]       // nil unless a merge adds up moments
 }
 
 type halfResults struct {
@@ -49,7 +51,10 @@ func (t *treeStages) results(a *Answer, filter *flame.Filter, sandwich bool) tre
 		r.above = t.above.results(a, filter, true)
 	}
 	if a.Comparing() {
-		r.diff = t.diff.of(diffInput{compare.Setting{Lens: a.Lens, Filter: filter}, r.below.tree, a.sides, a.State.Shares})
+		r.diff = t.diff.of(diffInput{compare.Setting{Lens: a.Lens, Filter: filter}, r.below.tree, a.plan, a.State.Shares, a.State.AssumeExact})
+	}
+	if a.shown == a.working && a.moments.mostSummed > 0 && !a.State.Mean {
+		r.meanMoment = t.meanMoment.of(meanMomentInput{a.working, a.moments, filter})
 	}
 	return r
 }
@@ -197,8 +202,13 @@ func (in spanInput) compute(ctx context.Context) (largest float64, err error) {
 type diffInput struct {
 	setting compare.Setting
 	tree    *lazy[*flame.Tree]
-	sides
-	shares bool
+	plan    *plan
+
+	shares, assumeExact bool
+}
+
+func (in diffInput) design() compare.Design {
+	return compare.Design{Strata: in.plan.strata, Shares: in.shares, AssumeExact: in.assumeExact}
 }
 
 func (in diffInput) compute(ctx context.Context) (*compare.Diff, error) {
@@ -206,5 +216,5 @@ func (in diffInput) compute(ctx context.Context) (*compare.Diff, error) {
 	if err != nil {
 		return nil, err
 	}
-	return in.setting.Diff(ctx, tree, in.base.rows, in.shown.rows, in.shares)
+	return in.setting.Compare(ctx, tree, in.design())
 }

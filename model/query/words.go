@@ -1,13 +1,11 @@
 package query
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"flamebook/model"
-	"flamebook/model/compare"
 	"flamebook/model/flame"
 	"flamebook/model/grid"
 	"flamebook/model/paint"
@@ -40,13 +38,6 @@ func Counted(n int, one, many string) string {
 	return count(n) + " " + many
 }
 
-func countedRows(rows []*grid.Row) string {
-	if len(rows) > 0 && rows[0].IsGroup() {
-		return Counted(len(rows), "group", "groups")
-	}
-	return Counted(len(rows), "entry", "entries")
-}
-
 // Name returns what the collection is called: its source, or the first of them.
 func Name(c *model.Collection) string {
 	switch len(c.Sources) {
@@ -56,67 +47,6 @@ func Name(c *model.Collection) string {
 		return c.Sources[0].Name
 	}
 	return fmt.Sprintf("%s and %d more", c.Sources[0].Name, len(c.Sources)-1)
-}
-
-// Heading says what the flamegraph is of.
-func (a *Answer) Heading() string {
-	shown := countedRows(a.shown.rows)
-	switch baseline := a.State.Baseline; {
-	case a.State.Stepping() && a.Current != nil:
-		shown = a.Current.Label
-	case len(a.shown.rows) == 1:
-		shown = a.shown.rows[0].Label
-	case a.base == nil && a.State.Mean:
-		shown = "mean of " + shown
-	case a.base == nil:
-		shown = "sum of " + shown
-	case baseline.Row != "":
-		shown = "the other " + shown
-	}
-	switch baseline := a.State.Baseline; {
-	case a.base == nil:
-		return shown
-	case len(a.base.rows) == 1:
-		return shown + " against " + a.base.rows[0].Label
-	case baseline.IsRest():
-		return shown + " against the other " + countedRows(a.base.rows)
-	default:
-		return fmt.Sprintf("%s against %s with %s", shown, countedRows(a.base.rows), cmp.Or(baseline.Where, baseline.Row))
-	}
-}
-
-// RootTitle gives the total of the answer's tree, and says what it is of.
-func (a *Answer) RootTitle(tree *flame.Tree) string {
-	root, unit := tree.Root(), a.Lens.Unit()
-	total := tree.Amount(root.Total).Human(unit)
-	if a.base != nil {
-		base, shown := tree.Sides(root, false)
-		total = fmt.Sprintf("%s, was %s (%s)", total, tree.BaseAmount(root.BaseTotal).Human(unit), paint.Growth(base, shown))
-	} else if a.Filter.Kept() != nil {
-		total += " (" + paint.Percent(tree.Kept, tree.Whole) + " of all)"
-	}
-	return fmt.Sprintf("%s %s  ·  %s", a.State.Measure, total, a.Heading())
-}
-
-// Caveats lists what a reader of the answer's figures must know.
-func (a *Answer) Caveats() (caveats []string) {
-	base, shown := cmp.Or(a.base, noRows), a.shown
-	note := func(n int, one, many, rest string) {
-		if n > 0 {
-			caveats = append(caveats, Counted(n, one, many)+" "+rest)
-		}
-	}
-	note(shown.lacking+base.lacking, "entry has", "entries have", "no "+a.State.Measure)
-	note(shown.partial+base.partial, "entry was", "entries were", "read only in part")
-	note(shown.untimed+base.untimed, "entry has", "entries have", "no timestamps, so the time window does not apply there")
-	note(a.strayTicks, "ticked-off key matches", "ticked-off keys match", "no row")
-	if len(base.rows) > 0 && base.rows[0].IsGroup() && base.having*len(shown.rows) != shown.having*len(base.rows) && !a.State.Shares {
-		caveats = append(caveats, "groups are compared by their sums, and those of the two sides differ in size")
-	}
-	if a.base != nil && min(len(a.base.rows), len(a.shown.rows)) < compare.FewestRows {
-		caveats = append(caveats, fmt.Sprintf("untested: telling change from noise takes %d entries on each side", compare.FewestRows))
-	}
-	return caveats
 }
 
 // gridWords returns those that need no flamegraph.
@@ -134,6 +64,9 @@ func gridWords(a *Answer) Words {
 		w.Place, w.Title = "ticked off", a.Current.Label+" · ticked off"
 	case a.base != nil:
 		w.Title = fmt.Sprintf("%s · compared %d with %d", name, len(a.shown.rows), len(a.base.rows))
+	case a.showsLatest():
+		w.Place = a.moments.lastWord()
+		w.Title = fmt.Sprintf("%s · merged %d of %d", name, len(grid.Entries(a.shown.all)), a.Table.All)
 	default:
 		w.Title = fmt.Sprintf("%s · merged %d of %d", name, entries, a.Table.All)
 	}

@@ -139,7 +139,9 @@ func (s State) known() bool {
 		return !slices.Contains([]FilterKind{ShowStack, HideStack, HideFrame, ShowFrom}, f.Kind)
 	}
 	return slices.Contains([]Mode{Merge, Step, Compare}, s.Mode) && slices.Contains([]View{TopDown, BottomUp, Sandwich}, s.View) &&
-		slices.Contains([]Panel{FunctionsPanel, DetailsPanel, NoPanel}, s.Panel) && !slices.ContainsFunc(s.Filters, unknown)
+		slices.Contains([]Panel{FunctionsPanel, DetailsPanel, NoPanel}, s.Panel) && slices.Contains([]Rate{AutoRate, PerSecond, WholeRun}, s.Rate) &&
+		slices.Contains([]Per{AutoPer, PerRun, PerRow}, s.Per) && slices.Contains([]Moment{"", FirstMoment, PreviousMoment}, s.Baseline.Moment) &&
+		!slices.ContainsFunc(s.Filters, unknown)
 }
 
 // Save writes the view atomically. It refuses to replace one of its sources, or a file

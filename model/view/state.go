@@ -18,6 +18,8 @@ type State struct {
 	Until string `json:"until,omitempty"`
 	// Measure is empty until a default was settled on.
 	Measure string `json:"measure,omitempty"`
+	// KindMeasures are those that the other kinds were left with.
+	KindMeasures []KindMeasure `json:"kind_measures,omitempty"`
 
 	Mode Mode `json:"mode,omitempty"`
 	// Current is the key of the row that stepping is at. Position is its last known
@@ -30,6 +32,15 @@ type State struct {
 	Baseline  Baseline `json:"baseline,omitzero"`
 	// Shares compares, and draws the strip, by share of each row and not by value.
 	Shares bool `json:"shares,omitempty"`
+	// Latest merges only the latest moment of each series, where the measure does not add up over time.
+	Latest bool `json:"latest,omitempty"`
+	// Per says what one observation of a comparison is.
+	Per Per `json:"per,omitempty"`
+	// PairBy names the columns by which a comparison holds like against like. Without any they
+	// are guessed, and with just Unpaired there are none.
+	PairBy []string `json:"pair_by,omitempty"`
+	// AssumeExact takes each change at face value.
+	AssumeExact bool `json:"assume_exact,omitempty"`
 
 	// Flame puts the root at the bottom.
 	Flame    bool   `json:"flame,omitempty"`
@@ -48,6 +59,14 @@ type State struct {
 
 // Rows is the choices that turn a collection into a working set.
 type Rows struct {
+	// Kind, unless empty, keeps only the entries of that kind.
+	Kind string `json:"kind,omitempty"`
+	// Delta makes each running total the increase since the run before it in its series.
+	Delta bool `json:"delta,omitempty"`
+	Rate  Rate `json:"rate,omitempty"`
+	// Renames give columns other headings, by which filters know them too.
+	Renames []Rename `json:"renames,omitempty"`
+
 	Extract string `json:"extract,omitempty"`
 	Split   string `json:"split,omitempty"`
 	Pins    []Pin  `json:"pins,omitempty"`
@@ -70,6 +89,52 @@ type Frames struct {
 	Filters  []Filter `json:"filters,omitempty"`
 	Collapse bool     `json:"collapse_recursion,omitempty"`
 }
+
+// Rate says whether flows are divided by the duration of their run.
+type Rate string
+
+// The rates.
+const (
+	// AutoRate is PerSecond only in a comparison of runs whose lengths were asked for and differ.
+	AutoRate  Rate = ""
+	PerSecond Rate = "per-second"
+	WholeRun  Rate = "whole-run"
+)
+
+// Per is what a comparison takes for one observation.
+type Per string
+
+// The observations.
+const (
+	// AutoPer is PerRun if no run has rows on both sides.
+	AutoPer Per = ""
+	PerRun  Per = "run"
+	PerRow  Per = "row"
+)
+
+// Unpaired is the PairBy that turns pairing off.
+const Unpaired = "none"
+
+// KindMeasure is the measure that a kind remembers. An empty kind stands for all.
+type KindMeasure struct {
+	Kind    string `json:"kind"`
+	Measure string `json:"measure"`
+}
+
+// Rename is the user's own heading for a column.
+type Rename struct {
+	Column string `json:"column"`
+	Title  string `json:"title"`
+}
+
+// Moment names the run of a series that later ones are compared with.
+type Moment string
+
+// The moments.
+const (
+	FirstMoment    Moment = "first"
+	PreviousMoment Moment = "previous"
+)
 
 // Mode is what the flamegraph is drawn from.
 type Mode string
@@ -108,16 +173,18 @@ type Pin struct {
 }
 
 // Baseline says what compare mode measures against: the rows that match an expression,
-// one row, or with neither, all rows but the current one.
+// one row, an earlier moment of each series, or with none of these, all rows but the current one.
 type Baseline struct {
 	Where string `json:"where,omitempty"`
 	Row   string `json:"row,omitempty"`
+	// Moment is held against the latest of its series, or against the current row.
+	Moment Moment `json:"moment,omitempty"`
 	// OneByOne compares the current row alone, and not all the other rows, with the baseline.
 	OneByOne bool `json:"one_by_one,omitempty"`
 }
 
 // IsRest reports whether the baseline is the rest of the working set.
-func (b Baseline) IsRest() bool { return b.Where == "" && b.Row == "" }
+func (b Baseline) IsRest() bool { return b.Where == "" && b.Row == "" && b.Moment == "" }
 
 // Column is the user's say about one column of the grid.
 type Column struct {

@@ -55,6 +55,49 @@ func (s State) CompareWith(baseline Baseline) State {
 	return s
 }
 
+// SetKind shows the entries of one kind, or with "", all. Each kind comes back with the measure that it was left with.
+func (s State) SetKind(kind string) State {
+	if kind == s.Kind {
+		return s
+	}
+	left := KindMeasure{s.Kind, s.Measure}
+	if kind != "" {
+		s.Measure = ""
+	}
+	for _, remembered := range s.KindMeasures {
+		if remembered.Kind == kind {
+			s.Measure = remembered.Measure
+		}
+	}
+	s.KindMeasures = append(without(s.KindMeasures, func(k KindMeasure) bool { return k.Kind == kind || k.Kind == left.Kind }), left)
+	s.Kind, s.Zoom, s.Scroll = kind, Path{}, 0
+	if s.Baseline.Row != "" {
+		s.Mode, s.Baseline = Merge, Baseline{} // that row is of the other kind
+	}
+	return s
+}
+
+// Rename gives a column a heading, or with "", its usual one again. An order or a grouping by
+// the old heading goes on under the column's name.
+func (s State) Rename(column, title string) State {
+	for _, old := range s.Renames {
+		if old.Column != column {
+			continue
+		}
+		if sorted, _ := SortColumn(s.Sort); sorted == old.Title {
+			s.Sort = strings.TrimSuffix(s.Sort, old.Title) + column
+		}
+		if slices.Contains(s.GroupBy, old.Title) {
+			s = s.ToggleGroup(old.Title).ToggleGroup(column)
+		}
+	}
+	s.Renames = without(s.Renames, func(r Rename) bool { return r.Column == column })
+	if title != "" {
+		s.Renames = append(s.Renames, Rename{column, title})
+	}
+	return s
+}
+
 // SortBy sorts by a column, or reverses the order if it is sorted so already.
 func (s State) SortBy(column string, fallingFirst bool) State {
 	s.Sort = NextSort(s.Sort, column, fallingFirst)
@@ -76,6 +119,12 @@ func SortColumn(order string) (column string, falling bool) { return strings.Cut
 // ToggleGroup adds a column to those that rows are grouped by, or removes it.
 func (s State) ToggleGroup(column string) State {
 	s.GroupBy = toggled(s.GroupBy, column)
+	return s
+}
+
+// TogglePair adds a column to those that a comparison is paired by, or removes it.
+func (s State) TogglePair(column string) State {
+	s.PairBy = toggled(without(s.PairBy, func(name string) bool { return name == Unpaired }), column)
 	return s
 }
 

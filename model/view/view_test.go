@@ -36,7 +36,16 @@ func TestVersion1OpensWhole(t *testing.T) {
 	kit.Equal(t, "settings", settings, view.Settings{Theme: "dark", Recent: []string{"/data/fleet.tar"}, SourcePaths: []view.PathMapping{{From: "/build", To: "/src"}}})
 }
 
+// withLaterChoices adds those that came after version 1's fixture.
+func withLaterChoices(s view.State) view.State {
+	s.Kind, s.Delta, s.Rate, s.Renames = "cpu", true, view.PerSecond, []view.Rename{{Column: "dir1", Title: "build"}}
+	s.KindMeasures, s.Latest = []view.KindMeasure{{Kind: "heap", Measure: "alloc_space"}}, true
+	s.Per, s.PairBy, s.AssumeExact, s.Baseline.Moment = view.PerRow, []string{"host"}, true, view.PreviousMoment
+	return s
+}
+
 func TestAViewMovesWithItsSources(t *testing.T) {
+	everything := withLaterChoices(everything)
 	for field, value := range reflect.ValueOf(everything).Fields() {
 		if value.IsZero() {
 			t.Errorf("the fixture leaves out %s", field.Name)

@@ -47,7 +47,7 @@ type Events struct {
 type Document struct {
 	config Config
 	// newEngine is replaced in tests.
-	newEngine func() engine
+	newEngine func(ctx context.Context, onAnalysis func()) engine
 
 	viewport    paint.Viewport
 	sourcePaths []view.PathMapping
@@ -75,6 +75,9 @@ type contents struct {
 	history view.History
 	screen  *query.Screen
 	settled bool
+	// unchosen is the state that the first view is made from, until the user changes it or the
+	// first load ends. It is nil after that, and for a saved or remembered view.
+	unchosen *view.State
 
 	// worker is nil until the first request.
 	worker *worker
@@ -92,7 +95,7 @@ func New(config Config) *Document {
 }
 
 func (d *Document) reset() {
-	c := &contents{loader: importers.NewLoader(d.config.Options)}
+	c := &contents{loader: importers.NewLoader(d.config.Options), unchosen: &view.State{}}
 	c.ctx, c.cancel = context.WithCancel(context.Background())
 	d.contents = c
 	post := d.Poster()

@@ -67,7 +67,7 @@ func withDocument(t *testing.T, test func(*testing.T, *owner)) {
 				OnProblems: func(title string, _ *model.Collection) { o.notices = append(o.notices, title) },
 			},
 		})
-		o.newEngine = func() engine { return &slowEngine{owner: o} }
+		o.newEngine = func(context.Context, func()) engine { return &slowEngine{owner: o} }
 		o.SetViewport(paint.Viewport{Width: 800, Height: 400})
 		o.Open(o.folder)
 		o.pass(time.Second)

@@ -33,6 +33,9 @@ func (d *Document) Open(paths ...string) {
 func (d *Document) OpenAdjusted(adjust func(view.State) view.State, paths ...string) {
 	d.open(paths, false)
 	d.state = adjust(d.state)
+	if d.unchosen != nil {
+		*d.unchosen = d.state
+	}
 }
 
 func (d *Document) open(paths []string, recall bool) {
@@ -48,7 +51,7 @@ func (d *Document) open(paths []string, recall bool) {
 	d.rememberOrSay()
 	if opening.HasState {
 		d.history.Leave(d.state, "")
-		d.state = opening.State
+		d.state, d.unchosen = opening.State, nil
 	}
 	if len(opening.Notes) > 0 {
 		d.config.OnNotice("Saved view", opening.Notes...)

@@ -77,13 +77,17 @@ func (d *Document) ask(seek query.Seek) {
 func (d *Document) submit(seek query.Seek) *request {
 	if d.worker == nil {
 		post := d.Poster()
-		d.worker = startWorker(d.ctx, d.newEngine(), func(r *request, screen *query.Screen, err error) {
+		e := d.newEngine(d.ctx, func() { post(d.AskAgain) })
+		d.worker = startWorker(d.ctx, e, func(r *request, screen *query.Screen, err error) {
 			post(func() { d.answered(r, screen, err) })
 		})
 	}
 	r := &request{slow: d.waitingLong(), Request: query.Request{
 		Collection: d.collection, State: d.state, Seek: seek, Viewport: d.viewport, SourcePaths: d.sourcePaths,
 	}}
+	if d.unchosen != nil {
+		r.State, r.Seek = *d.unchosen, query.FirstView
+	}
 	r.ctx, r.cancel = context.WithCancel(d.ctx)
 	d.dropPending()
 	d.pending, d.askedViewport = r, d.viewport
@@ -119,7 +123,7 @@ func (d *Document) answered(r *request, screen *query.Screen, err error) {
 	}
 	d.config.OnScreen()
 	if !loading {
-		d.settled = true
+		d.settled, d.unchosen = true, nil
 		if repaired {
 			d.config.OnNotice("Part of the view does not fit", screen.Repairs...)
 		}

@@ -20,7 +20,7 @@ func (d *Document) Commit(state view.State, gesture string) {
 
 // SetWithoutHistory is Commit for what is not worth going back to, such as a scroll.
 func (d *Document) SetWithoutHistory(state view.State) {
-	d.state = state
+	d.state, d.unchosen = state, nil
 	d.message = query.Cell{}
 	d.ask(query.Stay)
 }
@@ -28,7 +28,15 @@ func (d *Document) SetWithoutHistory(state view.State) {
 // Seek lets the engine choose the next state, such as the one at the next match.
 func (d *Document) Seek(seek query.Seek) {
 	d.history.Leave(d.state, "")
+	d.unchosen = nil
 	d.ask(seek)
+}
+
+// ResetView goes back to the view that the collection would open on.
+func (d *Document) ResetView() {
+	d.history.Leave(d.state, "")
+	d.unchosen = &view.State{}
+	d.ask(query.Stay)
 }
 
 // Back returns to the state before the present one, if there is one.

@@ -11,7 +11,12 @@ type engine interface {
 	Show(context.Context, query.Request) (*query.Screen, error)
 }
 
-func newEngine() engine { return new(query.Engine) }
+// newEngine returns one that calls onAnalysis, on any goroutine, when a screen can be more complete.
+func newEngine(ctx context.Context, onAnalysis func()) engine {
+	e := new(query.Engine)
+	e.AnalyzeInBackground(ctx, onAnalysis)
+	return e
+}
 
 // A worker owns an engine, and runs it on a goroutine of its own.
 type worker struct {
