@@ -83,7 +83,7 @@ func (c *Collection) FramesMatching(p Pattern) FrameSet {
 	for id := 1; id < len(named); id++ {
 		named[id] = p.Matches(c.Name(FunctionID(id)))
 	}
-	if renamed := c.formerlyNamed(p.exact); renamed != 0 {
+	for _, renamed := range c.formerlyNamed(p.exact, "") {
 		named[renamed] = true
 	}
 	inModule := make([]bool, len(c.modules))

@@ -1,24 +1,28 @@
 package model
 
-import "sync"
+import (
+	"slices"
+	"sync"
+)
 
-// A renaming is a name that release 1.0.0 gave a frame's function, and that a saved view may hold.
+// A renaming is what release 1.0.0 called a frame's function, and what a saved view may hold.
 type renaming struct {
-	former TextID
-	frame  FrameID
+	name, qualifier TextID
+	frame           FrameID
 }
 
-// Renamed notes the name that a frame's function has in older saved views, which still find it by that.
-func (b *Builder) Renamed(former string, frame FrameID) {
-	b.renamings = append(b.renamings, renaming{b.Text(former), frame})
+// Renamed notes the name and qualifier that a frame's function has in older saved views, which
+// still find it by those. Several functions may once have been one.
+func (b *Builder) Renamed(name, qualifier string, frame FrameID) {
+	b.renamings = append(b.renamings, renaming{b.Text(name), b.Text(qualifier), frame})
 }
 
 func (t *tables) absorbRenamings(b *Builder) {
 	for _, r := range b.renamings {
-		former := t.ids.texts[r.former]
-		if !t.isFormer[former] {
-			t.isFormer[former] = true
-			t.renamings = append(t.renamings, renaming{former, t.ids.frames[r.frame]})
+		r = renaming{t.ids.texts[r.name], t.ids.texts[r.qualifier], t.firstFrame[t.functionOf[t.ids.frames[r.frame]]]}
+		if !t.isFormer[r] {
+			t.isFormer[r] = true
+			t.renamings = append(t.renamings, r)
 		}
 	}
 }
@@ -27,25 +31,32 @@ func (t *tables) absorbRenamings(b *Builder) {
 type formerNames struct {
 	list      []renaming
 	once      sync.Once
-	functions map[string]FunctionID
+	functions map[qualifiedName][]FunctionID
 }
 
-// formerlyNamed returns the function that once had a name and no qualifier, or 0.
-func (c *Collection) formerlyNamed(name string) FunctionID {
+type qualifiedName struct{ name, qualifier string }
+
+// formerlyNamed returns the functions that once had a name and qualifier, unless one has those now.
+func (c *Collection) formerlyNamed(name, qualifier string) []FunctionID {
 	names := c.formerNames
 	if names == nil || len(names.list) == 0 {
-		return 0
+		return nil
 	}
 	names.once.Do(func() {
-		names.functions = make(map[string]FunctionID, len(names.list))
+		names.functions = make(map[qualifiedName][]FunctionID, len(names.list))
 		for _, r := range names.list {
-			names.functions[c.Text(r.former)] = c.functionOf[r.frame]
+			former := qualifiedName{c.Text(r.name), c.Text(r.qualifier)}
+			names.functions[former] = append(names.functions[former], c.functionOf[r.frame])
+		}
+		for id := FunctionID(1); int(id) < len(c.firstFrame); id++ {
+			function := c.Function(id)
+			delete(names.functions, qualifiedName{function.Name, function.Qualifier})
 		}
 	})
-	return names.functions[name]
+	return names.functions[qualifiedName{name, qualifier}]
 }
 
 // WasNamed reports whether older saved views know a function by a name and qualifier that it no longer has.
 func (c *Collection) WasNamed(id FunctionID, name, qualifier string) bool {
-	return qualifier == "" && id != 0 && c.formerlyNamed(name) == id
+	return slices.Contains(c.formerlyNamed(name, qualifier), id)
 }

@@ -19,7 +19,7 @@ type tables struct {
 	pathOf     []PathID
 
 	renamings []renaming
-	isFormer  map[TextID]bool
+	isFormer  map[renaming]bool
 
 	ids translation
 }
@@ -27,7 +27,7 @@ type tables struct {
 func newTables() tables {
 	return tables{
 		modules: []Module{{}}, functionOf: []FunctionID{0}, firstFrame: []FrameID{0}, pathOf: []PathID{0},
-		isFormer: map[TextID]bool{},
+		isFormer: map[renaming]bool{},
 	}
 }
 

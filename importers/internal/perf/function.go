@@ -42,7 +42,7 @@ func jitFrames(b *model.Builder, frame model.Frame, name, file string) (frames [
 		frame.Symbol, renamed = jitFunction(b, name, file)
 		id := b.Frame(frame)
 		if renamed {
-			b.Renamed(name, id)
+			b.Renamed(name, "", id)
 		}
 		frames = append(frames, id)
 		frame.Flags |= model.Inlined
