@@ -1,6 +1,7 @@
 package formattest
 
 import (
+	"fmt"
 	"testing"
 
 	"flamebook/model"
@@ -42,4 +43,16 @@ func leavesByModule(t testing.TB, lens model.Lens, e *model.Entry) map[[2]string
 		self[[2]string{name, ""}] += value
 	})
 	return self
+}
+
+// LeafPlaces returns "QUALIFIER LINE" for the last frame of each of a collection's stacks.
+func LeafPlaces(t testing.TB, lens model.Lens) (places []string) {
+	t.Helper()
+	c := lens.Collection
+	for _, e := range c.Entries {
+		eachLeaf(t, lens, e, func(frame model.FrameID, _ float64) {
+			places = append(places, fmt.Sprint(c.Function(c.FunctionOf(frame)).Qualifier, " ", c.Frame(frame).Line))
+		})
+	}
+	return places
 }

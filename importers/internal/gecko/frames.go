@@ -6,6 +6,7 @@ import (
 	"sort"
 
 	"flamebook/importers/internal/shared/linked"
+	"flamebook/importers/internal/shared/namesakes"
 	"flamebook/importers/internal/shared/symbols"
 	"flamebook/importers/internal/shared/v8frame"
 	"flamebook/model"
@@ -129,10 +130,7 @@ func (r *resolver) processedFrame(row int) (frame model.Frame) {
 	if frames["inlineDepth"].at(row) > 0 {
 		frame.Flags = model.Inlined
 	}
-	name, file := r.strings.at(nameIndex), r.strings.at(functions["fileName"].index(function))
-	if source := functions["source"].index(function); source != linked.None {
-		file = r.strings.at(r.sources.columns["filename"].index(source))
-	}
+	name, file := r.strings.at(nameIndex), r.fileOf(function)
 	if address, isBare := symbols.ParseAddress(name); isBare {
 		name = r.strings.at(r.symbols.columns["name"].index(frames["nativeSymbol"].index(row)))
 		if name == "" {
@@ -145,7 +143,23 @@ func (r *resolver) processedFrame(row int) (frame model.Frame) {
 		column := functions["columnNumber"].natural(function)
 		frame.Symbol = v8frame.Function{Name: name, URL: file, Line: line, Column: column}.Symbol(r.builder)
 	} else {
-		frame.Symbol = r.builder.Symbol(model.Symbol{Name: r.builder.Text(name), File: r.builder.Text(file), StartLine: line})
+		frame.Symbol = r.namesakes.Symbol(r.builder, name, file, line)
 	}
 	return frame
+}
+
+func (t *tables) fileOf(function int) string {
+	if source := t.functions.columns["source"].index(function); source != linked.None {
+		return t.strings.at(t.sources.columns["filename"].index(source))
+	}
+	return t.strings.at(t.functions.columns["fileName"].index(function))
+}
+
+// addFunctionsTo leaves out native code, which merges by name as it does in every other format.
+func (t *tables) addFunctionsTo(index *namesakes.Index) {
+	for function := range t.functions.rows {
+		if file := t.fileOf(function); namesakes.HasBareNames(file) {
+			index.Add(t.strings.at(t.functions.columns["name"].index(function)), file)
+		}
+	}
 }

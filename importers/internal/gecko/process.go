@@ -29,6 +29,8 @@ type meta struct {
 	startTime, interval       float64 // in milliseconds
 	product                   string
 	timeUnit, cpuUnit         string
+	system                    string
+	bySamply                  bool
 }
 
 type library struct {
@@ -46,6 +48,7 @@ type profiledThread struct {
 	tables
 	id                thread.ID
 	processType, site string
+	registered        float64 // in milliseconds
 	libs              []library
 	samples           table
 	script, native    table // allocations
@@ -129,6 +132,10 @@ func readMeta(r *jsonread.Reader) (m meta) {
 			m.interval = r.Float()
 		case "product":
 			m.product = r.String()
+		case "oscpu":
+			m.system = string(r.ID())
+		case "pausedRanges", "usesOnlyOneStackType": // Firefox has neither here
+			m.bySamply = true
 		case "sampleUnits":
 			for key := range r.Object() {
 				switch key {
@@ -188,6 +195,8 @@ func readThread(r *jsonread.Reader) *profiledThread {
 			t.id.PID = string(r.ID())
 		case "tid":
 			t.id.TID = string(r.ID())
+		case "registerTime":
+			t.registered = r.Cell()
 		case "eTLD+1":
 			t.site = r.String()
 		case "libs":

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"flamebook/importers/internal/shared/linked"
+	"flamebook/importers/internal/shared/namesakes"
 	"flamebook/importers/internal/shared/standard"
 	"flamebook/importers/internal/shared/thread"
 	"flamebook/model"
@@ -33,6 +34,9 @@ type recording struct {
 	unsymbolized bool
 	busy         string // the measure of CPU use, if any thread had some
 	outOfRange   bool
+	// eventPeriod, if not 0, is the milliseconds of CPU time that each sample stands for.
+	eventPeriod float64
+	namesakes   namesakes.Index
 }
 
 func (f *file) record(b *model.Builder, root *process) {
@@ -41,6 +45,19 @@ func (f *file) record(b *model.Builder, root *process) {
 		if l.buildID != "" {
 			rec.paths[l.buildID] = cmp.Or(l.path, l.name)
 		}
+	}
+	root.dropPerCPU(b)
+	rec.eventPeriod = root.eventPeriod()
+	if rec.eventPeriod > 0 {
+		b.Warnf("the CPU use is more than the time that passed, as when samply imports cycles, so cpu is estimated as %.3g ms for each sample", rec.eventPeriod)
+	}
+	for _, p := range f.processes {
+		for _, t := range p.threads {
+			if t.functions.columns != nil {
+				t.or(&p.shared).addFunctionsTo(&rec.namesakes)
+			}
+		}
+		p.shared.addFunctionsTo(&rec.namesakes)
 	}
 	var entries []*model.Draft
 	for _, p := range f.processes {
@@ -81,7 +98,7 @@ func (rec *recording) recordThread(p *process, t *profiledThread, stacks *linked
 	if p.meta.startTime != 0 && rec.root.startTime != 0 {
 		w.offset = p.meta.startTime - rec.root.startTime
 	}
-	w.recordSamples(t.samples)
+	w.recordSamples(t.samples, t.registered)
 	w.recordAllocations(t)
 	return entry
 }
@@ -154,7 +171,7 @@ func weightTraits(weightType string) model.Traits {
 	return standard.EachRecord
 }
 
-func (w threadWriter) recordSamples(t table) {
+func (w threadWriter) recordSamples(t table, registered float64) {
 	if t.rows == 0 {
 		return
 	}
@@ -196,8 +213,13 @@ func (w threadWriter) recordSamples(t table) {
 			values = append(values, w.whole(weight*factor))
 		}
 		if hasCPU {
-			// The first value covers the time before the recording.
-			used := w.whole(cpu.at(row)*unit.factor) * int64(min(row, 1))
+			used := w.whole(cpu.at(row) * unit.factor)
+			switch {
+			case w.eventPeriod > 0:
+				used = w.whole(weight * w.eventPeriod * millisecond)
+			case row == 0 && !w.meta.countsFirstDelta(float64(used)/millisecond, times.at(0)-registered):
+				used = 0
+			}
 			values = append(values, used)
 			if used != 0 {
 				w.busy = unit.measure.Name
