@@ -49,3 +49,36 @@ func TestASavedViewFindsAFunctionByItsFormerName(t *testing.T) {
 	}
 	kit.Equal(t, "a part of a name that is no longer shown", samplesMatching(t, c, "bakery"), 0)
 }
+
+// Each view is as release 1.0.0 saved it, zoomed to and selecting a box under main that has 5 samples.
+func TestASavedViewFindsAFunctionOfAJSONFormat(t *testing.T) {
+	for name, test := range map[string]struct{ profile, function string }{
+		"one of two namesakes": {`{"shared":{"frames":[{"name":"main"},{"name":"run","file":"/a/mill.py"},{"name":"run","file":"/a/oven.py"}]},
+			"profiles":[{"unit":"none","samples":[[1],[0],[0,2]],"weights":[1,2,5]}]}`, `{"name":"run"}`},
+		"one that still has no qualifier": {`{"shared":{"frames":[{"name":"main"},{"name":"run","file":"/a/mill.py"},{"name":"run"}]},
+			"profiles":[{"unit":"none","samples":[[0,1],[0,2]],"weights":[9,5]}]}`, `{"name":"run"}`},
+		"a sampled line": {`{"nodes":[{"id":1,"hitCount":1,"callFrame":{"functionName":"main"},"children":[2,3]},
+			{"id":2,"hitCount":2,"callFrame":{"functionName":"run","url":"mill.js","lineNumber":3,"columnNumber":1}},
+			{"id":3,"hitCount":3,"callFrame":{"functionName":"run","url":"mill.js","lineNumber":4,"columnNumber":1}}]}`, `{"name":"run","qualifier":"mill.js:5:2"}`},
+		"a line of Hermes": {`{"samples":[{"sf":1},{"sf":2},{"sf":2},{"sf":2},{"sf":2},{"sf":2}],"stackFrames":{"1":{"name":"main"},
+			"2":{"name":"run(mill.js:5:2)","funcLine":"3","funcColumn":"1","parent":1}}}`, `{"name":"run(mill.js:5:2)"}`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			folder, path := t.TempDir(), `{"functions":[{"name":"main"},`+test.function+`]}`
+			kit.WriteFile(t, folder, "profile.json", []byte(test.profile))
+			saved, notes, err := view.Load(kit.WriteFile(t, folder, "old.flamebook",
+				[]byte(`{"flamebook_view":1,"sources":["profile.json"],"view":{"measure":"samples","zoom":`+path+`,"selected":`+path+`}}`)))
+			kit.Must(t, err)
+			kit.Equal(t, "notes", notes, nil)
+			c := openPaths(t, saved.Sources...)
+			lens := kit.Lens(t, c, "samples")
+			sum, err := lens.Sum(c.Entries)
+			kit.Must(t, err)
+			filter, err := flame.Compile(c, view.Frames{})
+			kit.Must(t, err)
+			kit.Equal(t, "the zoomed box", lens.Part(c.Entries[0], filter.Through(sum, saved.State.Zoom, false)).Weight, 5)
+			selected, _ := saved.State.Selected.Last()
+			kit.Equal(t, "the selection", c.Name(c.FunctionNamed(selected.Name, selected.Qualifier)), "run")
+		})
+	}
+}

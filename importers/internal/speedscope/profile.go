@@ -10,6 +10,7 @@ import (
 // profile is one element of "profiles", as it was written.
 type profile struct {
 	name, unit string
+	start, end float64
 	frames     []int32 // the stacks of the samples end to end, each from its root
 	ends       []int   // where each of those stacks ends
 	weights    []model.Amount
@@ -34,6 +35,10 @@ func readProfile(r *jsonread.Reader) *profile {
 			p.name = string(r.ID())
 		case "unit":
 			p.unit = r.String()
+		case "startValue":
+			p.start = r.Cell()
+		case "endValue":
+			p.end = r.Cell()
 		case "samples":
 			p.frames = nil
 			p.ends = jsonread.Append(r, nil, func() int {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
+	"unicode"
 
 	"flamebook/importers/internal/shared/standard"
 	"flamebook/model"
@@ -16,17 +18,23 @@ type scale struct {
 	nanos   int64 // in one unit; 0 if it is no time
 }
 
-var (
-	counts = scale{measure: standard.Samples}
-	scales = map[string]scale{
-		"none":         counts,
-		"bytes":        {measure: standard.Bytes},
-		"nanoseconds":  {standard.Wall, 1},
-		"microseconds": {standard.Wall, 1e3},
-		"milliseconds": {standard.Wall, 1e6},
-		"seconds":      {standard.Wall, 1e9},
+var counts = scale{measure: standard.Samples}
+
+// scaleOf takes any usual spelling of a time, since writers use more than the format's own.
+func scaleOf(unit string) (s scale, known bool) {
+	switch strings.ToLower(unit) {
+	case "none", "count", "samples":
+		return counts, true
+	case "bytes":
+		return scale{measure: standard.Bytes}, true
 	}
-)
+	if one, err := model.ParseQuantity("1"+unit, model.Nanoseconds); err == nil && isWord(unit) && one.Units <= 1e9 {
+		return scale{standard.Wall, one.Units}, true
+	}
+	return scale{measure: model.Measure{Name: cmp.Or(unit, "weight"), Unit: unit}}, false
+}
+
+func isWord(text string) bool { return text != "" && strings.TrimFunc(text, unicode.IsLetter) == "" }
 
 // convert turns a time into whole nanoseconds, and leaves other amounts as they are.
 func (s scale) convert(a model.Amount) (model.Amount, error) {
@@ -43,19 +51,27 @@ func (s scale) convert(a model.Amount) (model.Amount, error) {
 	return model.Whole(a.Units * (s.nanos / per)), nil
 }
 
-func (f *file) record(entry *model.Draft, p *profile) error {
-	s, known := scales[p.unit]
+// sample is a stack with its weight. One between two events has a start, if the unit is a time.
+type sample struct {
+	start  int64
+	stack  model.StackID
+	weight model.Amount
+}
+
+// record gives a profile its entry, unless the profile contradicts itself.
+func (f *file) record(name string, p *profile) error {
+	s, known := scaleOf(p.unit)
 	if !known {
-		name := cmp.Or(p.unit, "weight")
-		f.builder.Warnf("a profile's unit is missing or unknown, so its values are kept as the measure %.40q", name)
-		s = scale{measure: model.Measure{Name: name, Unit: p.unit}}
+		f.builder.Warnf("a profile's unit is missing or unknown, so its values are kept as the measure %.40q", s.measure.Name)
 	}
 	if p.rounded && s.nanos == 0 {
 		f.builder.Warnf("values were rounded to %d decimal places", model.MaxDecimals)
 	}
+	if err := f.checkIndexes(p); err != nil {
+		return err
+	}
 	if len(p.events) > 0 {
-		entry.Describe(s.measure.Name, standard.Exact)
-		return f.recordEvents(entry.Track(s.measure), p, s)
+		return f.recordEvents(name, p, s)
 	}
 	switch missing := len(p.ends) - len(p.weights); {
 	case missing == 0:
@@ -70,10 +86,21 @@ func (f *file) record(entry *model.Draft, p *profile) error {
 	case missing > 0:
 		f.builder.Warnf("%d stacks were left out because their weights are lost", missing)
 	}
-	if s != counts {
-		entry.Describe(s.measure.Name, model.Traits{Sampling: model.Periodic, Period: medianWeight(p.weights) * float64(max(1, s.nanos))})
+	return f.recordSamples(name, p, s)
+}
+
+func (f *file) checkIndexes(p *profile) error {
+	highest := int32(-1)
+	for _, index := range p.frames {
+		highest = max(highest, index)
 	}
-	return f.recordSamples(entry.Track(s.measure), p, s)
+	for _, e := range p.events {
+		highest = max(highest, e.frame)
+	}
+	if int(highest) >= len(f.frames) && !f.damaged {
+		return fmt.Errorf("there is no frame %d among the %d shared frames", highest, len(f.frames))
+	}
+	return nil
 }
 
 // medianWeight stands in for the sampling interval, which the file does not state. It is near
@@ -93,72 +120,66 @@ func medianWeight(weights []model.Amount) float64 {
 }
 
 // recordSamples gives them no times: many writers add up equal stacks, or leave out waiting.
-func (f *file) recordSamples(track *model.Recorder, p *profile, s scale) error {
-	start := 0
-	for i, end := range p.ends[:min(len(p.ends), len(p.weights))] {
-		var stack model.StackID
-		for _, index := range p.frames[start:end] {
-			frame, err := f.frame(index)
-			if err != nil {
-				return err
-			}
-			stack = f.builder.Push(stack, frame)
-		}
-		weight, err := s.convert(p.weights[i])
+func (f *file) recordSamples(name string, p *profile, s scale) (err error) {
+	weights := p.weights[:min(len(p.ends), len(p.weights))]
+	for i := range weights {
+		weights[i], err = s.convert(weights[i])
 		if err != nil {
 			return err
 		}
+	}
+	entry := f.entry(name)
+	if s != counts {
+		entry.Describe(s.measure.Name, model.Traits{Sampling: model.Periodic, Period: medianWeight(weights)})
+	}
+	track, start := entry.Track(s.measure), 0
+	for i, weight := range weights {
+		var stack model.StackID
+		for _, index := range p.frames[start:p.ends[i]] {
+			stack = f.builder.Push(stack, f.frame(index))
+		}
 		track.Add(stack, track.Units(0, weight))
-		start = end
+		start = p.ends[i]
+	}
+	if s.nanos != 0 {
+		f.checkTimes(name, weights, (p.end-p.start)*float64(s.nanos))
 	}
 	return nil
 }
 
-type openFrame struct {
-	index int32
-	stack model.StackID
+// checkTimes warns of weights that cannot be times of the profile. They may well add up to less
+// than its duration, since the rest is idle.
+func (f *file) checkTimes(name string, weights []model.Amount, duration float64) {
+	var total float64
+	for _, weight := range weights {
+		total += weight.Float()
+	}
+	if slices.ContainsFunc(weights, func(weight model.Amount) bool { return weight.Units < 0 }) {
+		f.builder.Warnf("profile %.60q has samples of negative time, which lower its total", name)
+	}
+	if duration > 0 && total > 1.1*duration {
+		human := func(nanos float64) string { return model.Whole(int64(nanos)).Human(model.Nanoseconds) }
+		f.builder.Warnf("the samples of profile %.60q add up to %s, but it says that it ran for %s", name, human(total), human(duration))
+	}
 }
 
-func (f *file) recordEvents(track *model.Recorder, p *profile, s scale) error {
+func (f *file) recordEvents(name string, p *profile, s scale) error {
+	samples, err := f.replayEvents(p, s)
+	if err != nil {
+		return err
+	}
+	entry := f.entry(name)
+	entry.Describe(s.measure.Name, standard.Exact)
+	track := entry.Track(s.measure)
 	if s.nanos != 0 {
 		track.Lasting()
 	}
-	open := []openFrame{{index: -1}}
-	var before model.Amount
-	for i, e := range p.events {
-		at, err := s.convert(e.at)
-		if err != nil {
-			return err
+	for _, sample := range samples {
+		if s.nanos != 0 {
+			track.AddAt(sample.start, sample.stack, sample.weight.Units)
+		} else {
+			track.Add(sample.stack, track.Units(0, sample.weight))
 		}
-		length, err := at.Plus(model.Amount{Units: -before.Units, Per: before.Per})
-		top := open[len(open)-1]
-		switch {
-		case err != nil:
-			return err
-		case i > 0 && length.Units < 0:
-			return fmt.Errorf("event %d is earlier than the one before it", i+1)
-		case len(open) == 1 || length.Units == 0:
-		case s.nanos != 0:
-			track.AddAt(before.Units, top.stack, length.Units)
-		default:
-			track.Add(top.stack, track.Units(0, length))
-		}
-		before = at
-		if !e.opens {
-			if e.frame != top.index {
-				return fmt.Errorf("event %d closes frame %d, which is not the innermost open one", i+1, e.frame)
-			}
-			open = open[:len(open)-1]
-			continue
-		}
-		frame, err := f.frame(e.frame)
-		if err != nil {
-			return err
-		}
-		open = append(open, openFrame{e.frame, f.builder.Push(top.stack, frame)})
-	}
-	if len(open) > 1 && !p.cutShort {
-		return fmt.Errorf("frame %d is opened and never closed", open[len(open)-1].index)
 	}
 	return nil
 }

@@ -4,14 +4,12 @@ package speedscope
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 
 	"flamebook/importers/internal/shared/jsonread"
 	"flamebook/importers/internal/shared/member"
 	"flamebook/importers/internal/shared/thread"
-	"flamebook/importers/internal/shared/v8frame"
 	"flamebook/model"
 )
 
@@ -33,12 +31,13 @@ type file struct {
 
 func read(m *member.Member, b *model.Builder) error {
 	r, f := m.JSON(), file{builder: b}
+	var shared []sharedFrame
 	for key := range r.Object() {
 		switch key {
 		case "shared":
 			for key := range r.Object() {
 				if key == "frames" {
-					f.frames = jsonread.Append(r, nil, func() model.FrameID { return readFrame(r, b) })
+					shared = jsonread.Append(r, nil, func() sharedFrame { return readFrame(r) })
 				}
 			}
 		case "profiles":
@@ -52,14 +51,22 @@ func read(m *member.Member, b *model.Builder) error {
 	if err := m.Salvage(b, r.Err(), slices.ContainsFunc(f.profiles, (*profile).hasStacks)); err != nil {
 		return err
 	}
+	f.frames = internFrames(b, shared)
+	var faults []error
 	for i, p := range f.profiles {
 		if p.cutShort && !p.hasStacks() {
 			continue
 		}
 		name := cmp.Or(p.name, strconv.Itoa(i+1))
-		if err := f.record(f.entry(name), p); err != nil {
-			return fmt.Errorf("profile %.60q: %w", name, err)
+		if err := f.record(name, p); err != nil {
+			faults = append(faults, fmt.Errorf("profile %.60q: %w", name, err))
 		}
+	}
+	if len(faults) > 0 && b.Entries() == 0 {
+		return faults[0]
+	}
+	for _, fault := range faults {
+		b.Partialf("left out %v", fault)
 	}
 	return nil
 }
@@ -72,40 +79,4 @@ func (f *file) entry(name string) *model.Draft {
 	entry := f.builder.Entry("")
 	entry.Set(model.ThreadColumn, model.TextValue(f.profiles[0].name))
 	return entry
-}
-
-var script = regexp.MustCompile(`^(node|https?):|\.[cm]?[jt]sx?$`)
-
-// readFrame takes a line for that of the definition only in JavaScript. Other writers
-// have a frame for each line that was sampled, and those must merge.
-func readFrame(r *jsonread.Reader, b *model.Builder) model.FrameID {
-	var f v8frame.Function
-	for key := range r.Object() {
-		switch key {
-		case "name":
-			f.Name = string(r.ID())
-		case "file":
-			f.URL = r.String()
-		case "line":
-			f.Line = r.Int()
-		case "col":
-			f.Column = r.Int()
-		}
-	}
-	if script.MatchString(f.URL) {
-		return f.Frame(b)
-	}
-	symbol := b.Symbol(model.Symbol{Name: b.Text(f.Name), File: b.Text(f.URL)})
-	return b.Frame(model.Frame{Symbol: symbol, Line: max(f.Line, 0), Column: max(f.Column, 0)})
-}
-
-// frame returns the frame at an index. Where the list of frames was lost, a number stands in.
-func (f *file) frame(index int32) (model.FrameID, error) {
-	switch {
-	case int(index) < len(f.frames):
-		return f.frames[index], nil
-	case f.damaged:
-		return f.builder.Named(f.builder.Text(fmt.Sprintf("[frame %d]", index))), nil
-	}
-	return 0, fmt.Errorf("there is no frame %d among the %d shared frames", index, len(f.frames))
 }

@@ -81,17 +81,77 @@ func TestWindowCutsEvents(t *testing.T) {
 	kit.Equal(t, "stacks", kit.Stacks(t, lens, c.Entries[1]), stacks{"main;crème": 1e6, "main": 1e6, "crème": 0.25e6})
 }
 
-func TestOnlyJavaScriptIsQualified(t *testing.T) {
-	c := formattest.Bytes(t, Format, "input", []byte(`{"shared":{"frames":[{"name":"f","file":"a.py","line":1},
-		{"name":"f","file":"a.js","line":2,"col":3}]},"profiles":[{"unit":"none","samples":[[0],[1]],"weights":[1,1]}]}`))
-	sum, err := kit.Lens(t, c, "samples").Sum(c.Entries)
-	kit.Must(t, err)
-	var qualifiers []string
-	for _, stack := range sum.Stacks {
-		_, frame := c.Stack(stack)
-		qualifiers = append(qualifiers, c.Function(c.FunctionOf(frame)).Qualifier)
+func TestFunctionsOfOneName(t *testing.T) {
+	for frames, want := range map[string][]string{
+		`"/a/mill.py","line":1|"/a/mill.py","line":8`:           {"mill.py 1", "mill.py 8"},
+		`"/a/mill.py","line":1|"/a/oven.py","line":1`:           {"mill.py 1", "oven.py 1"},
+		`"/a/mill/run.rb"|"/a/oven/run.rb"`:                     {"mill/run.rb 0", "oven/run.rb 0"},
+		`"/a/mill.go","line":1|"/a/mill.go","line":2`:           {" 1", " 2"},
+		`"/a/mill.c","line":1|"/a/oven.c","line":2`:             {"mill.c 1", "oven.c 2"},
+		`"mill.js","line":2,"col":3|"mill.js","line":4,"col":3`: {"mill.js:2:3 0", "mill.js:4:3 0"},
+		`"mill.js","line":2|"mill.js","line":4`:                 {"mill.js 2", "mill.js 4"},
+	} {
+		first, second, _ := strings.Cut(frames, "|")
+		c := formattest.Bytes(t, Format, "input", fmt.Appendf(nil, `{"shared":{"frames":[{"name":"f","file":%s},{"name":"f","file":%s}]},
+			"profiles":[{"unit":"none","samples":[[0],[1]],"weights":[1,1]}]}`, first, second))
+		kit.Equal(t, frames, formattest.LeafPlaces(t, kit.Lens(t, c, "samples")), want)
 	}
-	kit.Equal(t, "qualifiers", qualifiers, []string{"", "a.js:2:3"})
+}
+
+// fileOf returns a file with the frames a to d.
+func fileOf(profiles ...string) []byte {
+	return []byte(`{"shared":{"frames":[{"name":"a"},{"name":"b"},{"name":"c"},{"name":"d"}]},"profiles":[` + strings.Join(profiles, ",") + "]}")
+}
+
+// evented writes events that are given as "Oa0 Ca5", in microseconds.
+func evented(events string) string {
+	var objects []string
+	for _, e := range strings.Fields(events) {
+		objects = append(objects, fmt.Sprintf(`{"type":"%c","frame":%d,"at":%s}`, e[0], e[1]-'a', e[2:]))
+	}
+	return `{"unit":"microseconds","events":[` + strings.Join(objects, ",") + "]}"
+}
+
+func TestEventsOfOneInstantInAnyOrder(t *testing.T) {
+	for events, want := range map[string]stacks{
+		"Oa0 Ob2 Ca5 Cb5":                         {"a": 2e3, "a;b": 3e3},
+		"Oa0 Ob0 Od0 Oc4 Od4 Cd4 Cb4 Cc9 Ca9 Cd9": {"a;b;d": 4e3, "a;c;d": 5e3},
+		"Oa0 Cb3 Ob3 Ca7":                         {"a": 7e3},
+		"Oa0 Ob0 Cb3 Ob3 Oc3 Cc3 Cb6 Ca6":         {"a;b": 6e3},
+		"Oa0 Ob2 Ca5 Cb5.002 Oc5.002 Cc9":         {"a": 2e3, "a;b": 3e3, "c": 4e3},
+		"Oa0 Ob2 Cb5 Ca4.999":                     {"a": 2e3, "a;b": 3e3},
+	} {
+		c := formattest.Bytes(t, Format, "input", fileOf(evented(events)))
+		kit.Equal(t, events, kit.Stacks(t, kit.Lens(t, c, "wall"), c.Entries...), want)
+		kit.Equal(t, "warnings", c.Warnings, nil)
+	}
+}
+
+func TestAFaultyProfileCostsNoOther(t *testing.T) {
+	c := formattest.Bytes(t, Format, "input", fileOf(evented("Oa0 Ob2 Ca5 Cb9"), evented("Oc0 Cc4"), `{"unit":"ms","samples":[[7]],"weights":[1]}`))
+	kit.Equal(t, "stacks", kit.Stacks(t, kit.Lens(t, c, "wall"), c.Entries...), stacks{"c": 4e3})
+	kit.Equal(t, "entries", len(c.Entries), 1)
+	kit.Equal(t, "partial", c.Entries[0].Partial, true)
+	formattest.Mentions(t, formattest.Warnings(c), `left out profile "1": from event 3 on`)
+	formattest.Mentions(t, formattest.Warnings(c), `left out profile "3": there is no frame 7`)
+}
+
+func TestSpellingsOfTimes(t *testing.T) {
+	for unit, nanos := range map[string]float64{"µs": 1e3, "us": 1e3, "ms": 1e6, "Milliseconds": 1e6, "ns": 1, "s": 1e9} {
+		c := formattest.Bytes(t, Format, "input", fileOf(`{"unit":"`+unit+`","samples":[[0]],"weights":[3]}`))
+		kit.Equal(t, unit, kit.Stacks(t, kit.Lens(t, c, "wall"), c.Entries...), stacks{"a": 3 * nanos})
+		kit.Equal(t, "warnings", c.Warnings, nil)
+	}
+}
+
+func TestWeightsAreHeldToTheProfilesStartAndEnd(t *testing.T) {
+	for weights, want := range map[string]string{
+		"3,7": "", "1,1": "", "3,-1": `profile "1" has samples of negative time, which lower its total`,
+		"3000,7000": `the samples of profile "1" add up to 10.0 s, but it says that it ran for 10.0 ms`,
+	} {
+		c := formattest.Bytes(t, Format, "input", fileOf(`{"unit":"ms","startValue":5,"endValue":15,"samples":[[0],[1]],"weights":[`+weights+`]}`))
+		kit.Equal(t, weights, formattest.Warnings(c), want)
+	}
 }
 
 func TestCutBeforeTheFrames(t *testing.T) {
@@ -106,7 +166,7 @@ func TestRefusals(t *testing.T) {
 		`"samples":[[1]],"weights":[1]`:                      "there is no frame 1 among the 1 shared frames",
 		`"samples":[[0]],"weights":[1e10]`:                   model.ErrOverflow.Error(),
 		`"events":[{"type":"O","at":2},{"type":"C","at":1}]`: "event 2 is earlier than the one before it",
-		`"events":[{"type":"C"}]`:                            "event 1 closes frame 0, which is not the innermost open one",
+		`"events":[{"type":"C"}]`:                            "from event 1 on, a frame closes that is not the innermost open one",
 		`"events":[{"type":"O"}]`:                            "frame 0 is opened and never closed",
 	} {
 		text := `{"shared":{"frames":[{"name":"a"}]},"profiles":[{"name":"p","unit":"seconds",` + profile + `}]}`

@@ -2,11 +2,14 @@ package traceevent
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
+	"strconv"
 
 	"flamebook/importers/internal/shared/jsonread"
 	"flamebook/importers/internal/shared/linked"
 	"flamebook/importers/internal/shared/standard"
+	"flamebook/importers/internal/shared/v8frame"
 	"flamebook/model"
 )
 
@@ -46,19 +49,45 @@ func (t *stackTable) row(id []byte) int {
 
 func (t *stackTable) read(r *jsonread.Reader, b *model.Builder) {
 	for id := range r.Object() {
-		caller, name := linked.None, model.TextID(0)
+		caller, frame := linked.None, tableFrame{}
 		for key := range r.Object() {
 			switch key {
 			case "name":
-				name = b.Bytes(r.Bytes())
+				frame.name = r.String()
+			case "funcLine":
+				frame.startLine = r.Scaled(0)
+			case "funcColumn":
+				frame.startColumn = r.Scaled(0)
 			case "parent":
 				caller = t.row(r.ID())
 			}
 		}
 		if row := t.row([]byte(id)); row != linked.None && r.Err() == nil {
-			t.rows[row] = tableRow{caller, b.Named(name)}
+			t.rows[row] = tableRow{caller, frame.intern(b)}
 		}
 	}
+}
+
+// tableFrame is an element of stackFrames. Hermes says where its function begins.
+type tableFrame struct {
+	name                   string
+	startLine, startColumn int64
+}
+
+// hermesName is like "price(http://host/shop.js:12:5)", with the line and column that were sampled.
+var hermesName = regexp.MustCompile(`^([^(]*)\((.*):(\d{1,9}):(\d{1,9})\)$`)
+
+func (f tableFrame) intern(b *model.Builder) model.FrameID {
+	match := hermesName.FindStringSubmatch(f.name)
+	if match == nil || f.startLine == 0 {
+		return b.Named(b.Text(f.name))
+	}
+	frame := model.Frame{Symbol: v8frame.Function{Name: match[1], URL: match[2], Line: f.startLine, Column: f.startColumn}.Symbol(b)}
+	frame.Line, _ = strconv.ParseInt(match[3], 10, 64) // each has at most nine digits
+	frame.Column, _ = strconv.ParseInt(match[4], 10, 64)
+	id := b.Frame(frame)
+	b.Renamed(f.name, "", id)
+	return id
 }
 
 func (t *stackTable) stacks(b *model.Builder) *linked.Stacks {

@@ -202,3 +202,10 @@ func TestClangsHeadersAreSpans(t *testing.T) {
 	kit.Equal(t, "stacks", stacksOf(t, c, "span"), stacks{"Frontend": 4e3, "Frontend;Source": 3e3, "Frontend;Source;Source": 3e3})
 	kit.Equal(t, "warnings", c.Warnings, nil)
 }
+
+func TestHermesFunctionsAreOneAcrossSampledLines(t *testing.T) {
+	c := formattest.Bytes(t, Format, "input", []byte(`{"samples":[{"ts":"1","sf":1},{"ts":"2","sf":2}],"stackFrames":{
+		"1":{"name":"sift(mill.js:12:5)","funcLine":"10","funcColumn":"3"},"2":{"name":"sift(mill.js:14:1)","funcLine":"10","funcColumn":"3"}}}`))
+	kit.Equal(t, "stacks", stacksOf(t, c, "samples"), stacks{"sift": 2})
+	kit.Equal(t, "places", formattest.LeafPlaces(t, kit.Lens(t, c, "samples")), []string{"mill.js:10:3 12", "mill.js:10:3 14"})
+}

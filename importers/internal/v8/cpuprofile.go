@@ -17,6 +17,7 @@ func readCPUProfile(m *member.Member, b *model.Builder) error {
 	if err := m.Salvage(b, r.Err(), p.Len() > 1); err != nil {
 		return err
 	}
+	p.MergeSampledLines()
 	entry := fileEntry(m, b)
 	if p.Duration() > 0 {
 		entry.Set(model.DurationColumn, model.NumberValue(model.Whole(p.Duration()), model.Nanoseconds))

@@ -108,7 +108,7 @@ func TestHeapProfileSamples(t *testing.T) {
 			_, frame := c.Stack(stack)
 			function := c.Function(c.FunctionOf(frame))
 			if function.Name == v8frame.Anonymous { // speedscope adds the file, and the line from 0
-				function.Name = fmt.Sprintf("(anonymous %s:%d)", model.BaseName(function.File), c.Frame(frame).Line-1)
+				function.Name = fmt.Sprintf("(anonymous %s:%d)", model.BaseName(function.File), c.Symbol(c.Frame(frame).Symbol).StartLine-1)
 			}
 			leaves[function.Name] += float64(sum.Values[i])
 		}

@@ -133,3 +133,54 @@ func TestGeneratedProfile(t *testing.T) {
 	kit.Equal(t, "warnings", c.Warnings, nil)
 	formattest.Near(t, "size", float64(file.Len()), 315_000, 15_000)
 }
+
+// siblingsAt returns a profile in which main calls one name at each of some lines, for one sample each.
+func siblingsAt(name, more string, lines ...int) []byte {
+	nodes, samples := `{"id":1,"callFrame":{"functionName":"main"}}`, []string{}
+	for i, line := range lines {
+		nodes += fmt.Sprintf(`,{"id":%d,"parent":1,"callFrame":{"functionName":%q,"url":"mill.js","lineNumber":%d,"columnNumber":%d}%s}`, i+2, name, line-1, i, more)
+		samples = append(samples, fmt.Sprint(i+2))
+	}
+	return fmt.Appendf(nil, `{"nodes":[%s],"samples":[%s]}`, nodes, strings.Join(samples, ","))
+}
+
+func TestLinesOfDefinitionsAndOfSamples(t *testing.T) {
+	const ticks = `,"positionTicks":[{"line":90,"ticks":1}]`
+	for name, test := range map[string]struct {
+		text []byte
+		want []string // each sample's qualifier and line
+	}{
+		"V8's neighbours": {siblingsAt("get", ticks, 3, 4), []string{"mill.js:3:1 0", "mill.js:4:2 0"}},
+		"far apart":       {siblingsAt("get", "", 3, 60), []string{"mill.js:3:1 0", "mill.js:60:2 0"}},
+		"minified":        {siblingsAt("e", "", 1, 1, 1), []string{"mill.js:1:1 0", "mill.js:1:2 0", "mill.js:1:3 0"}},
+		"anonymous":       {siblingsAt("", "", 3, 4), []string{"mill.js:3:1 0", "mill.js:4:2 0"}},
+		"sampled, close":  {siblingsAt("get", "", 3, 7), []string{"mill.js 3", "mill.js 7"}},
+		"sampled, many":   {siblingsAt("get", "", 3, 40, 80), []string{"mill.js 3", "mill.js 40", "mill.js 80"}},
+	} {
+		c := formattest.Bytes(t, CPUProfile, "input", test.text)
+		kit.Equal(t, name, formattest.LeafPlaces(t, kit.Lens(t, c, "samples")), test.want)
+	}
+}
+
+func TestTimesAreHeldToTheProfilesStartAndEnd(t *testing.T) {
+	const text = `{"nodes":[{"id":1,"callFrame":{"functionName":"a"}}],"startTime":100,"endTime":%d,"samples":[1,1,1],"timeDeltas":[10,30,%s]}`
+	for name, test := range map[string]struct {
+		end     int64
+		delta   string
+		micros  float64 // from the first sample to the last
+		warning string
+	}{
+		"a step back":             {150, "-10", 30, ""},
+		"unsigned in 32 bits":     {150, "4294967286", 30, ""},
+		"unsigned in 64 bits":     {150, "18446744073709551606", 30, ""},
+		"unsigned, without end":   {0, "4294967286", 30, ""},
+		"a real pause of an hour": {3600_000_150, "3600000000", 3600_000_030, ""},
+		"past the end":            {150, "970", 1000, "the samples cover 1.00 ms, but the profile says that it ran for 50.0 µs"},
+		"far short of the end":    {50_100, "10", 40, "the samples cover 40.0 µs, but the profile says that it ran for 50.0 ms"},
+	} {
+		c := formattest.Bytes(t, CPUProfile, "input", fmt.Appendf(nil, text, test.end, test.delta))
+		kit.Equal(t, name, stacksOf(t, c, "wall"), stacks{"a": test.micros * 1.5e3}) // the last of three lasts the mean gap
+		kit.Equal(t, name, formattest.Warnings(c), test.warning)
+		kit.Equal(t, "partial", c.Entries[0].Partial, false)
+	}
+}

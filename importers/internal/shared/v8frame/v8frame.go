@@ -4,6 +4,7 @@ package v8frame
 import (
 	"cmp"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -57,7 +58,37 @@ func (f Function) Symbol(b *model.Builder) model.SymbolID {
 	})
 }
 
-// Frame interns the function as a frame that stands at its definition.
+// Frame interns the function as a frame without a line: where it is defined is not where it spent anything.
 func (f Function) Frame(b *model.Builder) model.FrameID {
-	return b.Frame(model.Frame{Symbol: f.Symbol(b), Line: max(f.Line, 0), Column: max(f.Column, 0)})
+	return b.Frame(model.Frame{Symbol: f.Symbol(b)})
+}
+
+// SampledFrame is Frame for a source whose Line and Column were sampled, and are not those of the definition.
+func (f Function) SampledFrame(b *model.Builder) model.FrameID {
+	symbol := Function{Name: f.Name, URL: f.URL}.Symbol(b)
+	frame := b.Frame(model.Frame{Symbol: symbol, Line: max(f.Line, 0), Column: max(f.Column, 0)})
+	b.Renamed(f.Name, f.qualifier(), frame)
+	return frame
+}
+
+// IsNamed reports whether anything but its line tells the function from the others in its script.
+func (f Function) IsNamed() bool {
+	return f.Name != "" && !strings.HasPrefix(f.Name, "(") && f.URL != "" && f.Line > 0
+}
+
+// Lines are the distinct lines that a source gives for one name in one script.
+type Lines []int64
+
+// With adds a line.
+func (l Lines) With(line int64) Lines {
+	if slices.Contains(l, line) {
+		return l
+	}
+	return append(l, line)
+}
+
+// AreSampled reports whether the lines are too many or too close to be definitions.
+func (l Lines) AreSampled() bool {
+	const shortFunction = 10
+	return len(l) > 2 || len(l) == 2 && slices.Max(l)-slices.Min(l) <= shortFunction
 }

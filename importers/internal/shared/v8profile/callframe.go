@@ -32,13 +32,20 @@ type Frames struct {
 	builder *model.Builder
 	texts   []string
 	textAt  map[string]text
-	frames  map[callFrame]model.FrameID
 	aliases map[int64]nodeID
+
+	functions       map[callFrame]function
+	callFrames      []callFrame
+	frames          []model.FrameID // by function
+	linesAreSampled bool
 }
 
 // NewFrames returns the table for all profiles of one member.
 func NewFrames(b *model.Builder) *Frames {
-	t := &Frames{builder: b, textAt: map[string]text{}, frames: map[callFrame]model.FrameID{}, aliases: map[int64]nodeID{}}
+	t := &Frames{
+		builder: b, textAt: map[string]text{}, aliases: map[int64]nodeID{},
+		functions: map[callFrame]function{}, callFrames: make([]callFrame, 1), frames: make([]model.FrameID, 1),
+	}
 	for _, name := range pseudoNames {
 		t.text([]byte(name))
 	}
@@ -93,11 +100,31 @@ func (t *Frames) read(r *jsonread.Reader) (f callFrame) {
 	return f
 }
 
-func (t *Frames) frame(f callFrame) model.FrameID {
-	id, known := t.frames[f]
+// function is a position in Frames.callFrames. The first is nothing.
+type function uint32
+
+func (t *Frames) add(f callFrame) function {
+	at, known := t.functions[f]
 	if !known {
-		id = v8frame.Function{Name: t.texts[f.name], URL: t.texts[f.url], Line: f.line, Column: f.column}.Frame(t.builder)
-		t.frames[f] = id
+		at = function(len(t.callFrames))
+		t.functions[f], t.callFrames, t.frames = at, append(t.callFrames, f), append(t.frames, 0)
 	}
-	return id
+	return at
+}
+
+func (t *Frames) spelled(f callFrame) v8frame.Function {
+	return v8frame.Function{Name: t.texts[f.name], URL: t.texts[f.url], Line: f.line, Column: f.column}
+}
+
+// frame interns a function when a stack first needs it, by when it is known what its line means.
+func (t *Frames) frame(at function) model.FrameID {
+	if t.frames[at] != 0 || at == 0 {
+		return t.frames[at]
+	}
+	if f := t.spelled(t.callFrames[at]); t.linesAreSampled && f.IsNamed() {
+		t.frames[at] = f.SampledFrame(t.builder)
+	} else {
+		t.frames[at] = f.Frame(t.builder)
+	}
+	return t.frames[at]
 }

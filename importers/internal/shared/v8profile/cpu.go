@@ -14,11 +14,11 @@ const microseconds = 3
 // CPU is one run of the profiler on one thread, or a chunk of it. Times are nanoseconds.
 type CPU struct {
 	Tree
-	start, end int64
-	samples    []nodeID // the id of each sample's node
-	deltas     []int64  // the gap before each sample
-	times      []int64  // what the old form has in place of deltas
-	cutShort   bool
+	start, end          int64
+	samples             []nodeID // the id of each sample's node
+	deltas              []int64  // the gap before each sample
+	times               []int64  // what the old form has in place of deltas
+	cutShort, isOldForm bool
 }
 
 // NewCPU returns an empty profile that begins at a time, unless what it reads says otherwise.
@@ -43,7 +43,7 @@ func (p *CPU) Read(r *jsonread.Reader) {
 			p.readList(r)
 		case "head":
 			p.ReadNested(r)
-			unit = 1e9 // the old form gives its start and end in seconds
+			p.isOldForm, unit = true, 1e9 // the old form gives its start and end in seconds
 		case "startTime":
 			start = r.Float()
 		case "endTime":
@@ -62,10 +62,6 @@ func (p *CPU) Read(r *jsonread.Reader) {
 
 // ReadDeltas reads the list timeDeltas, which a trace has beside the profile.
 func (p *CPU) ReadDeltas(r *jsonread.Reader) { p.deltas = readTimes(r, len(p.samples)) }
-
-func readTimes(r *jsonread.Reader, room int) []int64 {
-	return jsonread.AppendNumbers(r, make([]int64, 0, room), 1e3, func() int64 { return r.Scaled(microseconds) })
-}
 
 // nanoseconds scales the whole part alone, which a float of that size could not hold exactly.
 func nanoseconds(time, unit float64) int64 {

@@ -10,11 +10,11 @@ import (
 
 // node is a function under one chain of callers.
 type node struct {
-	self   int64 // hits, or bytes in a heap profile
-	parent int   // a position in the tree
-	id     nodeID
-	frame  model.FrameID
-	name   text
+	self     int64 // hits, or bytes in a heap profile
+	parent   int   // a position in the tree
+	id       nodeID
+	function function
+	name     text
 }
 
 // Tree is the nodes of a profile, be they listed with ids or nested.
@@ -24,6 +24,8 @@ type Tree struct {
 	calls  []call // the links of listed nodes, which wait until all ids are known
 	dense  []int32
 	sparse map[nodeID]int32
+
+	hasPositionTicks bool
 }
 
 // NewTree returns a tree without nodes.
@@ -63,6 +65,8 @@ func (t *Tree) readList(r *jsonread.Reader) {
 				function = t.frames.read(r)
 			case "hitCount":
 				n.self = r.Int()
+			case "positionTicks":
+				t.hasPositionTicks = true
 			case "parent":
 				hasParent, parent = r.Peek() != jsonread.Null, t.frames.readID(r)
 			case "children":
@@ -81,7 +85,7 @@ func (t *Tree) readList(r *jsonread.Reader) {
 		if hasParent {
 			t.calls = append(jsonread.Grow(t.calls), call{parent, n.id})
 		}
-		n.name, n.frame = function.name, t.frames.frame(function)
+		n.name, n.function = function.name, t.frames.add(function)
 		t.nodes = append(jsonread.Grow(t.nodes), n)
 	}
 }
@@ -111,7 +115,7 @@ func (t *Tree) ReadNested(r *jsonread.Reader) {
 		} else if key, ok := r.NextKey(); ok {
 			t.readNestedField(r, key, top)
 		} else {
-			t.nodes[top.at].name, t.nodes[top.at].frame = top.function.name, t.frames.frame(top.function)
+			t.nodes[top.at].name, t.nodes[top.at].function = top.function.name, t.frames.add(top.function)
 			path = path[:len(path)-1]
 		}
 	}
@@ -135,8 +139,8 @@ func (t *Tree) readNestedField(r *jsonread.Reader, key string, open *openNode) {
 	}
 }
 
-// link makes find work, gives each listed node its parent, and returns the stacks by position.
-func (t *Tree) link() *linked.Stacks {
+// findParents makes find work, and gives each listed node its parent.
+func (t *Tree) findParents() {
 	t.dense, t.sparse = make([]int32, 2*len(t.nodes)+1), map[nodeID]int32{}
 	for at, n := range t.nodes {
 		if uint64(n.id) < uint64(len(t.dense)) {
@@ -150,12 +154,17 @@ func (t *Tree) link() *linked.Stacks {
 			t.nodes[child].parent = t.find(c.parent)
 		}
 	}
+}
+
+// link returns the stacks by position.
+func (t *Tree) link() *linked.Stacks {
+	t.findParents()
 	return linked.New(t.frames.builder, len(t.nodes), func(at int) (int, model.FrameID) {
 		n := &t.nodes[at]
 		if n.name == rootName && n.parent == linked.None {
 			return linked.None, 0
 		}
-		return n.parent, n.frame
+		return n.parent, t.frames.frame(n.function)
 	})
 }
 

@@ -18,12 +18,7 @@ func (p *CPU) Record(entry *model.Draft, labels model.LabelsID) (from, until int
 		p.samples[i] = nodeID(p.find(id))
 	}
 	if len(p.deltas) > 0 {
-		now := p.start
-		for i, delta := range p.deltas {
-			now += delta
-			p.deltas[i] = now
-		}
-		p.times = p.deltas
+		p.sumDeltas()
 	}
 	if len(p.samples) == 0 {
 		w.recordHits()
@@ -109,6 +104,7 @@ func (w weigher) recordSamples() (from, until int64) {
 	samples, times := w.samples[:count], w.times[:count]
 	byTime{samples, times}.sort()
 	last := times[count-1]
+	w.checkDuration(times[0], last, count)
 	switch {
 	case len(w.times) > count:
 		until = max(last, w.times[count])
