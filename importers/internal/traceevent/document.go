@@ -97,7 +97,7 @@ func (t *trace) readList(in jsonread.Input) error {
 		switch {
 		case closed:
 			return nil
-		case err != nil && n == len(text):
+		case errors.Is(err, jsonread.ErrCutShort) && n == len(text):
 			return openList{err}
 		case err != nil:
 			return err

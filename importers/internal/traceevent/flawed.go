@@ -60,6 +60,9 @@ func flawedLength(text []byte) int {
 			return cmp.Or(bestEnd, lastStart)
 		}
 	}
+	if endsOpenList := bestBraces == 0 && len(bytes.TrimLeft(text[bestEnd:], space+",")) == 0; endsOpenList {
+		return bestEnd
+	}
 	return 0
 }
 
@@ -78,13 +81,15 @@ func followsEvent(text []byte) bool {
 }
 
 // flawedFields visits the keys of an object that is not valid JSON, with their values as they
-// were written. Of two keys that are the same, the second is part of a value.
+// were written. Where one of the format's keys comes twice, the second is part of a value.
 func flawedFields(object []byte) iter.Seq2[string, []byte] {
 	return func(yield func(string, []byte) bool) {
 		rest := bytes.TrimSuffix(bytes.TrimPrefix(bytes.TrimRight(object, space+","), []byte("{")), []byte("}"))
 		var seen []string
 		for _, key, rest := cutValue(rest, nil); key != ""; {
-			seen = append(seen, key)
+			if slices.Contains(eventKeys, key) {
+				seen = append(seen, key)
+			}
 			value, nextKey, after := cutValue(rest, seen)
 			if !yield(key, value) {
 				return

@@ -133,10 +133,18 @@ func TestFlawsAcrossWindows(t *testing.T) {
 	kit.Equal(t, "stacks", stacksOf(t, c, "span"), stacks{"step": events * 1e3})
 	kit.Equal(t, "partial", c.Entries[0].Partial, false)
 
-	m = formattest.Member("input", text)
-	m.Limits.Buffer = window
-	_, err = formattest.Read(Format, m)
-	kit.Equal(t, "past the limit", errors.As(err, new(*limit.Error)), true)
+	for _, form := range [][]byte{text, text[len(`{"traceEvents":`) : len(text)-1]} {
+		m = formattest.Member("input", form)
+		m.Limits.Buffer = window
+		_, err = formattest.Read(Format, m)
+		kit.Equal(t, "past the limit", errors.As(err, new(*limit.Error)), true)
+	}
+}
+
+func TestAnOpenListMayEndInAFlawedEvent(t *testing.T) {
+	c := formattest.Bytes(t, Format, "input", []byte("["+fmt.Sprintf(layouts[0], `say "hi"`, 0, 4, "")+",\n"))
+	kit.Equal(t, "stacks", stacksOf(t, c, "span"), stacks{`say "hi"`: 4e3})
+	kit.Equal(t, "partial", c.Entries[0].Partial, false)
 }
 
 func TestAFlawedTraceThatIsCutIsPartial(t *testing.T) {
