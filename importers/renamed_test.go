@@ -55,7 +55,7 @@ func TestASavedViewFindsAFunctionOfAJSONFormat(t *testing.T) {
 	for name, test := range map[string]struct{ profile, function string }{
 		"one of two namesakes": {`{"shared":{"frames":[{"name":"main"},{"name":"run","file":"/a/mill.py"},{"name":"run","file":"/a/oven.py"}]},
 			"profiles":[{"unit":"none","samples":[[1],[0],[0,2]],"weights":[1,2,5]}]}`, `{"name":"run"}`},
-		"one that still has no qualifier": {`{"shared":{"frames":[{"name":"main"},{"name":"run","file":"/a/mill.py"},{"name":"run"}]},
+		"one that still has no qualifier": {`{"shared":{"frames":[{"name":"main"},{"name":"run","file":"/a/mill.py"},{"name":"run"},{"name":"run","file":"/a/oven.py"}]},
 			"profiles":[{"unit":"none","samples":[[0,1],[0,2]],"weights":[9,5]}]}`, `{"name":"run"}`},
 		"a sampled line": {`{"nodes":[{"id":1,"hitCount":1,"callFrame":{"functionName":"main"},"children":[2,3]},
 			{"id":2,"hitCount":2,"callFrame":{"functionName":"run","url":"mill.js","lineNumber":3,"columnNumber":1}},

@@ -83,7 +83,7 @@ func TestWindowCutsEvents(t *testing.T) {
 
 func TestFunctionsOfOneName(t *testing.T) {
 	for frames, want := range map[string][]string{
-		`"/a/mill.py","line":1|"/a/mill.py","line":8`:           {"mill.py 1", "mill.py 8"},
+		`"/a/mill.py","line":1|"/a/mill.py","line":8`:           {" 1", " 8"},
 		`"/a/mill.py","line":1|"/a/oven.py","line":1`:           {"mill.py 1", "oven.py 1"},
 		`"/a/mill/run.rb"|"/a/oven/run.rb"`:                     {"mill/run.rb 0", "oven/run.rb 0"},
 		`"/a/mill.go","line":1|"/a/mill.go","line":2`:           {" 1", " 2"},

@@ -46,8 +46,11 @@ func (x *Index) Symbol(b *model.Builder, name, file string, startLine int64) mod
 
 // qualifier returns the shortest end of the file's path that no other file with that name has.
 // It is empty for a name that one file defines, so that the function merges with that of a format
-// without qualifiers, unless the file HasBareNames.
+// without qualifiers.
 func (x *Index) qualifier(name, file string) string {
+	if x.files[function{name, ""}] <= 1 {
+		return ""
+	}
 	file = normal(file)
 	candidates := ends(file)
 	for _, end := range candidates[min(leastParts(file), len(candidates)-1):] {
@@ -63,13 +66,9 @@ func HasBareNames(file string) bool {
 	return slices.Contains([]string{".py", ".pyx", ".rb", ".lua", ".jl", ".R"}, path.Ext(file))
 }
 
-// leastParts is how much of a path is always in the qualifier. Without that, a function would
-// have one only in the profiles that happen to hold its namesake too.
+// leastParts is how much of a path it takes to name a module.
 func leastParts(file string) int {
-	switch base := path.Base(file); {
-	case !HasBareNames(base):
-		return 0
-	case base == "__init__.py", base == "__main__.py", base == "init.lua":
+	if slices.Contains([]string{"__init__.py", "__main__.py", "init.lua"}, path.Base(file)) {
 		return 2
 	}
 	return 1

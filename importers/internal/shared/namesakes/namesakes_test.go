@@ -8,7 +8,7 @@ import (
 
 func TestQualifier(t *testing.T) {
 	want := map[function]string{
-		{"total", "/home/a/shop/cart.py"}:                    "cart.py",
+		{"total", "/home/a/shop/cart.py"}:                    "",
 		{"save", "/home/a/shop/cart/models.py"}:              "cart/models.py",
 		{"save", `C:\shop\user\models.py`}:                   "user/models.py",
 		{"<module>", "/home/a/shop/cart/__init__.py"}:        "cart/__init__.py",
