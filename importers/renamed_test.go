@@ -35,6 +35,16 @@ func TestAScriptsFunctionIsOneInPerfAndV8(t *testing.T) {
 	}
 }
 
+func TestAJavaMethodIsOneInPerfAndJFR(t *testing.T) {
+	const agentName = "Ljava/lang/Object;::wait"
+	perf := file("perf", "java 7 1.000001:          1 cycles: \n\t1010 "+agentName+"+0x1 (/tmp/perf-7.map)\n\n")
+	c := openPaths(t, folderOf(t, "in", perf, kit.File{Name: "jfr", Data: fixture(t, "jfr/bakery.jfr.gz")}))
+	inWait := c.StacksWith(c.FramesOf(c.FunctionNamed("java.lang.Object.wait", "")), nil)
+	kit.Equal(t, "in JFR", kit.Lens(t, c, "monitor_wait").Part(c.Entries[0], inWait).Weight, 37250371)
+	kit.Equal(t, "in perf", kit.Lens(t, c, "cycles").Part(c.Entries[len(c.Entries)-1], inWait).Weight, 1)
+	kit.Equal(t, "by its former name", c.Name(c.FunctionNamed(agentName, "")), "java.lang.Object.wait")
+}
+
 func TestASavedViewFindsAFunctionByItsFormerName(t *testing.T) {
 	c := openBytes(t, []byte(tiers))
 	sum, err := kit.Lens(t, c, "samples").Sum(c.Entries)

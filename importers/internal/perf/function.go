@@ -1,6 +1,7 @@
 package perf
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -57,8 +58,9 @@ var (
 	scriptStart = regexp.MustCompile(` (?:/|[A-Za-z]:\\|[a-z-]+://|node:)`)
 	// hotSpotName is like "double shop.Cart.total(int)", which all tiers share.
 	hotSpotName = regexp.MustCompile(`^[^ (]+ ([^ (:]+)\.([^ .(:]+)\([^()]*\)$`)
-	// agentName is perf-map-agent's, like "Lshop/Cart;::total".
-	agentName = regexp.MustCompile(`^([^ ;:]+)(;?::.+)$`)
+	// agentName is a JVMTI agent's, like "Lshop/Cart;::total" or, from perf-map-agent with
+	// dottedclass, "shop.Cart::total". A descriptor, a source position and a mark of inlining may follow.
+	agentName = regexp.MustCompile(`^(?:L([^ ;:]+);(?:::|\.)?|([^ ;:]+[./][^ ;:]+)::)([^ (:;]+?)(?:\(\S*)?(?:_\[[ij]\])?$`)
 	// tierSuffix ends the names of .NET's methods and of WebAssembly in V8.
 	tierSuffix = regexp.MustCompile(`\[(?:MinOptJitted|QuickJitted|Optimized(?:Tier1(?:OSR)?)?|InstrumentedTier(?:Optimized)?|PreJIT)\]$|-(?:\d+-)?(?:liftoff|turbofan)$`)
 )
@@ -71,11 +73,16 @@ func jitFunction(b *model.Builder, name, file string) (id model.SymbolID, rename
 		return scriptFunction(match[1]).Symbol(b), true
 	}
 	if match := hotSpotName.FindStringSubmatch(stable); match != nil {
-		stable = javaname.Class(match[1]) + "." + match[2]
-	} else if match := agentName.FindStringSubmatch(stable); match != nil {
-		stable = javaname.Stable(match[1]) + match[2]
+		return javaMethod(b, name, match[1], match[2], file), true
+	}
+	if match := agentName.FindStringSubmatch(stable); match != nil {
+		return javaMethod(b, name, cmp.Or(match[1], match[2]), match[3], file), true
 	}
 	return function(b, name, symbols.Demangle(stable), file), stable != name
+}
+
+func javaMethod(b *model.Builder, name, class, method, file string) model.SymbolID {
+	return function(b, name, javaname.Class(class)+"."+method, cmp.Or(file, javaname.File(class)))
 }
 
 // scriptFunction reads "NAME SCRIPT:LINE:COLUMN". Both name and script may be empty or have spaces.

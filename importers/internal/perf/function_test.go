@@ -21,10 +21,17 @@ func TestOneFunctionForAllTiers(t *testing.T) {
 		{"fib", ""}:                         {"JS:fib-3-liftoff", "JS:fib-3-turbofan"},
 		{"shop.Cart.total", ""}:             {"double shop.Cart.total(int)", "long shop.Cart.total(byte[], int)"},
 		{"shop.Cart$$Lambda.apply", ""}:     {"int shop.Cart$$Lambda$97/0x00007faff4058d48.apply()", "int shop.Cart$$Lambda/0x000078aa01000c00.apply()"},
-		{"Lshop/Cart$$Lambda;::apply", ""}:  {"Lshop/Cart$$Lambda$3/1831932724;::apply", "Lshop/Cart$$Lambda$8/0x0000000800c01234;::apply"},
-		{"int32 [Shop] Cart::Total()", ""}:  {"int32 [Shop] Cart::Total()[QuickJitted]", "int32 [Shop] Cart::Total()[OptimizedTier1]"},
-		{"RegExp:a b:1", ""}:                {"RegExp:a b:1"},
-		{"Builtin:ArrayMap", ""}:            {"Builtin:ArrayMap"},
+		{"shop.Till$$Lambda.apply", ""}:     {"Lshop/Till$$Lambda$3/1831932724;::apply", "Lshop/Till$$Lambda$8/0x0000000800c01234;::apply"},
+		{"shop.Till.<init>", ""}: {
+			"void shop.Till.<init>(int)", "Lshop/Till;::<init>", "Lshop/Till;.<init>", "Lshop/Till;<init>(I)V", "shop.Till::<init>", "shop/Till::<init>_[j]",
+			"Lshop/Till;::<init>(Ljava/lang/String;)V(Till.java:7)_[i]",
+		},
+		{"Lane.open", ""}:                  {"LLane;::open", "void Lane.open()"},
+		{"Lane::open", ""}:                 {"Lane::open"},
+		{"py::total:/srv/shop.py", ""}:     {"py::total:/srv/shop.py"},
+		{"int32 [Shop] Cart::Total()", ""}: {"int32 [Shop] Cart::Total()[QuickJitted]", "int32 [Shop] Cart::Total()[OptimizedTier1]"},
+		{"RegExp:a b:1", ""}:               {"RegExp:a b:1"},
+		{"Builtin:ArrayMap", ""}:           {"Builtin:ArrayMap"},
 	} {
 		for _, module := range []string{"/tmp/perf-7.map", "/srv/jitted-7-12.so"} {
 			var text []byte

@@ -96,7 +96,7 @@ func TestReplay(t *testing.T) {
 			kit.Must(t, err)
 			kit.Equal(t, "labels", []string{c.Entries[0].Label, c.Entries[1].Label}, []string{"node 7", "node 8"})
 			kit.Equal(t, "parent", kit.Stacks(t, kit.Lens(t, c, "cycles"), c.Entries[0]), stacks{
-				"node+0x3020;sell": 1, "node+0x3120;plugin+0x20": 2, "LShop;::sell;LTill;::add;do_syscall;vfs_read": 8,
+				"node+0x3020;sell": 1, "node+0x3120;plugin+0x20": 2, "Shop.sell;Till.add;do_syscall;vfs_read": 8,
 			})
 			kit.Equal(t, "child", kit.Stacks(t, kit.Lens(t, c, "cycles"), c.Entries[1]), stacks{"node+0x3020": 4})
 			formattest.Mentions(t, formattest.Warnings(c), "lost 5 samples")

@@ -29,6 +29,7 @@ type stacks = map[string]float64
 func TestScriptSamples(t *testing.T) {
 	// The samples' mangled names, as c++filt gives them.
 	demangled := map[string]string{"_Z4betav": "beta()", "_Z5alphav": "alpha()", "_Z5deltav": "delta()", "_Z5gammav": "gamma()"}
+	asSource := strings.NewReplacer("/", ".", ";::", ".")
 	own := kit.Samples(t, "perf/*.txt.expected.json")
 	public := kit.Samples(t, "perf/*/*.expected.json")
 	kit.Equal(t, "samples", len(own)+len(public), 24)
@@ -44,7 +45,11 @@ func TestScriptSamples(t *testing.T) {
 					return name, leaf.Module
 				}
 				chain := strings.Split(leaf.Function, "->")
-				return chain[len(chain)-1], leaf.Module
+				name := chain[len(chain)-1]
+				if strings.Contains(name, ";::") {
+					name = asSource.Replace(name[1:])
+				}
+				return name, leaf.Module
 			})
 			kit.Equal(t, "partial", c.Entries[0].Partial, false)
 		})
