@@ -139,6 +139,7 @@ func (f *dataFile) addAttribute(fields []byte, ids *cursor) {
 
 func (f *dataFile) readFeatures() error {
 	next := f.records.offset + f.records.size
+	end := next
 	for feature := range featureCount {
 		if !f.has(feature) {
 			continue
@@ -149,6 +150,7 @@ func (f *dataFile) readFeatures() error {
 		}
 		next += sectionSize
 		s := entry.section()
+		end = max(end, next, s.offset+s.size)
 		if feature > eventNamesFeature || feature < buildIDFeature {
 			s = section{s.offset + s.size, 0} // not needed, but it shows whether the file is whole
 		}
@@ -157,6 +159,9 @@ func (f *dataFile) readFeatures() error {
 			return err
 		}
 		f.feature(uint64(feature), content)
+	}
+	if after, err := f.read(section{end, uint64(len(magic))}); err == nil && string(after.Rest()) == magic {
+		return errors.New("a second recording follows the first, and was not read")
 	}
 	return nil
 }

@@ -152,6 +152,12 @@ func TestDataCutShort(t *testing.T) {
 	kit.Equal(t, "samples before the features", before, all)
 }
 
+func TestASecondRecordingIsNotDroppedInSilence(t *testing.T) {
+	c := open(t, append(bakery(t), bakery(t)...), "")
+	kit.Equal(t, "partial", c.Entries[0].Partial, true)
+	formattest.Mentions(t, formattest.Warnings(c), "a second recording")
+}
+
 func TestKilledRecorder(t *testing.T) {
 	const dataOffset, dataSize = 40, 48
 	data := bakery(t)

@@ -93,7 +93,7 @@ func (d *decoder) index() error {
 		case number == commentField:
 			d.comments = fields.Uints(d.comments)
 		case number == timeField && d.numbers[timeField] != 0:
-			return errors.New("it is several profiles joined into one file")
+			return errJoined
 		case number > stringField && number <= docURLField:
 			d.numbers[number] = fields.Int()
 		}

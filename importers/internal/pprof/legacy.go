@@ -2,6 +2,7 @@ package pprof
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -37,6 +38,9 @@ func readLegacy(m *member.Member, b *model.Builder) error {
 	if err != nil {
 		return err
 	}
+	if isJoined(data) {
+		return errJoined
+	}
 	parse := parseLegacy
 	if isSymbolized(data) {
 		parse = parseSymbolized
@@ -46,6 +50,25 @@ func readLegacy(m *member.Member, b *model.Builder) error {
 		return err
 	}
 	return decodeParsed(parsed, b)
+}
+
+var errJoined = errors.New("it is several profiles joined into one file")
+
+// profileStart is the line that a text profile has only once.
+var profileStart = regexp.MustCompile(`^(heap profile: *\d|\S+ profile: total \d|--- (heapz|contentionz?|mutex|threadz)\b)`)
+
+// isJoined tells what curl >> makes. google/pprof stops at the second header, or takes it for a sample.
+func isJoined(data []byte) bool {
+	if isSymbolized(data) {
+		return bytes.Count(data, symbolHeader.Find(data)) > 1
+	}
+	starts := 0
+	for line := range bytes.Lines(data) {
+		if profileStart.Match(line) {
+			starts++
+		}
+	}
+	return starts > 1
 }
 
 func parseLegacy(data []byte, b *model.Builder) (*profile.Profile, error) {

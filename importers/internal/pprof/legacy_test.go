@@ -155,3 +155,16 @@ func TestNamesAreDemangled(t *testing.T) {
 		kit.Equal(t, "stacks", kit.Stacks(t, kit.Lens(t, c, "samples"), c.Entries...), map[string]float64{want: 1})
 	}
 }
+
+func TestJoinedTextsAreRefused(t *testing.T) {
+	for _, text := range []string{
+		"heap profile: 1: 64 [1: 64] @ heap/2\n1: 64 [1: 64] @ 0x11\n\n# runtime.MemStats\n",
+		"goroutine profile: total 1\n1 @ 0x11\n\n",
+		"--- mutex:\ncycles/second=1000\n5 1 @ 0x11\n",
+		"--- symbol\n0x11 bake\n---\n--- heap\nheap profile: 1: 64 [1: 64] @ heapprofile\n1: 64 [1: 64] @ 0x11\n",
+	} {
+		kit.Equal(t, "entries of one", len(formattest.Bytes(t, Legacy, "input", []byte(text)).Entries), 1)
+		_, err := formattest.Read(Legacy, formattest.Member("input", []byte(text+text)))
+		formattest.Mentions(t, fmt.Sprint(err), "several profiles joined")
+	}
+}
