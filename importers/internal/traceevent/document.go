@@ -50,6 +50,10 @@ func (t *trace) readParts(r *jsonread.Reader) {
 			t.table.read(r, t.builder)
 		case key == "samples":
 			t.readSamples(r)
+		case key == "systemTraceEvents":
+			t.faults.countSystemEvents(r)
+		case key == "metadata":
+			t.faults.readBufferStats(r)
 		default:
 			r.Skip()
 		}

@@ -1,11 +1,13 @@
 package traceevent
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"flamebook/importers/internal/shared/jsonread"
 	"flamebook/model"
 )
 
@@ -15,7 +17,8 @@ type faults struct {
 	unbegun, unended, negative               int
 	overlapping                              int
 	overlap                                  int64
-	overflowed                               bool
+	weighted                                 int
+	overflowed, lostPackets                  bool
 	unshown                                  map[string]int // by sort of event
 }
 
@@ -40,6 +43,56 @@ func sortOf(phase byte) string {
 	return "other"
 }
 
+// countSystemEvents reads the kernel's events, which are ftrace's text or a list from Windows.
+func (f *faults) countSystemEvents(r *jsonread.Reader) {
+	if r.Peek() == jsonread.String {
+		for line := range bytes.Lines(r.Bytes()) {
+			if line[0] != '#' && line[0] != '\n' {
+				f.unshown["system"]++
+			}
+		}
+		return
+	}
+	eachItemAt(r, []string{"content"}, func() { f.unshown["system"]++ })
+}
+
+// readBufferStats reads the metadata in which Chrome says what its buffers lost.
+func (f *faults) readBufferStats(r *jsonread.Reader) {
+	eachItemAt(r, []string{"trace_processor_stats", "traced_buf"}, func() {
+		if r.Peek() != jsonread.Object {
+			return
+		}
+		for key := range r.Object() {
+			happened := r.Peek() == jsonread.Number && r.Float() > 0
+			switch key {
+			case "chunks_discarded", "chunks_overwritten":
+				f.overflowed = f.overflowed || happened
+			case "trace_writer_packet_loss":
+				f.lostPackets = f.lostPackets || happened
+			}
+		}
+	})
+}
+
+// eachItemAt visits the list under a path of keys. It passes over a value of another shape,
+// since each writer has metadata of its own.
+func eachItemAt(r *jsonread.Reader, path []string, visit func()) {
+	switch kind := r.Peek(); {
+	case len(path) == 0 && kind == jsonread.Array:
+		for range r.Array() {
+			visit()
+		}
+	case len(path) > 0 && kind == jsonread.Object:
+		for key := range r.Object() {
+			if key == path[0] {
+				eachItemAt(r, path[1:], visit)
+			}
+		}
+	default:
+		r.Skip()
+	}
+}
+
 // listUnshown returns a text such as "12 async, 3 counter".
 func (f *faults) listUnshown() string {
 	var counts []string
@@ -56,6 +109,9 @@ func (f *faults) report(b *model.Builder) {
 	if f.overflowed {
 		b.Warnf("the tracer's buffer was full, so some events were lost before the file was written")
 	}
+	if f.lostPackets {
+		b.Warnf("the tracer lost some events on their way to its buffer")
+	}
 	for _, fault := range []struct {
 		count int
 		words string
@@ -66,6 +122,7 @@ func (f *faults) report(b *model.Builder) {
 		{f.unbegun, "duration events that end but never began were left out"},
 		{f.unended, "duration events that never end last until their thread's last event"},
 		{f.negative, "complete events whose duration is negative, missing or no number were left out"},
+		{f.weighted, "samples whose weight is not 1 count as one each"},
 	} {
 		if fault.count > 0 {
 			b.Warnf("%s: %d", fault.words, fault.count)

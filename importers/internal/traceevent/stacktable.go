@@ -107,6 +107,10 @@ func (t *trace) readSamples(r *jsonread.Reader) {
 				tid = append(tid[:0], r.ID()...)
 			case "ts":
 				sample.time = r.Scaled(microseconds)
+			case "weight":
+				if weight := string(bare(r.Raw())); weight != "1" && weight != "" {
+					t.faults.weighted++
+				}
 			case "sf":
 				sample.row = t.table.row(r.ID())
 			}

@@ -195,6 +195,28 @@ func TestWhatIsLeftOutIsCounted(t *testing.T) {
 	}
 }
 
+func TestWhatLiesBesideTheEventsIsNotDroppedInSilence(t *testing.T) {
+	const buffers = `"metadata":{"trace_processor_stats":{"traced_buf":[{"buffer_size":9,"chunks_discarded":0},{%s}]}}`
+	for part, want := range map[string]string{
+		`"systemTraceEvents":"# tracer: nop\n a-1 [0] 1.0: sched_switch\n a-1 [0] 1.5: sched_wakeup\n"`: "events of other sorts are not shown: 2 system",
+		`"systemTraceEvents":{"name":"ETW","content":[{},{},{}]}`:                                       "events of other sorts are not shown: 3 system",
+		`"systemTraceEvents":"# tracer: nop\n"`:                                                         "",
+		`"stackFrames":{"1":{"name":"f"}},"samples":[{"sf":1,"weight":"1"},{"sf":1,"weight":7}]`:        "samples whose weight is not 1 count as one each: 1",
+		fmt.Sprintf(buffers, `"chunks_overwritten":4`):                                                  "the tracer's buffer was full, so some events were lost before the file was written",
+		fmt.Sprintf(buffers, `"trace_writer_packet_loss":1`):                                            "the tracer lost some events on their way to its buffer",
+		fmt.Sprintf(buffers, `"chunks_overwritten":0`):                                                  "",
+		fmt.Sprintf(buffers, `"chunks_overwritten":nan`):                                                "",
+		`"metadata":[{"trace_processor_stats":7}]`:                                                      "",
+	} {
+		for _, layout := range []string{`{%[1]s,"traceEvents":%[2]s}`, `{"traceEvents":%[2]s,%[1]s}`} {
+			c := formattest.Bytes(t, Format, "input", fmt.Appendf(nil, layout, part, traceOf("X a 0 9")))
+			kit.Equal(t, part, stacksOf(t, c, "span"), stacks{"a": 9e3})
+			kit.Equal(t, part, formattest.Warnings(c), want)
+			kit.Equal(t, "partial", c.Entries[0].Partial, false)
+		}
+	}
+}
+
 func TestClangsHeadersAreSpans(t *testing.T) {
 	const pair = `{"ph":"b","name":"Source","id":0,"ts":%d},{"ph":"e","name":"Source","id":0,"ts":%d},`
 	text := "[" + fmt.Sprintf(pair+pair+pair, 2, 4, 4, 5, 2, 8) + `{"ph":"X","name":"Frontend","ts":0,"dur":10}]`
