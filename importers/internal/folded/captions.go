@@ -61,10 +61,14 @@ func (c *captions) isAtEdge(i int) bool {
 var (
 	prompt = regexp.MustCompile(`^\s*(\(\S+\) )?([$%>❯] |PS [^;]*> |[A-Z]:\\[^;>]*>|\[?[\w.-]+@[\w.-]+[: ][^;]*[$#%] )`)
 	total  = regexp.MustCompile(`(?i)^\W*(grand |sub)?(totals?|sum)( [a-z ()]*)?\W*$`)
-	// label is like "Samples:", sentence like "Profile of host", and words like "Web Content".
+	// summary is like "12 stacks, total samples", and timing is what a shell's time prints.
+	summary = regexp.MustCompile(`(?i)^[\pL\d ,]+ (totals?|sum)( [\pL\d ,]+)?$`)
+	timing  = regexp.MustCompile(`^(real|user|sys)\s+\d+m[\d.,]+s$`)
+	// label is like "Samples:", sentence like "Profile of host", words like "Web Content", and heading like "stack count".
 	label       = regexp.MustCompile(`^[^:=]+[:=]$|^\pL[\pL ]*: `)
 	sentence    = regexp.MustCompile(`^\p{Lu}\pL*( [\pL\d.,#-]+)* \p{Ll}+( [\pL\d.,#-]+)*$`)
-	words       = regexp.MustCompile(`^\pL[\pL\d]*( [\pL\d.,#-]+)+$`)
+	words       = regexp.MustCompile(`^[\pL\d]+,?( [\pL\d.,#-]+)+$`)
+	heading     = regexp.MustCompile(`^\p{Ll}+(\s+\p{Ll}{2,})+[.:]*$`)
 	capitalised = regexp.MustCompile(`^(\p{Lu}\pL*)?$`)
 )
 
@@ -95,7 +99,7 @@ func (c *captions) judge(l line, atEdge, isSum bool) verdict {
 		return isCaption
 	case !atEdge || c.stacks == 0:
 		return isData
-	case !c.spacedRoots && sentence.Match(name):
+	case !c.spacedRoots && (sentence.Match(name) || summary.Match(name)):
 		return isCaption
 	case isSum, !c.spacedRoots && words.Match(name):
 		return isDoubtful
@@ -104,9 +108,11 @@ func (c *captions) judge(l line, atEdge, isSum bool) verdict {
 }
 
 // mayBeStack reports whether a line without a count looks like what is left of a stack.
-func (c *captions) mayBeStack(text []byte) bool {
-	text = bytes.TrimRight(bytes.TrimSpace(text), ";")
-	if first, _ := utf8.DecodeRune(text); unicode.IsLower(first) || first == '_' {
+func (c *captions) mayBeStack(held heldLine) bool {
+	text := bytes.TrimRight(bytes.TrimSpace(held.text), ";")
+	first, _ := utf8.DecodeRune(text)
+	isHeading := held.stacksBefore < c.stacks && heading.Match(text)
+	if (unicode.IsLower(first) || first == '_') && !isHeading && !timing.Match(text) {
 		return true
 	}
 	for root := range c.roots {

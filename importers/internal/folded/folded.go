@@ -133,7 +133,7 @@ func (r *reader) settle(held heldLine, atEdge, isLast bool) error {
 			l.stack = first.stack
 		}
 		found = r.captions.judge(l, atEdge, isLast && atEdge && r.good >= fewestSummed && l.count.Compare(r.sum) == 0)
-	case errors.Is(err, errNoCount) && atEdge && !r.captions.mayBeStack(held.text):
+	case errors.Is(err, errNoCount) && atEdge && !r.captions.mayBeStack(held):
 		found = isCaption
 	}
 	switch found {

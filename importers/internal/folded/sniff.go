@@ -17,6 +17,9 @@ var logTime = regexp.MustCompile(`^\W?(\d{4}[-/]\d\d[-/]\d\d|(\w{3} [ \d]\d )?\d
 // goCoverage begins a file that often lies beside Go's profiles, and whose lines end in two counts.
 var goCoverage = regexp.MustCompile(`^mode: (set|count|atomic)\s*$`)
 
+// metricType is in Prometheus's metrics, which lie there too, and whose labels can look like frames.
+var metricType = regexp.MustCompile(`^# TYPE \S+ (counter|gauge|histogram|summary|untyped|unknown)\s*$`)
+
 // nameHint matches the name of a file that says what it holds, as in cpu.folded.gz or out.stacks-collapsed.
 var nameHint = regexp.MustCompile(`(?i)[._-](folded|collapsed)(\.(txt|gz|zst|xz|bz2))*$`)
 
@@ -24,7 +27,7 @@ var nameHint = regexp.MustCompile(`(?i)[._-](folded|collapsed)(\.(txt|gz|zst|xz|
 // wants a sign of stacks.
 func sniff(m *member.Member) bool {
 	lines := m.HeadLines(sniffedLines)
-	if len(lines) == 0 || m.IsJSON() || goCoverage.Match(lines[0]) {
+	if len(lines) == 0 || m.IsJSON() || goCoverage.Match(lines[0]) || slices.ContainsFunc(lines, metricType.Match) {
 		return false
 	}
 	if !m.Whole && len(lines) < sniffedLines {
