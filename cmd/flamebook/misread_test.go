@@ -19,6 +19,13 @@ var misreadFiles = strings.Fields(`
 	failed-download.pb.gz powershell.pb.gz trailing-newline.pb.gz
 	array-type.folded footer.txt indented-frames.folded spaced-counts.txt three-counts.austin
 	allocs-delta.pb.gz diff-base.pb.gz go-goroutine.txt go-heap.txt go-mutex.txt mangled.pb.gz symbol-section.heap
+	hybrid.perf.data js-tiers.perf.txt offcpu-new.perf.data offcpu-old.perf.data
+	cpu-and-wall.jfr jdk25.jfr nativemem.jfr exited.pftrace guardrail.pftrace
+	samply-cycles.json.gz samply-per-cpu.json.gz samply-short.json.gz
+	close-order.speedscope.json micro-sign.speedscope.json same-name.speedscope.json
+	edge-index.heapsnapshot sampled-lines.cpuprofile under-a-notice.cpuprofile unsigned-delta.cpuprofile
+	async-source.trace.json bare-quotes.trace.json comma-bracket.trace.json decimal-comma.trace.json epoch-strings.trace.json
+	nan-counter.trace.json nested-events.trace.json overlapping-kernels.trace.json windows-paths.trace.json
 `)
 
 // misreadCase is one item of expected.json. SOURCES.md beside it explains the keys.
