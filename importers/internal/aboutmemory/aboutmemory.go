@@ -3,6 +3,7 @@ package aboutmemory
 
 import (
 	"cmp"
+	"errors"
 	"path"
 	"regexp"
 	"strconv"
@@ -59,6 +60,9 @@ func read(m *member.Member, b *model.Builder) error {
 	r.json.End()
 	if err := m.Salvage(b, r.json.Err(), known && len(r.names) > 0); err != nil {
 		return err
+	}
+	if r.skipped > 0 && len(r.names) == 0 {
+		return errors.New("each of its reports lacks a path, an amount or known units")
 	}
 	if r.skipped > 0 {
 		b.Partialf("reports left out for lack of a path, an amount or known units: %d", r.skipped)

@@ -115,6 +115,10 @@ func TestRefusals(t *testing.T) {
 	if err == nil || !strings.Contains(err.Error(), "only version 1") {
 		t.Errorf("version 2 gave %v", err)
 	}
+	_, err = formattest.Read(Format, formattest.Member("input", file(`{"path": "resident", "amount": "7"}`)))
+	if err == nil || !strings.Contains(err.Error(), "lacks a path, an amount") {
+		t.Errorf("no usable report gave %v", err)
+	}
 }
 
 func TestReportsOfARunSortByTime(t *testing.T) {

@@ -50,6 +50,7 @@ type test struct {
 	name, repo, revision string
 	time                 time.Time
 	rows                 []row
+	fault                error // of the first checkpoint that was left out
 }
 
 type row struct {
@@ -61,9 +62,11 @@ type row struct {
 func read(m *member.Member, b *model.Builder) error {
 	r, recorder := m.JSON(), processes.NewRecorder(b)
 	var tests []*test
+	var fault error
 	for name := range r.Object() {
 		if t := (&test{name: name}); r.Peek() == jsonread.Object {
 			t.read(r, b, recorder)
+			fault = cmp.Or(fault, t.fault)
 			if len(t.rows) > 0 {
 				tests = append(tests, t)
 			}
@@ -72,6 +75,9 @@ func read(m *member.Member, b *model.Builder) error {
 	r.End()
 	if err := m.Salvage(b, r.Err(), len(tests) > 0); err != nil {
 		return err
+	}
+	if len(tests) == 0 {
+		return fault
 	}
 	for _, t := range tests {
 		if match := revisionFile.FindStringSubmatch(model.BaseName(m.Path)); match != nil {
@@ -125,7 +131,9 @@ func (t *test) readIteration(r *jsonread.Reader, b *model.Builder, recorder *pro
 		}
 		nodes, err := readTree(raw)
 		if err != nil {
-			b.Partialf("iteration %d, %s was left out: %v", iteration, checkpoint, err)
+			err = fmt.Errorf("iteration %d, %s was left out: %w", iteration, checkpoint, err)
+			b.Partialf("%v", err)
+			t.fault = cmp.Or(t.fault, err)
 			continue
 		}
 		for _, p := range nodes.processes(b, recorder) {

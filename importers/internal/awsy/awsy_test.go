@@ -77,6 +77,11 @@ func TestABadCheckpointCostsOnlyItself(t *testing.T) {
 	}
 }
 
+func TestARefusalNamesTheFirstBadCheckpoint(t *testing.T) {
+	_, err := formattest.Read(Format, formattest.Member("input", []byte(`{"tabs": {"nodes": {"Iteration 1": {"Start": {"explicit": "7"}, "End": 3}}}}`)))
+	formattest.Mentions(t, fmt.Sprint(err), "iteration 1, Start was left out: explicit: neither a number nor a tree")
+}
+
 func TestFilesWithoutTrees(t *testing.T) {
 	_, err := formattest.Read(Summary, formattest.Member("input", []byte(`{"framework": {"name": "awsy"}, "suites": []}`)))
 	kit.Equal(t, "a run's summary is passed over", errors.Is(err, member.ErrCompanion), true)
