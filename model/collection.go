@@ -49,6 +49,7 @@ type Collection struct {
 	// Cancelled is set if loading was stopped, so that some members are missing.
 	Cancelled bool
 
+	lastFrame   string // the label, in what WithLastFrame made
 	runs        *runIndex
 	formerNames *formerNames
 	texts       intern.StringList

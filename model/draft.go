@@ -40,6 +40,8 @@ type Draft struct {
 	Sequence int64
 	// AskedDuration says that the run's length was chosen, and is not how long some work took.
 	AskedDuration bool
+	// Marks are on the clock of the samples. The threads of a process may share one list.
+	Marks []Mark
 
 	traits    map[string]Traits
 	builder   *Builder

@@ -25,6 +25,7 @@ type Entry struct {
 	source      SourceID
 	cells       cells
 	tracks      []track
+	marks       []Mark
 	kind        string
 	run         *runPlace
 	bookkeeping func(*Entry, string) bool

@@ -15,7 +15,7 @@ type menu struct {
 
 // mainMenus is the table of all actions. The menu bar, the keys and the list of keys are made from it.
 func mainMenus() []menu {
-	return []menu{{"File", fileActions()}, {"Edit", editActions()}, {"View", viewActions()}, {"Go", goActions()}, {"Help", helpActions()}}
+	return []menu{{"File", fileActions()}, {"Edit", editActions()}, {"View", viewActions()}, {"Go", goActions()}, {"Time", timeActions()}, {"Help", helpActions()}}
 }
 
 const quitTitle = "Quit"
@@ -51,9 +51,9 @@ func editActions() []action {
 		separator,
 		{title: "Group By", submenu: groupActions},
 		{title: "Split by Label", submenu: splitActions},
+		{title: "Label as Last Frame", submenu: lastFrameActions},
 		{title: "Columns from Paths…", do: promptExtract},
 		{title: "Pin Frames as a Column…", do: promptPin},
-		{title: "Time Window…", do: promptTimeWindow},
 		separator,
 		{title: "Find a Frame", do: func(ws *workspace) { ws.frontend.focusFind() }, letters: "/", shortcut: control(fyne.KeyF)},
 		{title: "Next Match", do: seek(query.NextMatch), letters: "n"},
@@ -84,7 +84,7 @@ func viewActions() []action {
 		action{title: "Theme", submenu: themeActions, always: true})
 }
 
-var viewTitles = map[view.View]string{view.TopDown: "Top Down", view.BottomUp: "Bottom Up", view.Sandwich: "Sandwich"}
+var viewTitles = map[view.View]string{view.TopDown: "Top Down", view.BottomUp: "Bottom Up", view.Sandwich: "Sandwich", view.TimeOrder: "Time Order"}
 
 // shapeActions are also in the flamegraph's toolbar.
 func shapeActions() []action {
@@ -93,7 +93,9 @@ func shapeActions() []action {
 		{title: viewTitles[view.TopDown], do: setView(view.TopDown), letters: "1", ticked: is(view.TopDown)},
 		{title: viewTitles[view.BottomUp], do: setView(view.BottomUp), letters: "2", ticked: is(view.BottomUp)},
 		{title: viewTitles[view.Sandwich], do: applyOnScreen((*query.Screen).Sandwich), letters: "3", ticked: is(view.Sandwich)},
+		{title: viewTitles[view.TimeOrder], do: setView(view.TimeOrder), letters: "4", ticked: is(view.TimeOrder)},
 		separator,
+		toggle("Hide Idle", "i", func(s *view.State) *bool { return &s.HideIdle }),
 		{title: "Collapse Recursion", do: apply(view.State.ToggleCollapse), ticked: when(func(s view.State) bool { return s.Collapse })},
 		toggle("Root at the Bottom", "", func(s *view.State) *bool { return &s.Flame }),
 		separator,
@@ -135,7 +137,7 @@ func goActions() []action {
 		{title: "Frame Above", do: moveSelection(0, -1), letters: "k"},
 		{title: "Frame to the Right", do: moveSelection(1, 0), letters: "l"},
 		{title: "Zoom In", do: zoomIn, keys: keys(fyne.KeyReturn, fyne.KeyEnter)},
-		{title: "Zoom Out", do: apply(view.State.ZoomOut), keys: keys(fyne.KeyEscape)},
+		{title: "Zoom Out", do: zoomOut, keys: keys(fyne.KeyEscape)},
 	}
 }
 

@@ -39,22 +39,31 @@ func (b stripBand) render(screen *query.Screen) (visible bool) {
 	return screen.Grid.All > 1
 }
 
-// timelineBand shows activity over time, and selects the time window.
-type timelineBand struct{ *widgets.Timeline }
+// timelineBand is the time axis where the grid has none, and the overview of a flame chart.
+type timelineBand struct {
+	*widgets.Timeline
+	// onResized lays the pane out again.
+	onResized func()
+}
 
-func newTimelineBand(l link) timelineBand {
+func newTimelineBand(l link, onResized func()) timelineBand {
 	timeline := widgets.NewTimeline(l.tip)
-	timeline.OnSelect = func(from, until float64) {
-		l.run(func(ws *workspace) { ws.doc.Commit(ws.screen().Timeline.Select(ws.state(), from, until), "time") })
-	}
-	return timelineBand{timeline}
+	timeline.Time = timeEvents(l)
+	return timelineBand{timeline, onResized}
 }
 
 func (b timelineBand) object() fyne.CanvasObject { return b.Timeline }
 
-func (b timelineBand) clear() { b.Set(nil) }
+func (b timelineBand) clear() { b.Set(nil, false) }
 
 func (b timelineBand) render(screen *query.Screen) (visible bool) {
-	b.Set(screen.Timeline)
-	return screen.Timeline != nil
+	if screen.Tracks == nil || screen.Chart == nil && hasTracksInGrid(screen) {
+		b.clear()
+		return false
+	}
+	resized := b.Set(screen.Tracks, screen.Chart != nil)
+	if resized {
+		b.onResized()
+	}
+	return true
 }

@@ -77,14 +77,7 @@ func TestATimeWindowIsDraggedAndStaysWhileStepping(t *testing.T) {
 		}
 	}
 	tr := newTrial(t, Launch{Paths: []string{kit.WriteFile(t, t.TempDir(), "perf.txt", []byte(text.String()))}})
-	const captionWidth = 150
-	timeline := bandOf[timelineBand](tr)
-	second := (timeline.Size().Width - captionWidth) / 10
-	drag := func(from, to float32) {
-		tr.click(timeline, from*second, 10)
-		timeline.Dragged(&fyne.DragEvent{PointEvent: fyne.PointEvent{Position: fyne.NewPos(to*second, 10)}})
-		tr.settle()
-	}
+	drag := func(from, to float64) { tr.drag(tr.grid.table, tr.onTrack(0, from), tr.onTrack(0, to)) }
 	shown := func() int64 { return tr.screen().Scene.Boxes[0].Total }
 	sum := func(bins []float64) (total float64) {
 		for _, bin := range bins {

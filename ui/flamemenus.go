@@ -75,3 +75,14 @@ func copyStack(ws *workspace) {
 	}
 	ws.copy(strings.Join(names, "\n"))
 }
+
+func lastFrameActions(ws *workspace) (actions []action) {
+	for _, label := range ws.screen().Labels {
+		chosen, next := label == ws.state().LastFrame, label
+		if chosen {
+			next = ""
+		}
+		actions = append(actions, choice(clipped(label, longestItem), chosen, apply(func(s view.State) view.State { return s.SetLastFrame(next) })))
+	}
+	return actions
+}

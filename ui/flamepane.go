@@ -12,26 +12,29 @@ import (
 
 // flamePane is the lower part of the window: the flamegraph and all around it.
 type flamePane struct {
-	content, left *fyne.Container
+	content, left, pictures *fyne.Container
 
 	toolbar *flameToolbar
 	bands   []band
 	graph   *widgets.Flamegraph
+	chart   *widgets.Chart
 	sidebar *sidebar
 }
 
 func newFlamePane(l link) *flamePane {
 	p := &flamePane{
 		toolbar: newFlameToolbar(l),
-		bands:   []band{newStripBand(l), newTimelineBand(l), newChipsBand(l)},
 		graph:   newGraph(l),
+		chart:   newChart(l),
 		sidebar: newSidebar(l),
 	}
+	p.bands = []band{newStripBand(l), newChipsBand(l), newTimelineBand(l, func() { p.left.Refresh() })}
+	p.pictures = container.NewStack(p.graph, p.chart)
 	var above []fyne.CanvasObject
 	for _, b := range p.bands {
 		above = append(above, b.object())
 	}
-	p.left = stack(above, p.graph)
+	p.left = stack(above, p.pictures)
 	split := container.NewHSplit(p.left, p.sidebar.content)
 	split.Offset = 0.7
 	p.content = stack([]fyne.CanvasObject{container.NewPadded(p.toolbar.content), widget.NewSeparator()}, split)
@@ -56,6 +59,8 @@ func (p *flamePane) render(screen *query.Screen, find string) {
 		visible[b.object()] = b.render(screen)
 	}
 	p.graph.Set(screen)
+	p.chart.Set(screen.Chart)
+	showIf(p.pictures, map[fyne.CanvasObject]bool{p.graph: screen.Chart == nil, p.chart: screen.Chart != nil})
 	p.sidebar.render(screen)
 	showIf(p.left, visible)
 	showIf(p.content, map[fyne.CanvasObject]bool{p.sidebar.content: screen.State.Panel != view.NoPanel})
@@ -67,5 +72,6 @@ func (p *flamePane) clear() {
 		b.clear()
 	}
 	p.graph.Set(&query.Screen{})
+	p.chart.Set(nil)
 	p.sidebar.render(&query.Screen{})
 }

@@ -37,7 +37,7 @@ func newGridPane(l link) *gridPane {
 		count:   widgets.NewLabel(70),
 		table:   widgets.NewGrid(l.tip),
 	}
-	p.count.Centred = true
+	p.count.Centred, p.table.Time = true, timeEvents(l)
 	p.table.OnTap, p.table.OnTick, p.table.OnMenu, p.table.OnResize = p.tapped, p.ticked, p.showMenu, p.columnResized
 	before := container.NewHBox(l.button("Open", theme.FolderOpenIcon(), pickFile), l.dropdown("Export", exportActions), p.kinds.content)
 	after := container.NewHBox(p.group, p.unusual, p.count)
@@ -114,6 +114,9 @@ func groupTitle(g *query.Grid, columns []string) string {
 	return "By " + clipped(strings.Join(titles, ", "), 28)
 }
 
+// hasTracksInGrid is false for a single entry, whose track lies along its flamegraph.
+func hasTracksInGrid(screen *query.Screen) bool { return screen.Tracks != nil && screen.Grid.All > 1 }
+
 func gridContent(screen *query.Screen) widgets.Content {
 	g, state := screen.Grid, screen.State
 	content := widgets.Content{
@@ -125,6 +128,9 @@ func gridContent(screen *query.Screen) widgets.Content {
 			}
 			return !g.TickedOff(g.Rows[row])
 		},
+	}
+	if hasTracksInGrid(screen) {
+		content.Tracks = screen.Tracks
 	}
 	if state.Stepping() {
 		content.Follow = fmt.Sprint(screen.Current, state.Current)

@@ -40,6 +40,12 @@ func selectFrame(path view.Path) command {
 
 func moveSelection(across, down int) command {
 	return func(ws *workspace) {
+		if chart := ws.screen().Chart; chart != nil {
+			if box := chart.Neighbour(across, down); box != nil {
+				selectCall(chart, box)(ws)
+			}
+			return
+		}
 		scene := ws.screen().Scene
 		if scene == nil {
 			return
@@ -57,8 +63,19 @@ func zoomTo(path view.Path) command {
 }
 
 func zoomIn(ws *workspace) {
-	if selected := ws.state().Selected; !selected.Anywhere {
+	switch chart, selected := ws.screen().Chart, ws.state().Selected; {
+	case chart != nil && chart.Selected != nil:
+		zoomToCall(chart, chart.Selected)(ws)
+	case chart == nil && !selected.Anywhere:
 		zoomTo(selected)(ws)
+	}
+}
+
+func zoomOut(ws *workspace) {
+	if chart := ws.screen().Chart; chart != nil && ws.state().Range != (view.Range{}) {
+		zoomToCall(chart, nil)(ws)
+	} else {
+		ws.commitAndUnfocus(ws.state().ZoomOut())
 	}
 }
 

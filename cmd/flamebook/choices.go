@@ -94,12 +94,12 @@ func (c *choices) addRows(cmd *cobra.Command) {
 }
 
 func (c *choices) addFrames() {
-	addOneOf(c.command, &c.view, "view", "which way stacks are read", "top-down", string(view.BottomUp))
+	addOneOf(c.command, &c.view, "view", "which way stacks are read", "top-down", string(view.BottomUp), string(view.TimeOrder))
 	c.on("view", func(s *view.State) error {
-		if c.view == string(view.BottomUp) && c.flags.Changed("pivot") {
-			return errors.New("bottom-up does not go with --pivot, which is a view of its own")
+		if c.view != "top-down" && c.flags.Changed("pivot") {
+			return errors.New(c.view + " does not go with --pivot, which is a view of its own")
 		}
-		*s = s.SetView(map[string]view.View{"top-down": view.TopDown, "bottom-up": view.BottomUp}[c.view])
+		*s = s.SetView(map[string]view.View{"top-down": view.TopDown, "bottom-up": view.BottomUp, "time-order": view.TimeOrder}[c.view])
 		return nil
 	})
 	c.patterns("pivot", "show the callers and callees of frames that match `P`: text, /regex/ or /regex/i", view.State.PivotOn)
@@ -117,6 +117,8 @@ func (c *choices) addFrames() {
 		})
 	}
 	c.toggle("collapse-recursion", "draw a function that calls itself once", func(s *view.State) *bool { return &s.Collapse })
+	c.toggle("hide-idle", "drop the stacks in which a thread or a processor had nothing to do", func(s *view.State) *bool { return &s.HideIdle })
+	c.text("last-frame", "end each stack in the value of a sample `LABEL`, such as an allocation's class", func(s *view.State) *string { return &s.LastFrame })
 }
 
 func (c *choices) addMean() {

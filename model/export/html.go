@@ -24,6 +24,8 @@ var (
 	pageMarkup string
 	//go:embed page.js
 	pageScript string
+	//go:embed common.js
+	commonScript string
 )
 
 // page is the data that page.js draws. Values are in units of 1/Per.
@@ -54,6 +56,15 @@ type pageFunction struct {
 	Verdict compare.Verdict `json:"verdict,omitempty"`
 }
 
+func newPageFunction(c *model.Collection, id model.FunctionID) pageFunction {
+	f := c.Function(id)
+	return pageFunction{
+		Function: view.FunctionOf(c, id), Place: cmp.Or(f.Qualifier, f.File, f.Module),
+		Shorter: paint.Shortenings(f.Name)[1:],
+		Colors:  [2]string{paint.Hex(paint.Light.Frame(f)), paint.Hex(paint.Dark.Frame(f))},
+	}
+}
+
 type pageRow struct {
 	Label string `json:"label"`
 	// Whole is its weight before frame filters.
@@ -73,16 +84,27 @@ type pageWriter struct {
 
 // writeHTML writes a page that needs nothing else, with every row of the working set.
 func writeHTML(w io.Writer, j *job) error {
+	chart, err := j.inTimeOrder()
+	if err != nil {
+		return err
+	}
+	if chart != nil {
+		return writeChartPage(w, j, chart)
+	}
 	p := &pageWriter{job: j, trees: make([]intern.Tree, 1, 2), nodes: map[model.StackID][2]uint32{}, indexes: map[model.FunctionID]uint32{}}
 	if err := p.fill(); err != nil {
 		return err
 	}
-	data, err := json.Marshal(p.page) // which escapes <, so that no name can end the script
+	return writePage(w, j, pageMarkup, pageScript, p.page)
+}
+
+func writePage[Page page | chartPage](w io.Writer, j *job, markup, script string, content Page) error {
+	data, err := json.Marshal(content) // which escapes <, so that no name can end the script
 	if err != nil {
 		return err
 	}
 	title := html.EscapeString(OneLine(query.Name(j.Lens.Collection)))
-	_, err = strings.NewReplacer("{{title}}", title, "{{data}}", string(data), "{{script}}", pageScript).WriteString(w, pageMarkup)
+	_, err = strings.NewReplacer("{{title}}", title, "{{data}}", string(data), "{{script}}", commonScript+script).WriteString(w, markup)
 	return err
 }
 
@@ -166,12 +188,7 @@ func (p *pageWriter) nodesOf(stack model.StackID) []uint32 {
 
 func (p *pageWriter) index(id model.FunctionID) uint32 {
 	if _, known := p.indexes[id]; !known {
-		f := p.Lens.Collection.Function(id)
-		function := pageFunction{
-			Function: view.FunctionOf(p.Lens.Collection, id), Place: cmp.Or(f.Qualifier, f.File, f.Module),
-			Shorter: paint.Shortenings(f.Name)[1:],
-			Colors:  [2]string{paint.Hex(paint.Light.Frame(f)), paint.Hex(paint.Dark.Frame(f))},
-		}
+		function := newPageFunction(p.Lens.Collection, id)
 		if p.diff != nil {
 			function.Verdict = p.diff.Verdict(id)
 		}

@@ -1,19 +1,5 @@
-"use strict";
-const element = (id) => document.getElementById(id);
-const data = JSON.parse(element("data").textContent);
 const rowHeight = 19, narrowest = 1.5, merged = -1;
-const dark = matchMedia("(prefers-color-scheme: dark)");
 let current = data.start, lastRow = Math.max(current, 0);
-
-function human(value, unit = data.unit) {
-  const steps = { nanoseconds: [1000, "ns", "µs", "ms", "s"], bytes: [1024, "B", "KiB", "MiB", "GiB", "TiB"] }[unit];
-  if (unit === "percent") return value.toFixed(1) + " %";
-  if (!steps) return value.toLocaleString("en-US") + (unit === "count" ? "" : " " + unit);
-  let level = 1;
-  for (; Math.abs(value) >= steps[0] && level < steps.length - 1; level++) value /= steps[0];
-  return value.toLocaleString("en-US", { maximumSignificantDigits: Math.abs(value) < 1000 ? 3 : 21, maximumFractionDigits: 0 }) + " " + steps[level];
-}
-const percent = (part, whole) => human(whole ? 100 * part / whole : 0, "percent");
 
 // Half is one direction from the root bar. Parents come before their children.
 class Half {
@@ -80,21 +66,6 @@ class Half {
 }
 const halves = data.halves.map((flat, index) => new Half(flat, index));
 
-function search() {
-  const text = element("find").value, [, source, flags] = /^\/(.+)\/(i?)$/.exec(text) || [];
-  element("found").textContent = "";
-  if (!text) return null;
-  try {
-    const pattern = source && new RegExp(source, flags);
-    const matches = new Set(data.functions.filter((f) => pattern ? pattern.test(f.name) : f.name.toLowerCase().includes(text.toLowerCase())));
-    element("found").textContent = percent(halves[0].matched(matches), halves[0].shown.whole);
-    return matches;
-  } catch {
-    element("found").textContent = "bad pattern";
-    return null;
-  }
-}
-
 const tested = () => data.tested && current === merged;
 
 function colorOf(half, node) {
@@ -111,11 +82,6 @@ function figures(half, node) {
   return `base ${base}, new ${shown}` + (node ? ": " + (tested() ? half.fn(node).verdict : "untested") : "");
 }
 
-function labelOf(f, pixels) {
-  const forms = [f.name, ...f.shorter], letterWidth = 6.6;
-  return pixels < 26 ? "" : forms.find((form) => form.length * letterWidth < pixels - 5) ?? forms.at(-1);
-}
-
 function addBox(parent, text, row, left, width, click) {
   const box = parent.appendChild(document.createElement("div"));
   Object.assign(box.style, { top: row * rowHeight + "px", left: 100 * left + "%", width: 100 * width + "%" });
@@ -128,7 +94,8 @@ function draw() {
   const graph = element("graph"), pixels = graph.clientWidth, all = document.createDocumentFragment();
   const rows = current === merged ? data.rows : [data.rows[current]], mean = data.state.mean || data.base;
   for (const half of halves) half.shown = half.sum(rows, mean ? rows.length : 1);
-  const matches = search(), boxes = halves.map((half) => half.boxes(pixels));
+  const matches = search((found) => percent(halves[0].matched(found), halves[0].shown.whole));
+  const boxes = halves.map((half) => half.boxes(pixels));
   const [below, above = 0] = boxes.map((list) => list.reduce((deepest, box) => Math.max(deepest, box[1]), 0));
   const rowOf = (level) => data.state.flame ? below - level : above + level;
   const total = data.base ? figures(halves[0], 0) : human(halves[0].shown.total[0]);

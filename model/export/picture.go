@@ -21,29 +21,64 @@ func (j *job) palette() *paint.Palette {
 	return paint.Light
 }
 
-// scene has every row of the zoomed flamegraph, wherever the window is scrolled to.
-func (j *job) scene() (*paint.Scene, error) {
-	scene, err := j.Scene(paint.Viewport{Width: float64(cmp.Or(j.Width, defaultWidth))})
-	if err == nil && scene.Cut {
+// A picture is a flamegraph or a flame chart, with all its rows.
+type picture struct {
+	paint.Viewport
+	title string
+	draw  func(*paint.Painter, paint.Pen)
+	// boxes yields what each box's tooltip says.
+	boxes func(yield func(paint.Rect, paint.Description) bool)
+}
+
+func (j *job) picture() (picture, error) {
+	port := paint.Viewport{Width: float64(cmp.Or(j.Width, defaultWidth))}
+	subject, err := j.inTimeOrder()
+	if err != nil {
+		return picture{}, err
+	}
+	if subject == nil {
+		return j.flamegraph(port)
+	}
+	return j.flameChart(*subject, port), nil
+}
+
+// flamegraph has every row of the zoomed flamegraph, wherever the window is scrolled to.
+func (j *job) flamegraph(port paint.Viewport) (picture, error) {
+	scene, err := j.Scene(port)
+	if err != nil {
+		return picture{}, err
+	}
+	if scene.Cut {
 		j.notef("the picture ends after %d rows, and the stacks go deeper", int(scene.Height/paint.RowHeight))
 	}
-	return scene, err
+	return picture{
+		Viewport: scene.Viewport, title: scene.Title,
+		draw: func(painter *paint.Painter, pen paint.Pen) { painter.Draw(pen, scene, j.palette()) },
+		boxes: func(yield func(paint.Rect, paint.Description) bool) {
+			for i := range scene.Boxes {
+				area, _ := scene.Area(&scene.Boxes[i])
+				if !yield(area, scene.Describe(&scene.Boxes[i])) {
+					return
+				}
+			}
+		},
+	}, nil
 }
 
 func writePNG(w io.Writer, j *job) error {
-	scene, err := j.scene()
+	pic, err := j.picture()
 	if err != nil {
 		return err
 	}
 	// Twice the pixels keep text sharp on dense screens, unless that makes the file huge.
 	const maxPixels = 40e6
 	scale := 2.0
-	if scale*scale*scene.Width*scene.Height > maxPixels {
+	if scale*scale*pic.Width*pic.Height > maxPixels {
 		scale = 1
 	}
 	var painter paint.Painter
-	painter.Reset(int(scale*scene.Width), int(scale*scene.Height), scale)
-	painter.Draw(&painter.Surface, scene, j.palette())
+	painter.Reset(int(scale*pic.Width), int(scale*pic.Height), scale)
+	pic.draw(&painter, &painter.Surface)
 	return png.Encode(w, painter.Image)
 }
 
@@ -71,18 +106,16 @@ func (p *svgPen) Text(area paint.Rect, text string, ink paint.Ink) {
 }
 
 func writeSVG(w io.Writer, j *job) error {
-	scene, err := j.scene()
+	pic, err := j.picture()
 	if err != nil {
 		return err
 	}
 	var pen svgPen
 	fmt.Fprintf(&pen, `<svg xmlns="http://www.w3.org/2000/svg" width="%g" height="%g" viewBox="0 0 %[1]g %[2]g" `+
-		`font-family="'Noto Sans', Arial, sans-serif" font-size="12">`+"\n<title>%s</title>\n", scene.Width, scene.Height, svgText(scene.Title))
-	new(paint.Painter).Draw(&pen, scene, j.palette())
+		`font-family="'Noto Sans', Arial, sans-serif" font-size="12">`+"\n<title>%s</title>\n", pic.Width, pic.Height, svgText(pic.title))
+	pic.draw(new(paint.Painter), &pen)
 	pen.WriteString("<g fill-opacity=\"0\">\n")
-	for i := range scene.Boxes {
-		area, _ := scene.Area(&scene.Boxes[i])
-		d := scene.Describe(&scene.Boxes[i])
+	for area, d := range pic.boxes {
 		fmt.Fprintf(&pen, "<rect %s><title>%s\n%s</title></rect>\n", svgArea(area), svgText(d.Name), svgText(strings.Join(d.Figures, "; ")))
 	}
 	_, err = io.WriteString(w, pen.String()+"</g>\n</svg>\n")

@@ -15,14 +15,36 @@ import (
 	"flamebook/model/query"
 )
 
-type speedscopeFile struct {
-	Schema   string `json:"$schema"`
-	Name     string `json:"name"`
-	Exporter string `json:"exporter"`
-	Shared   struct {
-		Frames []speedscopeFrame `json:"frames"`
-	} `json:"shared"`
-	Profiles []speedscopeProfile `json:"profiles"`
+type speedscopeFile[Profile any] struct {
+	Schema   string            `json:"$schema"`
+	Name     string            `json:"name"`
+	Exporter string            `json:"exporter"`
+	Shared   *speedscopeFrames `json:"shared"`
+	Profiles []Profile         `json:"profiles"`
+}
+
+func newSpeedscopeFile[Profile any](j *job, frames *speedscopeFrames) speedscopeFile[Profile] {
+	return speedscopeFile[Profile]{"https://www.speedscope.app/file-format-schema.json", query.Name(j.Lens.Collection), "flamebook", frames, []Profile{}}
+}
+
+// speedscopeFrames numbers functions as they are first written.
+type speedscopeFrames struct {
+	Frames []speedscopeFrame `json:"frames"`
+
+	collection *model.Collection
+	indexes    map[model.FunctionID]int
+}
+
+func newSpeedscopeFrames(c *model.Collection) *speedscopeFrames {
+	return &speedscopeFrames{[]speedscopeFrame{}, c, map[model.FunctionID]int{}}
+}
+
+func (f *speedscopeFrames) index(id model.FunctionID) int {
+	if _, known := f.indexes[id]; !known {
+		f.indexes[id] = len(f.Frames)
+		f.Frames = append(f.Frames, newSpeedscopeFrame(f.collection.Function(id)))
+	}
+	return f.indexes[id]
 }
 
 type speedscopeFrame struct {
@@ -54,24 +76,32 @@ type speedscopeProfile struct {
 	Weights []model.Amount `json:"weights"`
 }
 
+func newSpeedscopeProfile(name, unit string, end model.Amount) speedscopeProfile {
+	if unit != model.Nanoseconds && unit != model.Bytes {
+		unit = "none"
+	}
+	return speedscopeProfile{Type: "sampled", Name: name, Unit: unit, End: end, Samples: [][]int{}, Weights: []model.Amount{}}
+}
+
+var errNegative = errors.New("speedscope cannot hold negative values; pprof and folded stacks can")
+
 // writeSpeedscope writes one sampled profile, or for a comparison one for each side.
 func writeSpeedscope(w io.Writer, j *job) error {
+	chart, err := j.inTimeOrder()
+	if err != nil {
+		return err
+	}
+	if chart != nil {
+		return writeSpeedscopeInOrder(w, j, chart)
+	}
 	sides, err := j.sides()
 	if err != nil {
 		return err
 	}
-	file := speedscopeFile{Schema: "https://www.speedscope.app/file-format-schema.json", Name: query.Name(j.Lens.Collection), Exporter: "flamebook"}
-	file.Shared.Frames = []speedscopeFrame{}
-	indexes := map[model.FunctionID]int{}
-	index := func(id model.FunctionID) int {
-		if _, known := indexes[id]; !known {
-			indexes[id] = len(file.Shared.Frames)
-			file.Shared.Frames = append(file.Shared.Frames, newSpeedscopeFrame(j.Lens.Collection.Function(id)))
-		}
-		return indexes[id]
-	}
+	frames := newSpeedscopeFrames(j.Lens.Collection)
+	file := newSpeedscopeFile[speedscopeProfile](j, frames)
 	for _, side := range sides {
-		profile, err := j.speedscopeProfile(side, index)
+		profile, err := j.speedscopeProfile(side, frames.index)
 		if err != nil {
 			return err
 		}
@@ -84,13 +114,7 @@ func writeSpeedscope(w io.Writer, j *job) error {
 }
 
 func (j *job) speedscopeProfile(side flame.Side, index func(model.FunctionID) int) (speedscopeProfile, error) {
-	p := speedscopeProfile{
-		Type: "sampled", Name: j.State.Measure + ": " + j.Heading(), Unit: j.Lens.Unit(),
-		End: side.Amount(0), Samples: [][]int{}, Weights: []model.Amount{},
-	}
-	if p.Unit != model.Nanoseconds && p.Unit != model.Bytes {
-		p.Unit = "none"
-	}
+	p := newSpeedscopeProfile(j.State.Measure+": "+j.Heading(), j.Lens.Unit(), side.Amount(0))
 	places := map[string]int{}
 	j.eachStack(side.Sum, func(functions []model.FunctionID, units int64) {
 		key := fmt.Sprint(functions)
@@ -105,7 +129,7 @@ func (j *job) speedscopeProfile(side flame.Side, index func(model.FunctionID) in
 		p.End.Units += units
 	})
 	if slices.ContainsFunc(p.Weights, func(weight model.Amount) bool { return weight.Units < 0 }) {
-		return p, errors.New("speedscope cannot hold negative values; pprof and folded stacks can")
+		return p, errNegative
 	}
 	return p, nil
 }

@@ -28,6 +28,7 @@ type Filter struct {
 	kept   model.StackSet
 
 	firstDepths func() []uint32
+	depths      func() []int32
 }
 
 // Compile works out a filter. It fails on a bad pattern.
@@ -39,6 +40,7 @@ func Compile(c *model.Collection, choices view.Frames) (*Filter, error) {
 func CompileContext(ctx context.Context, c *model.Collection, choices view.Frames) (*Filter, error) {
 	f := &Filter{collection: c, collapse: choices.Collapse}
 	f.firstDepths = sync.OnceValue(func() []uint32 { return firstDepths(c) })
+	f.depths = sync.OnceValue(f.filteredDepths)
 	sets := map[view.FilterKind][]model.FrameSet{}
 	for _, filter := range choices.Filters {
 		if err := ctx.Err(); err != nil {
@@ -61,6 +63,9 @@ func CompileContext(ctx context.Context, c *model.Collection, choices view.Frame
 	if set := union(sets[view.HideStack]...); set != nil {
 		f.require(c.StacksWith(f.visible(set), nil), false)
 	}
+	if choices.HideIdle {
+		f.dropIdle()
+	}
 	if set := union(sets[view.ShowFrom]...); set != nil {
 		f.from = f.visible(set)
 		f.require(c.StacksWith(f.from, nil), true)
@@ -75,6 +80,12 @@ func CompileContext(ctx context.Context, c *model.Collection, choices view.Frame
 	}
 	f.roots = union(f.from, f.pivots)
 	return f, nil
+}
+
+func (f *Filter) dropIdle() {
+	if idle := f.collection.IdleStacks(); idle != nil {
+		f.require(idle, false)
+	}
 }
 
 func union(sets ...model.FrameSet) (all model.FrameSet) {
@@ -113,7 +124,20 @@ func (f *Filter) Keeps(stack model.StackID) bool { return f.kept == nil || f.kep
 
 // Holding returns the stacks that pass and still show a function, in either half of a sandwich.
 func (f *Filter) Holding(function model.FunctionID) model.StackSet {
-	set := f.collection.StacksWith(f.visible(f.collection.FramesOf(function)), f.from)
+	return f.holding(f.collection.FramesOf(function))
+}
+
+// HoldingAny is Holding for the functions whose ids are set in a list.
+func (f *Filter) HoldingAny(functions []bool) model.StackSet {
+	frames := make(model.FrameSet, f.collection.Sizes().Frames)
+	for id := 1; id < len(frames); id++ {
+		frames[id] = functions[f.collection.FunctionOf(model.FrameID(id))]
+	}
+	return f.holding(frames)
+}
+
+func (f *Filter) holding(frames model.FrameSet) model.StackSet {
+	set := f.collection.StacksWith(f.visible(frames), f.from)
 	for id, kept := range f.kept {
 		set[id] = set[id] && kept
 	}

@@ -44,10 +44,13 @@ type Description struct {
 	Figures []string
 }
 
+func describeFunction(function model.Function) Description {
+	return Description{Name: function.Name, Place: cmp.Or(function.Qualifier, function.File, function.Module)}
+}
+
 // Describe says what a box is and what it costs.
 func (s *Scene) Describe(box *Box) Description {
-	function := s.collection.Function(box.Function)
-	d := Description{Name: function.Name, Place: cmp.Or(function.Qualifier, function.File, function.Module)}
+	d := describeFunction(s.collection.Function(box.Function))
 	switch {
 	case box.level == 0:
 		d.Name = s.Title

@@ -21,6 +21,7 @@ type Painter struct {
 
 type functionStyle struct {
 	fill  color.RGBA
+	idle  bool
 	forms []string // nil until a box is wide enough for a label
 }
 
@@ -33,9 +34,7 @@ const (
 
 // Draw draws a scene with its upper left corner at the origin.
 func (p *Painter) Draw(pen Pen, s *Scene, palette *Palette) {
-	if p.palette != palette || p.collection != s.collection || len(p.styles) > maxCachedStyles {
-		p.styles, p.palette, p.collection = map[model.FunctionID]functionStyle{}, palette, s.collection
-	}
+	p.use(palette, s.collection)
 	pen.Fill(Rect{0, 0, s.Width, s.Height}, palette.Background)
 	for i := 1; i < len(s.Boxes); i++ {
 		if area, visible := s.Area(&s.Boxes[i]); visible {
@@ -44,6 +43,12 @@ func (p *Painter) Draw(pen Pen, s *Scene, palette *Palette) {
 	}
 	if area, visible := s.Area(&s.Boxes[0]); visible {
 		p.drawRoot(pen, s, area)
+	}
+}
+
+func (p *Painter) use(palette *Palette, c *model.Collection) {
+	if p.palette != palette || p.collection != c || len(p.styles) > maxCachedStyles {
+		p.styles, p.palette, p.collection = map[model.FunctionID]functionStyle{}, palette, c
 	}
 }
 
@@ -59,7 +64,8 @@ func (p *Painter) styleOf(function model.FunctionID, labelled bool) functionStyl
 		return style
 	}
 	if !known {
-		style.fill = p.palette.Frame(p.collection.Function(function))
+		described := p.collection.Function(function)
+		style.fill, style.idle = p.palette.Frame(described), described.IsIdle()
 	}
 	if labelled {
 		style.forms = Shortenings(p.collection.Name(function))
@@ -78,6 +84,8 @@ func (p *Painter) drawBox(pen Pen, s *Scene, box *Box, area Rect) {
 	fill, ink := style.fill, Ink{Color: palette.Text}
 	if s.Diff != nil {
 		fill = s.changeColor(box, palette)
+	} else if style.idle {
+		ink.Color = palette.Faint
 	}
 	matches := s.Found != nil && s.Found[box.Function]
 	if !matches && (box.ancestor || s.Found != nil) {

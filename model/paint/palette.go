@@ -69,6 +69,8 @@ func (p *Palette) Frame(function model.Function) color.RGBA {
 	pkg := packageOf(function)
 	shade := p.lightness + 0.012*(float64(hash(function.Name)%5)-2)
 	switch {
+	case function.IsIdle():
+		return Mix(p.plain, p.Background, 0.55)
 	case function.Unsymbolized && function.Module == "", function.Name == model.NoStack:
 		return p.plain
 	case function.Unsymbolized:

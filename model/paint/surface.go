@@ -65,6 +65,15 @@ func (s *Surface) Fill(area Rect, c color.RGBA) {
 	}
 }
 
+// repeatTop copies the first line of pixels of an area to the rest of it.
+func (s *Surface) repeatTop(area Rect) {
+	r := s.pixels(area)
+	start := s.Image.PixOffset(r.Min.X, r.Min.Y)
+	for y := 1; y < r.Dy(); y++ {
+		copy(s.Image.Pix[start+y*s.Image.Stride:], s.Image.Pix[start:start+4*r.Dx()])
+	}
+}
+
 // Outline draws a line of the given thickness just inside an area.
 func Outline(pen Pen, area Rect, thickness float64, c color.RGBA) {
 	across := min(thickness, area.Width)

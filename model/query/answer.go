@@ -34,6 +34,7 @@ type Answer struct {
 	outliers       *lazy[[]compare.Oddity]
 	scoresPending  bool
 	strayTicks     int
+	time           *timeStages
 }
 
 // Shown returns the rows behind the flamegraph that have the measure.

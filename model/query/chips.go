@@ -24,7 +24,10 @@ func (s *Screen) Chips() (chips []Chip) {
 	add(state.Split != "", "Split by "+state.Split, func(s *view.State) { s.Split = "" })
 	add(state.Delta, "Increase since the run before", func(s *view.State) { s.Delta = false })
 	add(s.PerSecond, "Per second", func(next *view.State) { *next = s.TogglePerSecond(*next) })
-	add(state.From != "" || state.Until != "", "Time window", func(s *view.State) { s.From, s.Until = "", "" })
+	// An axis shows the window itself.
+	add((state.From != "" || state.Until != "") && s.Tracks == nil, "Time window", func(s *view.State) { s.From, s.Until = "", "" })
+	add(state.HideIdle, "Idle hidden", func(s *view.State) { s.HideIdle = false })
+	add(state.LastFrame != "", "Last frame: "+state.LastFrame, func(s *view.State) { *s = s.SetLastFrame("") })
 	add(state.View == view.Sandwich, "Pivot: "+model.PatternTitle(state.Pivot), func(s *view.State) { *s = s.SetView(view.TopDown) })
 	for _, filter := range state.Filters {
 		add(true, filter.Kind.Title()+": "+model.PatternTitle(filter.Pattern), func(s *view.State) { *s = s.RemoveFilter(filter) })

@@ -19,10 +19,12 @@ import (
 // Engine answers questions, and keeps the last result of each stage for the next. The zero
 // value is ready. One goroutine at a time may use it and its answers.
 type Engine struct {
-	rows rowStages
+	lastFrame cache[lastFrameInput, *model.Collection]
+	rows      rowStages
 	// A sandwich needs trees with its pivot for the flamegraph, and without for the panels.
 	plain, pivoted treeStages
 	outliers       cache[outliersInput, []compare.Oddity]
+	time           timeStages
 	screen         screenStages
 	background     *background // nil if Show waits for slow analysis
 }
@@ -40,6 +42,10 @@ func (e *Engine) ask(ctx context.Context, c *model.Collection, state view.State,
 }
 
 func (e *Engine) answer(ctx context.Context, c *model.Collection, state view.State, slow *background) (*Answer, error) {
+	c, err := e.withLastFrame(ctx, c, state.LastFrame)
+	if err != nil {
+		return nil, err
+	}
 	choices := e.rows.settleRate(c, state)
 	lens, err := e.lens(ctx, c, state, choices)
 	if err != nil {
@@ -56,7 +62,7 @@ func (e *Engine) answer(ctx context.Context, c *model.Collection, state view.Sta
 	if err != nil {
 		return nil, err
 	}
-	a := &Answer{Setting: compare.Setting{Lens: lens, Filter: filter}, ctx: ctx, selected: selected, rate: choices.Rate}
+	a := &Answer{Setting: compare.Setting{Lens: lens, Filter: filter}, ctx: ctx, selected: selected, rate: choices.Rate, time: &e.time}
 	a.working = e.rows.working.get(workingSetInput{selected, lens})
 	a.moments = e.rows.moments.get(momentsInput{selected.Layout(), a.working})
 	a.strayTicks = e.rows.strayTicks.get(strayTicksInput{selected})
@@ -125,7 +131,7 @@ func unknownMeasure(c *model.Collection, name string) error {
 
 // filters returns the frame filter, and the same without a sandwich's pivot.
 func (e *Engine) filters(ctx context.Context, c *model.Collection, frames view.Frames) (filter, plain *flame.Filter, err error) {
-	unpivoted := view.Frames{Filters: frames.Filters, Collapse: frames.Collapse}
+	unpivoted := view.Frames{Filters: frames.Filters, Collapse: frames.Collapse, HideIdle: frames.HideIdle}
 	plain, err = e.plain.filter.get(ctx, filterInput{c, unpivoted})
 	if err != nil || frames.View != view.Sandwich {
 		e.pivoted = treeStages{}

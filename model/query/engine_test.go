@@ -31,7 +31,7 @@ func richCollections(t *testing.T) []*model.Collection {
 		b := model.NewBuilder(100, 1000)
 		draft := b.Entry("")
 		track := draft.Track(model.Measure{Name: "samples"}, model.Measure{Name: "cpu", Unit: "ms"})
-		for j, names := range []string{"a;a;b", "b", "a;c", "b;a", "d"} {
+		for j, names := range []string{"a;a;b", "b", "a;c", "b;a", "(idle)"} {
 			var stack model.StackID
 			for name := range strings.SplitSeq(names, ";") {
 				symbol := b.Symbol(model.Symbol{Name: b.Text(name), File: b.Text("project/go.mod")})
@@ -122,10 +122,17 @@ func everyVariation(t *testing.T) variations {
 	vary(all, "State.GroupBy", nil, []string{"dir1"}, []string{"file"})
 	vary(all, "State.Sort", "", "-samples", "-unusual")
 	vary(all, "State.Unusual", false, true)
-	vary(all, "State.View", view.TopDown, view.BottomUp, view.Sandwich)
+	vary(all, "State.View", view.TopDown, view.BottomUp, view.Sandwich, view.TimeOrder)
 	vary(all, "State.Pivot", "a", "b")
 	vary(all, "State.Filters", nil, []view.Filter{{Kind: view.HideFrame, Pattern: "c"}}, []view.Filter{{Kind: view.HideStack, Pattern: "c"}})
 	vary(all, "State.Collapse", false, true)
+	vary(all, "State.HideIdle", false, true)
+	vary(all, "State.LastFrame", "", "route")
+	vary(all, "State.Range.From", int64(0), 1e9)
+	vary(all, "State.Range.Until", int64(0), 3e9)
+	vary(all, "State.Call.Entry", "", "x/0")
+	vary(all, "State.Call.Lane", 0, 1)
+	vary(all, "State.Call.At", int64(0), 2e9)
 	vary(all, "State.From", "", "1s")
 	vary(all, "State.Until", "", "3s")
 	vary(all, "State.Measure", "", "samples", "cpu")
@@ -185,12 +192,28 @@ func wholeScreen(s *query.Screen) string {
 		area, visible := s.Scene.Area(&s.Scene.Boxes[i])
 		fmt.Fprintln(&text, area, visible, s.Scene.Describe(&s.Scene.Boxes[i]))
 	}
+	writeTimes(&text, s)
 	for row := 0; s.Functions != nil && row < s.Functions.Len(); row++ {
 		for column := range s.Functions.Headings {
 			fmt.Fprint(&text, s.Functions.Cell(row, column))
 		}
 	}
 	return text.String()
+}
+
+func writeTimes(text *strings.Builder, s *query.Screen) {
+	for row := query.TotalRow; s.Tracks != nil && row < len(s.Grid.Rows); row++ {
+		track, timed := s.Tracks.Row(row, 20)
+		fmt.Fprintln(text, track, timed)
+	}
+	if s.Chart == nil {
+		return
+	}
+	fmt.Fprintln(text, s.Chart.Title, s.Chart.Axis, s.Chart.Selected)
+	for i := range s.Chart.Boxes {
+		area, visible := s.Chart.Area(&s.Chart.Boxes[i])
+		fmt.Fprintln(text, area, visible, s.Chart.Describe(&s.Chart.Boxes[i]))
+	}
 }
 
 func show(t kit.Failer, engine *query.Engine, request query.Request) *query.Screen {
@@ -212,6 +235,7 @@ func starts(all variations, paths []string) []map[string]int {
 		{"State.Mode": 1, "State.SameScale": 1, "State.Unusual": 1, "State.Panel": 1, "State.Selected": 1},
 		{"State.Mode": 2, "State.Baseline.Where": 1, "State.Selected": 2, "State.Find": 1},
 		{"State.Mode": 1, "State.View": 2, "State.SameScale": 1},
+		{"State.View": 3, "State.Selected": 1, "State.Call.Entry": 1, "State.Call.At": 1, "State.Range.Until": 1},
 		{"Collection": 2, "State.Panel": 1, "State.Selected": 3},
 		{"Collection": 3, "State.Kind": 2},
 		{"Collection": 3, "State.Kind": 2, "State.Where": 3},

@@ -56,7 +56,7 @@ func (in objectsInput) selectedObjects(g *heap.Graph) (title string, objects ite
 	for i, function := range selected.Functions {
 		classes[i] = function.Name
 	}
-	if in.frames.View == view.TopDown && !selected.Anywhere && !selected.Callers && !slices.ContainsFunc(in.frames.Filters, cutsStacks) {
+	if in.frames.View.ReadsTopDown() && !selected.Anywhere && !selected.Callers && !slices.ContainsFunc(in.frames.Filters, cutsStacks) {
 		for range g.InBranch(classes) { // a path from a pivot leads to none
 			return "Largest objects", g.InBranch(classes)
 		}

@@ -49,9 +49,13 @@ type Screen struct {
 	// Labels are those that entries can be split by.
 	Labels []string
 	// Scene is nil if there is no flamegraph to show.
-	Scene    *paint.Scene
-	Strip    *Strip
-	Timeline *Timeline // nil if nothing has timestamps
+	Scene *paint.Scene
+	// Chart, unless nil, is shown in place of the Scene.
+	Chart *paint.Chart
+	Strip *Strip
+	// Tracks is nil if no row has timestamps for the measure, and Timeline if no entry has any.
+	Tracks   *Tracks
+	Timeline *Timeline
 	// Only the open panel is filled.
 	Functions *Functions
 	Details   []Detail
@@ -80,13 +84,16 @@ func (e *Engine) Show(ctx context.Context, request Request) (*Screen, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Screen{Collection: request.Collection, State: a.State, Repairs: repairs, Current: -1, Words: gridWords(a)}
+	s := &Screen{Collection: a.Lens.Collection, State: a.State, Repairs: repairs, Current: -1, Words: gridWords(a)}
 	if a.scoresPending {
 		s.Pending = "Scoring the rows…"
 	}
 	e.screen.showRows(s, a)
 	if obstacle := e.showFlamegraph(s, a, request); obstacle != nil {
 		s.Instead = obstacle.Error()
+	}
+	if err := e.showTracks(s, a); err != nil {
+		return nil, err
 	}
 	if err := e.screen.showPanels(s, a.Unpivoted(), request.SourcePaths); err != nil {
 		return nil, err
@@ -153,13 +160,20 @@ func (e *Engine) showFlamegraph(s *Screen, a *Answer, request Request) error {
 	st := &e.screen
 	subject.Found = st.found.get(foundInput{s.Collection, s.State.Find})
 	subject.Chosen = st.chosen.get(chosenIn(s.Collection, s.State))
+	if s.State.View == view.TimeOrder {
+		return e.showInTimeOrder(s, a, subject, request)
+	}
+	st.showScene(s, a, subject, request)
+	return nil
+}
+
+func (st *screenStages) showScene(s *Screen, a *Answer, subject paint.Subject, request Request) {
 	if path, found := sought(subject, request.Seek); found {
 		s.State = revealing(subject, path, request.Viewport)
 		subject.State, subject.Chosen = s.State, st.chosen.get(chosenIn(s.Collection, s.State))
 	}
 	s.Scene = paint.Lay(subject, request.Viewport)
 	st.wordScene(s, a, subject.Below.Graph.Tree)
-	return nil
 }
 
 // diffSoFar returns nil outside compare mode, and the changes without verdicts while they are being tested.

@@ -9,7 +9,8 @@ import (
 
 const timelineBins = 400
 
-// Timeline is the working set's activity over the whole length of the collection.
+// Timeline is the working set's total over the whole length of the collection, before frame filters.
+// Tracks has each row's work, at any zoom.
 type Timeline struct {
 	model.Activity
 	// Shown is the part of each bin that the current row has while stepping, and else all of it.

@@ -16,6 +16,10 @@ type State struct {
 	// From and Until are the edges of the time window, as model.ParseWindow reads them.
 	From  string `json:"from,omitempty"`
 	Until string `json:"until,omitempty"`
+	// Range is what the tracks and the flame chart are zoomed to.
+	Range Range `json:"range,omitzero"`
+	// LastFrame is a label whose value becomes the innermost frame of the samples that have it.
+	LastFrame string `json:"last_frame,omitempty"`
 	// Measure is empty until a default was settled on.
 	Measure string `json:"measure,omitempty"`
 	// KindMeasures are those that the other kinds were left with.
@@ -47,6 +51,7 @@ type State struct {
 	Find     string `json:"find,omitempty"`
 	Zoom     Path   `json:"zoom,omitzero"`
 	Selected Path   `json:"selected,omitzero"`
+	Call     Call   `json:"call,omitzero"`
 	// Object names the object of the shown heap snapshot that Details is about.
 	Object string `json:"object,omitempty"`
 	// Scroll counts rows of the flamegraph away from the root.
@@ -88,6 +93,8 @@ type Frames struct {
 	Pivot    string   `json:"pivot,omitempty"`
 	Filters  []Filter `json:"filters,omitempty"`
 	Collapse bool     `json:"collapse_recursion,omitempty"`
+	// HideIdle drops the stacks in which a thread or a processor had nothing to do.
+	HideIdle bool `json:"hide_idle,omitempty"`
 }
 
 // Rate says whether flows are divided by the duration of their run.
@@ -154,6 +161,8 @@ const (
 	TopDown  View = ""
 	BottomUp View = "bottom-up"
 	Sandwich View = "sandwich"
+	// TimeOrder is the flame chart. Its figures are those of TopDown.
+	TimeOrder View = "time-order"
 )
 
 // Panel is what is shown beside the flamegraph.

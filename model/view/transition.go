@@ -141,17 +141,25 @@ func (s State) SetColumn(column Column) State {
 }
 
 // SetView changes the view. Paths mean something else in each view, so the zoom ends and
-// the selection moves to the widest box of its function.
+// the selection moves to the widest box of its function. Only time order has the paths of top down.
 func (s State) SetView(view View) State {
 	if s.View == view {
 		return s
 	}
+	samePaths := s.View.ReadsTopDown() && view.ReadsTopDown()
 	s.View = view
 	if view != Sandwich {
 		s.Pivot = ""
 	}
+	if samePaths {
+		s.Zoom, s.Scroll = Path{}, 0
+		return s
+	}
 	return s.reshaped()
 }
+
+// ReadsTopDown reports whether the view's paths lead from the outermost caller.
+func (v View) ReadsTopDown() bool { return v == TopDown || v == TimeOrder }
 
 // PivotOn shows the callers and callees of the frames that match.
 func (s State) PivotOn(pattern string) State {
@@ -162,6 +170,12 @@ func (s State) PivotOn(pattern string) State {
 // ToggleCollapse folds direct recursion, or unfolds it.
 func (s State) ToggleCollapse() State {
 	s.Collapse = !s.Collapse
+	return s.reshaped()
+}
+
+// SetLastFrame ends stacks in the value of a label, or with "", as they were recorded.
+func (s State) SetLastFrame(label string) State {
+	s.LastFrame = label
 	return s.reshaped()
 }
 
@@ -196,7 +210,7 @@ func (s State) filtered(filter Filter) State {
 
 // Select selects a box, or with the root's path, none.
 func (s State) Select(path Path) State {
-	s.Selected, s.Object = path, ""
+	s.Selected, s.Call, s.Object = path, Call{}, ""
 	return s
 }
 

@@ -41,6 +41,8 @@ func withLaterChoices(s view.State) view.State {
 	s.Kind, s.Delta, s.Rate, s.Renames = "cpu", true, view.PerSecond, []view.Rename{{Column: "dir1", Title: "build"}}
 	s.KindMeasures, s.Latest = []view.KindMeasure{{Kind: "heap", Measure: "alloc_space"}}, true
 	s.Per, s.PairBy, s.AssumeExact, s.Baseline.Moment = view.PerRow, []string{"host"}, true, view.PreviousMoment
+	s.Range, s.Call = view.Range{From: 1e9, Until: 2e9}, view.Call{Entry: "a", Lane: 1, At: 15e8}
+	s.HideIdle, s.LastFrame = true, "class"
 	return s
 }
 

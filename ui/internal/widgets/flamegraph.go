@@ -1,12 +1,9 @@
 package widgets
 
 import (
-	"image/color"
 	"math"
-	"time"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/driver/desktop"
 
 	"flamebook/model/paint"
@@ -26,13 +23,9 @@ type Flamegraph struct {
 
 	scene   *paint.Scene
 	words   query.Words
-	tip     *Tip
-	outline *canvas.Rectangle
+	hovered hoveredBox
 	pointer *desktop.MouseEvent // nil while it is elsewhere
-
-	// These are of the last click.
-	pressed   time.Time
-	pressedAt fyne.Position
+	clicks  clicks
 
 	onThumb  bool
 	wheel    float64
@@ -41,8 +34,8 @@ type Flamegraph struct {
 
 // NewFlamegraph returns an empty flamegraph.
 func NewFlamegraph(tip *Tip) *Flamegraph {
-	f := &Flamegraph{tip: tip, outline: canvas.NewRectangle(color.Transparent)}
-	f.outline.StrokeWidth, f.outline.Hidden, f.above = 1, true, []fyne.CanvasObject{f.outline}
+	f := &Flamegraph{hovered: newHoveredBox(tip)}
+	f.above = []fyne.CanvasObject{f.hovered.outline}
 	f.init(f, fyne.NewSize(240, 4*paint.RowHeight), f.paint)
 	return f
 }
@@ -55,6 +48,9 @@ func (f *Flamegraph) Viewport() paint.Viewport {
 // Set shows a screen's flamegraph, or what stands in its place.
 func (f *Flamegraph) Set(screen *query.Screen) {
 	f.scene, f.words, f.scrolled = screen.Scene, screen.Words, 0
+	if screen.Chart != nil {
+		f.scene, f.pointer = nil, nil
+	}
 	f.redraw()
 	f.hover()
 }
@@ -98,23 +94,11 @@ func (f *Flamegraph) hover() {
 		box = f.boxAt(f.pointer.Position)
 	}
 	if box == nil {
-		if f.outline.Visible() {
-			f.outline.Hide()
-			f.tip.Hide()
-		}
+		f.hovered.hide()
 		return
 	}
 	area, _ := f.scene.Area(box)
-	f.outline.StrokeColor = Palette().Text
-	f.outline.Move(fyne.NewPos(float32(math.Round(area.X)), float32(area.Y)))
-	f.outline.Resize(fyne.NewSize(float32(math.Round(area.Width)), float32(area.Height)))
-	f.outline.Show()
-	d := f.scene.Describe(box)
-	lines := []query.Cell{{Text: d.Name, Tone: query.Strong}, {Text: d.Place, Tone: query.Faint}}
-	for _, figure := range d.Figures {
-		lines = append(lines, query.Cell{Text: figure})
-	}
-	f.tip.Say(f.pointer.AbsolutePosition, lines...)
+	f.hovered.show(area, f.scene.Describe(box), f.pointer.AbsolutePosition)
 }
 
 // MouseIn implements desktop.Hoverable.
@@ -129,9 +113,8 @@ func (f *Flamegraph) MouseMoved(e *desktop.MouseEvent) {
 	f.hover()
 }
 
-// MouseDown detects double clicks itself: with Fyne's detection, every single click is late.
+// MouseDown implements desktop.Mouseable.
 func (f *Flamegraph) MouseDown(e *desktop.MouseEvent) {
-	const doubleClick, wobble = 400 * time.Millisecond, 5
 	if e.Button != desktop.MouseButtonPrimary || f.scene == nil {
 		return
 	}
@@ -140,14 +123,11 @@ func (f *Flamegraph) MouseDown(e *desktop.MouseEvent) {
 		f.dragThumb(e.Position)
 		return
 	}
-	moved := e.Position.Subtract(f.pressedAt)
-	double := time.Since(f.pressed) < doubleClick && math.Hypot(point(moved)) < wobble
-	f.pressed, f.pressedAt = time.Now(), e.Position
+	double := f.clicks.isDouble(e.Position)
 	switch box := f.boxAt(e.Position); {
 	case box == nil:
 		f.OnSelect(view.Path{})
 	case double:
-		f.pressed = time.Time{}
 		f.OnZoom(f.scene.Path(box))
 	default:
 		f.OnSelect(f.scene.Path(box))

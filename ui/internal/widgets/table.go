@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/driver/desktop"
 
 	"flamebook/model/paint"
 	"flamebook/model/query"
@@ -29,6 +30,8 @@ type Content struct {
 	Width func(column int) float64
 	// Style says how a row of a list without headings is drawn.
 	Style func(row int) RowStyle
+	// Tracks take the width that the columns leave.
+	Tracks *query.Tracks
 }
 
 // RowStyle is how one row of a list is drawn.
@@ -57,6 +60,8 @@ type Table struct {
 	OnTick   func(row int)
 	OnMenu   func(row, column int, at fyne.Position)
 	OnResize func(column int, width float64)
+	// Time must be set if the content has tracks.
+	Time TimeEvents
 
 	// isPanel gives the last column all the room that is left, for the names of functions.
 	isPanel bool
@@ -72,7 +77,7 @@ type Table struct {
 
 // NewGrid returns a table whose first column holds labels.
 func NewGrid(tip *Tip) *Table {
-	t := &Table{tip: tip, fitted: map[string]float64{}, mouse: tableMouse{row: noRow}}
+	t := &Table{tip: tip, fitted: map[string]float64{}, mouse: tableMouse{row: noRow, cursor: desktop.DefaultCursor}}
 	t.init(t, fyne.NewSize(220, 3*tableRow), t.paint)
 	return t
 }
@@ -91,6 +96,9 @@ func (t *Table) Set(content Content) {
 	}
 	if len(content.Headings) != len(t.content.Headings) {
 		t.mouse.drag = nil // it may be of a column that is gone
+	}
+	if content.Tracks == nil {
+		t.mouse.stretch = nil
 	}
 	follow := content.Follow != t.content.Follow
 	t.content = content
@@ -181,14 +189,19 @@ func (t *Table) rowsInView() (from, to float64) {
 	return float64(t.top) / rows, float64(t.top+t.Page()) / rows
 }
 
-func (t *Table) fullWidth() float64 { return slices.Max(t.edges()) + scrollbarWidth }
+func (t *Table) fullWidth() float64 {
+	if t.content.Tracks != nil {
+		return slices.Max(t.edges())
+	}
+	return slices.Max(t.edges()) + scrollbarWidth
+}
 
 func (t *Table) columnsInView() (from, to float64) {
-	return t.left / t.fullWidth(), (t.left + t.width() + 0.5) / t.fullWidth()
+	return t.left / t.fullWidth(), (t.left + t.columnsWidth() + 0.5) / t.fullWidth()
 }
 
 func (t *Table) scrollTo(top int, left float64) {
-	t.top, t.left = top, math.Round(max(0, min(left, t.fullWidth()-t.width())))
+	t.top, t.left = top, math.Round(max(0, min(left, t.fullWidth()-t.columnsWidth())))
 	t.fit()
 	t.redraw()
 }

@@ -7,6 +7,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
 
+	"flamebook/model/paint"
 	"flamebook/model/query"
 )
 
@@ -18,10 +19,12 @@ const (
 
 type tableMouse struct {
 	row    int // under the pointer
-	onEdge bool
+	cursor desktop.Cursor
 	wheel  float64
 	// drag is what the pressed button moves, or nil.
 	drag func(x, y float64)
+	// stretch is set while the button is down on the tracks.
+	stretch *stretchDrag
 }
 
 func (t *Table) cellAt(at fyne.Position) (row, column int) {
@@ -37,13 +40,15 @@ func (t *Table) cellAt(at fyne.Position) (row, column int) {
 	case y >= body.Y+body.Height || row >= t.content.Rows:
 		row = noRow
 	}
+	if x > t.columnsWidth() {
+		return row, noColumn
+	}
 	return row, slices.IndexFunc(t.edges(), func(edge float64) bool { return edge > x+t.left }) - 1
 }
 
 // edgeAt returns the column whose right edge in the headings can be dragged from a point, or -1.
 func (t *Table) edgeAt(at fyne.Position) int {
-	const grip = 5
-	if x, y := point(at); y < t.body().Y && t.OnResize != nil {
+	if x, y := point(at); y < t.body().Y && x <= t.columnsWidth()+grip && t.OnResize != nil {
 		return slices.IndexFunc(t.edges()[1:], func(edge float64) bool { return math.Abs(edge-t.left-x) <= grip })
 	}
 	return -1
@@ -64,9 +69,9 @@ func (t *Table) dragAt(at fyne.Position) func(x, y float64) {
 		return func(_, y float64) {
 			t.scrollTo(int(math.Round(thumbPlace(y-body.Y, above, below, body.Height)*float64(t.content.Rows-t.Page()))), t.left)
 		}
-	case y >= body.Y+body.Height-scrollbarWidth && after-before < 1:
+	case y >= body.Y+body.Height-scrollbarWidth && after-before < 1 && x < t.columnsWidth():
 		return func(x, _ float64) {
-			t.scrollTo(t.top, thumbPlace(x, before, after, body.Width)*(t.fullWidth()-body.Width))
+			t.scrollTo(t.top, thumbPlace(x, before, after, t.columnsWidth())*(t.fullWidth()-t.columnsWidth()))
 		}
 	}
 	return nil
@@ -78,7 +83,11 @@ func (t *Table) MouseDown(e *desktop.MouseEvent) {
 		return
 	}
 	t.tip.Hide()
-	t.mouse.drag = t.dragAt(e.Position)
+	t.mouse.drag, t.mouse.stretch = t.dragAt(e.Position), nil
+	if t.overTracks(e.Position) {
+		t.mouse.stretch = t.dragWindow(e.Position)
+		return
+	}
 	if t.mouse.drag != nil {
 		if t.edgeAt(e.Position) < 0 {
 			t.mouse.drag(point(e.Position)) // a scrollbar's thumb jumps to the pointer
@@ -94,18 +103,22 @@ func (t *Table) MouseDown(e *desktop.MouseEvent) {
 	}
 }
 
-// MouseUp implements desktop.Mouseable.
-func (t *Table) MouseUp(*desktop.MouseEvent) {}
-
 // Dragged implements fyne.Draggable.
 func (t *Table) Dragged(e *fyne.DragEvent) {
-	if t.mouse.drag != nil {
+	if t.mouse.stretch != nil {
+		t.mouse.stretch.to(float64(e.Position.X))
+	} else if t.mouse.drag != nil {
 		t.mouse.drag(point(e.Position))
 	}
 }
 
 // DragEnd implements fyne.Draggable.
-func (t *Table) DragEnd() { t.mouse.drag = nil }
+func (t *Table) DragEnd() {
+	t.mouse.drag = nil
+	if t.mouse.stretch != nil && t.mouse.stretch.moved {
+		t.mouse.stretch = nil
+	}
+}
 
 // TappedSecondary implements fyne.SecondaryTappable.
 func (t *Table) TappedSecondary(e *fyne.PointEvent) {
@@ -118,6 +131,11 @@ func (t *Table) TappedSecondary(e *fyne.PointEvent) {
 // Scrolled implements fyne.Scrollable.
 func (t *Table) Scrolled(e *fyne.ScrollEvent) {
 	t.tip.Hide()
+	if t.overTracks(e.Position) {
+		area := t.trackArea(paint.Rect{})
+		t.Time.wheel(e.Scrolled, (float64(e.Position.X)-area.X)/area.Width)
+		return
+	}
 	t.scrollTo(t.top+wheelRows(&t.mouse.wheel, e.Scrolled.DY), t.left-2*float64(e.Scrolled.DX))
 	t.hover(e.Position)
 }
@@ -137,7 +155,16 @@ func (t *Table) MouseIn(e *desktop.MouseEvent) { t.MouseMoved(e) }
 // MouseMoved shows the whole of a text that was shortened.
 func (t *Table) MouseMoved(e *desktop.MouseEvent) {
 	row, column := t.hover(e.Position)
-	t.mouse.onEdge = t.edgeAt(e.Position) >= 0
+	t.mouse.cursor = desktop.DefaultCursor
+	switch {
+	case t.mouse.stretch != nil:
+		return
+	case t.edgeAt(e.Position) >= 0:
+		t.mouse.cursor = desktop.HResizeCursor
+	case t.overTracks(e.Position):
+		t.describeTrack(e, row)
+		return
+	}
 	if row < 0 || column < 0 {
 		t.tip.Hide()
 		return
@@ -162,9 +189,4 @@ func (t *Table) MouseOut() {
 }
 
 // Cursor implements desktop.Cursorable.
-func (t *Table) Cursor() desktop.Cursor {
-	if t.mouse.onEdge {
-		return desktop.HResizeCursor
-	}
-	return desktop.DefaultCursor
-}
+func (t *Table) Cursor() desktop.Cursor { return t.mouse.cursor }

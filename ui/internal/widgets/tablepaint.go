@@ -21,6 +21,7 @@ func (t *Table) paint(all paint.Rect) {
 	}
 	if c.Style == nil {
 		t.paintHeadings(paint.Rect{Width: all.Width, Height: tableRow}, edges)
+		t.paintAxis(paint.Rect{Width: all.Width, Height: tableRow})
 	}
 	if c.Total != nil {
 		band := paint.Rect{Y: body.Y + body.Height, Width: all.Width, Height: all.Height}
@@ -30,11 +31,13 @@ func (t *Table) paint(all paint.Rect) {
 		for column := range c.Headings {
 			t.paintCell(t.cellArea(band, edges, column), column, c.Total(column), RowStyle{}, p.Panel)
 		}
+		band.Y, band.Height = band.Y+1, band.Height-1
+		t.paintTrack(query.TotalRow, band, p.Panel)
 	}
 	from, to := t.rowsInView()
 	t.drawThumb(paint.Rect{X: all.Width - scrollbarWidth, Y: body.Y, Width: scrollbarWidth, Height: body.Height}, from, to)
 	from, to = t.columnsInView()
-	t.drawThumb(paint.Rect{Y: body.Y + body.Height - scrollbarWidth, Width: all.Width, Height: scrollbarWidth}, from, to)
+	t.drawThumb(paint.Rect{Y: body.Y + body.Height - scrollbarWidth, Width: t.columnsWidth(), Height: scrollbarWidth}, from, to)
 }
 
 func (t *Table) cellArea(band paint.Rect, edges []float64, column int) paint.Rect {
@@ -74,6 +77,7 @@ func (t *Table) paintRow(row int, band paint.Rect, edges []float64) {
 			t.paintCell(area, column, c.Cell(row, column), style, back)
 		}
 	}
+	t.paintTrack(row, band, back)
 }
 
 func (t *Table) paintCell(area paint.Rect, column int, cell query.Cell, style RowStyle, back color.RGBA) {

@@ -1,8 +1,6 @@
 package widgets
 
 import (
-	"slices"
-
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
 
@@ -10,74 +8,82 @@ import (
 	"flamebook/model/query"
 )
 
-// Timeline shows activity over time. Dragging selects a time window, and dragging one moves it.
+// Timeline is the track of what is shown, under its own axis. Dragging selects a time window. As the
+// overview of a flame chart it spans all of the axis, and dragging chooses what the chart shows.
 type Timeline struct {
 	picture
-	// OnSelect gets the window's edges, from 0 to 1.
-	OnSelect func(from, until float64)
+	Time TimeEvents
 
-	timeline *query.Timeline
+	tracks   *query.Tracks
+	overview bool
 	tip      *Tip
-	// dragStart is where the drag began, and windowAtStart has the edges as they were then.
-	dragStart     float64
-	windowAtStart [2]float64
+	drag     *stretchDrag
+	cursor   desktop.Cursor
 }
+
+const (
+	timelineAxis  = 18
+	timelineTrack = 24
+)
 
 // NewTimeline returns a timeline, which is hidden until it has something to show.
 func NewTimeline(tip *Tip) *Timeline {
-	t := &Timeline{tip: tip}
-	t.init(t, fyne.NewSize(2*captionWidth, 32), t.paint)
+	t := &Timeline{tip: tip, cursor: desktop.CrosshairCursor}
+	t.init(t, fyne.NewSize(240, timelineAxis+timelineTrack), t.paint)
 	t.Hide()
 	return t
 }
 
-// Set shows a timeline, which may be nil.
-func (t *Timeline) Set(timeline *query.Timeline) {
-	t.timeline = timeline
-	if timeline != nil {
+// Set shows tracks, which may be nil. It reports whether the height changed: an overview has no axis.
+func (t *Timeline) Set(tracks *query.Tracks, overview bool) (resized bool) {
+	resized = overview != t.overview
+	t.tracks, t.overview = tracks, overview
+	if tracks == nil {
+		t.drag = nil
+	}
+	t.minSize.Height = float32(t.trackArea().Y + timelineTrack)
+	if tracks != nil {
 		t.redraw()
 	}
+	return resized
 }
 
-func (t *Timeline) room() float64 { return max(1, t.width()-captionWidth) }
+// trackArea is as wide as the flamegraph.
+func (t *Timeline) trackArea() paint.Rect {
+	area := paint.Rect{Y: timelineAxis, Width: max(1, t.width()-scrollbarWidth), Height: timelineTrack - 1}
+	if t.overview {
+		area.Y = 0
+	}
+	return area
+}
 
 func (t *Timeline) paint(all paint.Rect) {
-	const top, bottom = 4, 2
-	p, line, room := t.palette, t.timeline, t.room()
-	t.Fill(all, p.Background)
-	if line == nil {
+	t.Fill(all, t.palette.Background)
+	if t.tracks == nil {
 		return
 	}
-	t.Fill(paint.Rect{Width: all.Width, Height: 1}, p.Line)
-	caption := t.timeline.Describe(0, 1)
-	if line.Window != "" {
-		caption = line.Window
-		t.Fill(paint.Rect{X: line.From * room, Width: (line.Until - line.From) * room, Height: all.Height}, paint.Mix(p.Background, p.Accent, 0.14))
+	area := t.trackArea()
+	track := t.tracks.Shown(area.Width, t.overview)
+	if t.overview {
+		track.DrawOverview(&t.Surface, t.tracks.Axis, area, t.palette)
+		return
 	}
-	tall, pitch := (all.Height-top-bottom)/max(slices.Max(line.Bins), slices.Max(line.Shown), 1e-9), room/float64(len(line.Bins))
-	for i := range line.Bins {
-		fill := paint.Mix(p.More, p.Background, 0.15)
-		if place := (float64(i) + 0.5) / float64(len(line.Bins)); place < line.From || place > line.Until {
-			fill = paint.Mix(p.Faint, p.Background, 0.4)
-		}
-		bar := func(value float64) paint.Rect {
-			return paint.Rect{X: float64(i) * pitch, Y: all.Height - bottom - value*tall, Width: pitch, Height: value * tall}
-		}
-		t.Fill(bar(line.Bins[i]), p.Line)
-		t.Fill(bar(line.Shown[i]), fill)
-	}
-	t.Fill(paint.Rect{Y: all.Height - bottom, Width: room, Height: 1}, p.Line)
-	for _, dump := range line.Dumps {
-		t.Fill(paint.Rect{X: float64(dump) / float64(line.Length) * (room - 5), Width: 5, Height: 5}, p.Text)
-	}
-	if line.Window != "" {
-		t.Fill(paint.Rect{X: line.From * room, Width: 1, Height: all.Height}, p.Accent)
-		t.Fill(paint.Rect{X: line.Until*room - 1, Width: 1, Height: all.Height}, p.Accent)
-	}
-	t.Text(paint.Rect{X: room + margin, Width: captionWidth - margin, Height: all.Height}, caption, paint.Ink{Color: p.Faint})
+	t.Fill(paint.Rect{Width: all.Width, Height: timelineAxis}, t.palette.Panel)
+	t.DrawAxis(&t.Surface, t.tracks.Axis, paint.Rect{Width: area.Width, Height: timelineAxis}, t.palette)
+	track.Draw(&t.Surface, area, t.palette.Background, t.palette)
 }
 
-func (t *Timeline) place(at fyne.Position) float64 { return min(1, max(0, float64(at.X)/t.room())) }
+func (t *Timeline) dragFrom(at fyne.Position) *stretchDrag {
+	axis := t.tracks.Axis
+	if !t.overview {
+		return t.Time.dragWindow(axis, t.trackArea(), float64(at.X))
+	}
+	drag := &stretchDrag{axis: axis.Whole(), area: t.trackArea(), startX: float64(at.X), report: t.Time.OnRange}
+	if axis.Range.Length() < axis.Length {
+		drag.before = axis.Range
+	}
+	return drag
+}
 
 // MouseIn implements desktop.Hoverable.
 func (t *Timeline) MouseIn(e *desktop.MouseEvent) { t.MouseMoved(e) }
@@ -87,47 +93,70 @@ func (t *Timeline) MouseOut() { t.tip.Hide() }
 
 // MouseMoved implements desktop.Hoverable.
 func (t *Timeline) MouseMoved(e *desktop.MouseEvent) {
-	if t.timeline != nil {
-		t.tip.Say(e.AbsolutePosition, query.Cell{Text: t.timeline.At(t.place(e.Position))}, query.Cell{Text: "Drag to select a time window", Tone: query.Faint})
+	if t.tracks == nil || t.drag != nil {
+		return
 	}
+	drag, hint := t.dragFrom(e.Position), axisHint
+	if t.overview {
+		hint.Text = "Drag to choose what the chart shows"
+	}
+	t.cursor = drag.cursor()
+	lines := t.tracks.DescribeShown(drag.axis.Time(drag.startX, drag.area), drag.area.Width, t.overview)
+	t.tip.Say(e.AbsolutePosition, append(lines, hint)...)
 }
 
 // MouseDown implements desktop.Mouseable.
 func (t *Timeline) MouseDown(e *desktop.MouseEvent) {
-	t.dragStart, t.windowAtStart = t.place(e.Position), [2]float64{}
-	if t.timeline != nil && t.timeline.Window != "" {
-		t.windowAtStart = [2]float64{t.timeline.From, t.timeline.Until}
+	if t.tracks != nil && e.Button == desktop.MouseButtonPrimary {
+		t.tip.Hide()
+		t.drag = t.dragFrom(e.Position)
 	}
 }
 
-// MouseUp implements desktop.Mouseable.
-func (t *Timeline) MouseUp(*desktop.MouseEvent) {}
+// MouseUp lets a click on an overview bring that time to the middle of the chart.
+func (t *Timeline) MouseUp(e *desktop.MouseEvent) {
+	drag := t.drag
+	t.drag = nil
+	if drag == nil || drag.moved {
+		return
+	}
+	if !t.overview {
+		t.clickAxis(t.Time, drag.axis, paint.Rect{Width: drag.area.Width, Height: timelineAxis}, e.Position)
+		return
+	}
+	shown := t.tracks.Range
+	shift := drag.axis.Time(drag.startX, drag.area) - shown.From - shown.Length()/2
+	shown.From, shown.Until = shown.From+shift, shown.Until+shift
+	t.Time.OnRange(shown)
+}
 
 // Dragged implements fyne.Draggable.
 func (t *Timeline) Dragged(e *fyne.DragEvent) {
-	const grip = 5
-	t.tip.Hide()
-	if t.timeline == nil {
-		return
+	if t.drag != nil && t.tracks != nil {
+		t.drag.to(float64(e.Position.X))
 	}
-	now, from, until, anchor := t.place(e.Position), t.windowAtStart[0], t.windowAtStart[1], t.dragStart
-	near := func(edge float64) bool {
-		return from < until && max(t.dragStart-edge, edge-t.dragStart)*t.room() < grip
-	}
-	switch {
-	case near(from):
-		anchor = until
-	case near(until):
-		anchor = from
-	case from < t.dragStart && t.dragStart < until:
-		shift := min(1-until, max(-from, now-t.dragStart))
-		anchor, now = from+shift, until+shift
-	}
-	t.OnSelect(min(anchor, now), max(anchor, now))
 }
 
 // DragEnd implements fyne.Draggable.
-func (t *Timeline) DragEnd() {}
+func (t *Timeline) DragEnd() {
+	if t.drag != nil && t.drag.moved {
+		t.drag = nil
+	}
+}
+
+// Scrolled implements fyne.Scrollable.
+func (t *Timeline) Scrolled(e *fyne.ScrollEvent) {
+	if t.tracks == nil {
+		return
+	}
+	t.tip.Hide()
+	place := float64(e.Position.X) / t.trackArea().Width
+	if t.overview {
+		shown := t.tracks.Range
+		place = (place*float64(t.tracks.Length) - float64(shown.From)) / float64(shown.Length())
+	}
+	t.Time.wheel(e.Scrolled, place)
+}
 
 // Cursor implements desktop.Cursorable.
-func (t *Timeline) Cursor() desktop.Cursor { return desktop.CrosshairCursor }
+func (t *Timeline) Cursor() desktop.Cursor { return t.cursor }

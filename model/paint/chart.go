@@ -1,0 +1,215 @@
+package paint
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"flamebook/model"
+	"flamebook/model/flame"
+	"flamebook/model/view"
+)
+
+// A ChartLane is one thread's calls.
+type ChartLane struct {
+	*flame.Sequence
+	Heading string
+	// Entry is its entry's key, and Lane its place among that entry's lanes.
+	Entry string
+	Lane  int
+	// Window is where the time window lies in its run.
+	Window view.Range
+}
+
+// ChartSubject is what a flame chart is laid out from. Each of its lanes has samples.
+type ChartSubject struct {
+	Caption
+	Collection *model.Collection
+	Axis       Axis
+	Lanes      []ChartLane
+	Marks      []model.Mark
+	Window     model.Window
+	State      view.State
+}
+
+// Chart is a laid-out flame chart: a title, an axis, and under them the rows that scroll. It never changes.
+type Chart struct {
+	ChartSubject
+	Viewport
+	// Boxes are those in view.
+	Boxes []CallBox
+	// Selected is nil if no call is. It need not be in view.
+	Selected *CallBox
+	// Cut is set if a picture has more rows than were laid out.
+	Cut bool
+
+	headings     []chartHeading
+	placed       []laneRows // by lane
+	top, allRows int
+}
+
+// CallBox is one rectangle of the flame chart.
+type CallBox struct {
+	flame.Call
+	// Sketch marks a box that stands for calls too short to draw. It has the function of some of them.
+	Sketch bool
+
+	lane, row int32
+}
+
+type chartHeading struct {
+	row        int
+	text, note string
+}
+
+const (
+	// fixedRows are the title and the axis.
+	fixedRows = 2
+	// shortestCall is in units. Shorter ones are sketched.
+	shortestCall = 3
+)
+
+// LayChart places the calls that are in view and wide enough to see.
+func LayChart(subject ChartSubject, port Viewport) *Chart {
+	c := &Chart{ChartSubject: subject, Viewport: port}
+	c.placeLanes()
+	if port.Height == 0 {
+		c.Height, c.Cut = float64(fixedRows+min(c.allRows, maxPictureRows))*RowHeight, c.allRows > maxPictureRows
+	} else {
+		c.top = c.topFor(c.State.Scroll)
+	}
+	for i, rows := range c.placed {
+		if rows.start > c.top+c.rows() || rows.first+rows.depth <= c.top {
+			continue
+		}
+		if c.stacked() {
+			c.headings = append(c.headings, c.heading(i))
+		}
+		c.layLane(i)
+	}
+	c.Selected = c.selectedCall()
+	return c
+}
+
+func (c *Chart) box(lane int, call flame.Call) CallBox {
+	row := call.Depth - 1
+	if c.State.Flame {
+		row = c.placed[lane].depth - call.Depth
+	}
+	return CallBox{Call: call, lane: int32(lane), row: int32(c.placed[lane].first + row)}
+}
+
+func (c *Chart) heading(lane int) chartHeading {
+	l, rows := c.Lanes[lane], c.placed[lane]
+	note := l.Total(c.Window).Human(c.Unit)
+	if rows.depth < l.Depth() {
+		note += fmt.Sprintf("  ·  %d of %d rows", rows.depth, l.Depth())
+	}
+	return chartHeading{max(rows.start, c.top), l.Heading, note} // it stays at the top while its lane scrolls under it
+}
+
+func (c *Chart) layLane(lane int) {
+	rows := c.placed[lane]
+	deepest := min(rows.depth, c.top+c.rows()+1-rows.first)
+	if c.State.Flame {
+		deepest = min(rows.depth, rows.first+rows.depth-c.top)
+	}
+	resolution := int64(math.Ceil(shortestCall * float64(c.Axis.Range.Length()) / c.Width))
+	var fused []flame.Call
+	for _, call := range c.Lanes[lane].Calls(c.Axis.Range.From, c.Axis.Range.Until, resolution, deepest) {
+		if call.Function == 0 {
+			fused = append(fused, call)
+		} else if box := c.box(lane, call); c.rowInView(int(box.row)) {
+			c.Boxes = append(c.Boxes, box)
+		}
+	}
+	slices.SortStableFunc(fused, func(a, b flame.Call) int { return cmp.Compare(a.From, b.From) })
+	c.sketch(lane, fused, resolution, deepest)
+}
+
+// sketch draws fused calls, which are in order of time, as the stack of one of their samples. Neighbours
+// with the same stack join, so that a stretch with many small pauses still gets its names.
+func (c *Chart) sketch(lane int, fused []flame.Call, resolution int64, deepest int) {
+	var functions, earlier []model.FunctionID
+	var previous flame.Call
+	open := map[int]int{} // by depth: the position in Boxes of the previous call's box
+	for _, call := range fused {
+		functions, earlier = c.Lanes[lane].Functions(call, earlier), functions
+		joins := call.From-previous.Until < resolution
+		for depth := 1; depth <= min(len(functions), deepest); depth++ {
+			joins = joins && depth <= len(earlier) && earlier[depth-1] == functions[depth-1]
+			if depth < call.Depth {
+				continue
+			}
+			part := call
+			part.Depth, part.Function = depth, functions[depth-1]
+			switch box := c.box(lane, part); {
+			case !c.rowInView(int(box.row)):
+			case joins && depth >= previous.Depth:
+				c.Boxes[open[depth]].Until = call.Until
+			default:
+				box.Sketch, open[depth] = true, len(c.Boxes)
+				c.Boxes = append(c.Boxes, box)
+			}
+		}
+		previous = call
+	}
+}
+
+func (c *Chart) selectedCall() *CallBox {
+	path, call := c.State.Selected, c.State.Call
+	lane := slices.IndexFunc(c.Lanes, c.isSelectedIn)
+	if lane < 0 {
+		return nil
+	}
+	found, running := c.Lanes[lane].At(call.At, len(path.Functions))
+	if !running || found.Function != c.Chosen {
+		return nil
+	}
+	box := c.box(lane, found)
+	return &box
+}
+
+// Across returns the area that the axis spans.
+func (c *Chart) Across() Rect { return Rect{0, 0, c.Width, c.Height} }
+
+// AxisArea returns the row of the axis.
+func (c *Chart) AxisArea() Rect { return Rect{0, RowHeight, c.Width, RowHeight} }
+
+func (c *Chart) rowArea(row int) Rect {
+	return Rect{0, float64(row-c.top+fixedRows) * RowHeight, c.Width, RowHeight - 1}
+}
+
+// Area returns what is coloured of a box, and whether it is in view.
+func (c *Chart) Area(box *CallBox) (Rect, bool) {
+	area := c.Axis.across(box.From, box.Until, c.rowArea(int(box.row)))
+	if area.Width >= 2 && !box.Sketch {
+		area.Width--
+	}
+	return area, area.Width > 0 && c.rowInView(int(box.row))
+}
+
+// At returns the box at a point, or nil.
+func (c *Chart) At(x, y float64) *CallBox {
+	row := int32(c.top - fixedRows + int(math.Floor(y/RowHeight)))
+	for i := range c.Boxes {
+		if box := &c.Boxes[i]; box.row == row {
+			if area, _ := c.Area(box); x >= area.X && x < area.X+area.Width+1 {
+				return box
+			}
+		}
+	}
+	return nil
+}
+
+// Path returns the functions that lead to a box.
+func (c *Chart) Path(box *CallBox) (path view.Path) {
+	for _, function := range c.Lanes[box.lane].Functions(box.Call, nil) {
+		path.Functions = append(path.Functions, view.FunctionOf(c.Collection, function))
+	}
+	return path
+}
+
+// Value returns how much of a call counts in the time window. A sketch has no value of its own.
+func (c *Chart) Value(box *CallBox) model.Amount { return c.Lanes[box.lane].Value(box.Call, c.Window) }
