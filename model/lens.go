@@ -78,6 +78,8 @@ type Sum struct {
 	Per    int64
 	// Subtracted is the size of the base in those entries that are differences; see Origin.BaseLabel.
 	Subtracted int64
+	// Windowed is set if the samples are those of a time window, so that like sums may follow as it moves.
+	Windowed bool
 }
 
 // Sum merges entries. Its cost follows their samples, not the size of the collection.
@@ -121,7 +123,7 @@ func (l Lens) subtracted(entries []*Entry, per int64) (size int64) {
 }
 
 func (l Lens) sumFew(entries []*Entry, per int64, samples int) *Sum {
-	sum := &Sum{make([]StackID, 0, samples), make([]int64, 0, samples), per, l.subtracted(entries, per)}
+	sum := &Sum{make([]StackID, 0, samples), make([]int64, 0, samples), per, l.subtracted(entries, per), l.Window != Window{}}
 	slots := intern.TakeSlots(len(l.Collection.stacks)) // by stack: its position in the sum, plus one
 	for _, e := range entries {
 		l.Each(e, per, func(stack StackID, _ LabelsID, value int64) {
@@ -157,13 +159,15 @@ func (l Lens) sumMany(ctx context.Context, entries []*Entry, per int64) (*Sum, e
 			distinct++
 		}
 	}
-	sum := &Sum{make([]StackID, 0, distinct), make([]int64, 0, distinct), per, l.subtracted(entries, per)}
+	// Every total is written, and the next overwrites an empty one: which are empty cannot be predicted.
+	stacks, values, next := make([]StackID, distinct+1), make([]int64, distinct+1), 0
 	for stack, total := range totals {
+		stacks[next], values[next] = StackID(stack), total
 		if total != 0 {
-			sum.Stacks, sum.Values = append(sum.Stacks, StackID(stack)), append(sum.Values, total)
+			next++
 		}
 	}
-	return sum, nil
+	return &Sum{stacks[:distinct], values[:distinct], per, l.subtracted(entries, per), l.Window != Window{}}, nil
 }
 
 func (t *track) addTo(totals []int64, s *series, in span, factor int64) {

@@ -4,6 +4,7 @@ import (
 	_ "embed" // for the page
 	"io"
 	"math"
+	"slices"
 
 	"flamebook/model"
 	"flamebook/model/flame"
@@ -82,7 +83,7 @@ func (j *job) callsThatFit(chart *paint.ChartSubject) (lanes [][]flame.Call, res
 		calls := 0
 		for i := 0; i < len(chart.Lanes) && (calls <= mostPageCalls || resolution > chart.Axis.Length); i++ {
 			lane := chart.Lanes[i]
-			lanes = append(lanes, lane.Calls(lane.Window.From, lane.Window.Until+1, resolution, math.MaxInt))
+			lanes = append(lanes, slices.Collect(lane.Calls(lane.Window.From, lane.Window.Until+1, resolution, math.MaxInt)))
 			calls += len(lanes[i])
 		}
 		if calls <= mostPageCalls || resolution > chart.Axis.Length || j.ctx.Err() != nil {

@@ -14,6 +14,7 @@ type trail struct{ leaf, at uint32 }
 // The whole of it can be many times the size of the tree. Instead, each node owns the
 // trails that pass through it, and sorts them among its children when asked for those.
 func (t *Tree) BottomUp() *Graph {
+	t = t.withNodes()
 	g := t.TopDown()
 	g.bottomUp = true
 	for id := uint32(1); int(id) < len(t.nodes); id++ {

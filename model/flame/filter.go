@@ -28,6 +28,7 @@ type Filter struct {
 	kept   model.StackSet
 
 	firstDepths func() []uint32
+	outline     func() *outline
 	depths      func() []int32
 }
 
@@ -40,6 +41,7 @@ func Compile(c *model.Collection, choices view.Frames) (*Filter, error) {
 func CompileContext(ctx context.Context, c *model.Collection, choices view.Frames) (*Filter, error) {
 	f := &Filter{collection: c, collapse: choices.Collapse}
 	f.firstDepths = sync.OnceValue(func() []uint32 { return firstDepths(c) })
+	f.outline = sync.OnceValue(func() *outline { return newOutline(c, f.firstDepths()) })
 	f.depths = sync.OnceValue(f.filteredDepths)
 	sets := map[view.FilterKind][]model.FrameSet{}
 	for _, filter := range choices.Filters {

@@ -20,6 +20,9 @@ type Function struct {
 
 // Functions returns every function of the tree, in no order.
 func (t *Tree) Functions() []Function {
+	if t.outlined != nil {
+		return t.outlinedFunctions()
+	}
 	if t.paths == nil {
 		return t.outermost(nil, func(node *treeNode) model.FunctionID { return node.function })
 	}
@@ -50,6 +53,7 @@ func releaseSlots(found []Function, slots []uint32) {
 
 // CallersOf returns the functions that call one, with what they spend in it.
 func (t *Tree) CallersOf(function model.FunctionID) []Function {
+	t = t.withNodes()
 	return t.widestFirst(t.outermost(nil, func(node *treeNode) model.FunctionID {
 		if node.function != function {
 			return 0
@@ -60,6 +64,7 @@ func (t *Tree) CallersOf(function model.FunctionID) []Function {
 
 // CalleesOf returns the functions that one calls, with what it spends in them.
 func (t *Tree) CalleesOf(function model.FunctionID) []Function {
+	t = t.withNodes()
 	return t.widestFirst(t.outermost(nil, func(node *treeNode) model.FunctionID {
 		if t.nodes[node.parent].function != function {
 			return 0
@@ -70,7 +75,7 @@ func (t *Tree) CalleesOf(function model.FunctionID) []Function {
 
 // Matching returns the figures of all stacks that have a matching function.
 func (t *Tree) Matching(matches func(model.FunctionID) bool) Figures {
-	found := t.outermost(nil, func(node *treeNode) model.FunctionID {
+	found := t.withNodes().outermost(nil, func(node *treeNode) model.FunctionID {
 		if matches(node.function) {
 			return 1
 		}
@@ -84,6 +89,7 @@ func (t *Tree) Matching(matches func(model.FunctionID) bool) Figures {
 
 // Beside returns, for each function, the Weight of the stacks that it shares with the given one.
 func (t *Tree) Beside(function model.FunctionID) []Function {
+	t = t.withNodes()
 	inside, weights := make([]bool, len(t.nodes)), make([]float64, len(t.nodes))
 	for id := 1; id < len(t.nodes); id++ {
 		inside[id] = t.nodes[id].function == function || inside[t.nodes[id].parent]

@@ -26,6 +26,9 @@ func (f *Filter) Tree(in Input) *Tree {
 
 // TreeContext is Tree that can be cancelled.
 func (f *Filter) TreeContext(ctx context.Context, in Input) (*Tree, error) {
+	if f.suitsOutline(in) {
+		return f.outlinedTree(in), nil
+	}
 	return f.gather(ctx, in, false)
 }
 

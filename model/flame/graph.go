@@ -1,6 +1,7 @@
 package flame
 
 import (
+	"cmp"
 	"slices"
 
 	"flamebook/model"
@@ -39,7 +40,7 @@ type graphNode struct {
 // TopDown returns the graph that begins with the outermost callers.
 func (t *Tree) TopDown() *Graph {
 	const room = 4096
-	boxes := make([]graphNode, 0, min(len(t.nodes), room))
+	boxes := make([]graphNode, 0, min(cmp.Or(len(t.nodes), room), room))
 	return &Graph{Tree: t, boxes: append(boxes, graphNode{Figures: t.Root(), parent: NoNode})}
 }
 
@@ -65,9 +66,12 @@ func (g *Graph) Children(n Node) (first, end Node) {
 
 func (g *Graph) expand(n Node) {
 	first := len(g.boxes)
-	if g.bottomUp {
+	switch {
+	case g.bottomUp:
 		g.addCallers(n)
-	} else {
+	case g.outlined != nil:
+		g.addOutlinedCallees(n)
+	default:
 		for id := g.nodes[g.boxes[n].from].firstChild; id != 0; id = g.nodes[id].nextSibling {
 			if node := &g.nodes[id]; node.weight > 0 {
 				g.boxes = append(g.boxes, graphNode{Figures: g.figures(id), function: node.function, parent: n, from: id})

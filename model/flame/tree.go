@@ -84,6 +84,8 @@ type Tree struct {
 	// paths gives each node its path in the collection, unless a filter has reshaped the stacks.
 	paths       []model.PathID
 	firstDepths func() []uint32
+	// outlined, unless nil, stands in for the nodes.
+	outlined *outlined
 }
 
 type values struct{ self, total int64 }
@@ -96,7 +98,12 @@ type treeNode struct {
 }
 
 // Root returns the figures of the whole tree.
-func (t *Tree) Root() Figures { return t.figures(0) }
+func (t *Tree) Root() Figures {
+	if t.outlined != nil {
+		return t.outlined.figures(0, t.factor)
+	}
+	return t.figures(0)
+}
 
 func (t *Tree) figures(id uint32) Figures {
 	node := &t.nodes[id]

@@ -1,7 +1,6 @@
 package paint
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -44,6 +43,7 @@ type Chart struct {
 	// Cut is set if a picture has more rows than were laid out.
 	Cut bool
 
+	unitsPerNano float64
 	headings     []chartHeading
 	placed       []laneRows // by lane
 	top, allRows int
@@ -67,18 +67,21 @@ const (
 	// fixedRows are the title and the axis.
 	fixedRows = 2
 	// shortestCall is in units. Shorter ones are sketched.
-	shortestCall = 3
+	shortestCall = 5
 )
 
 // LayChart places the calls that are in view and wide enough to see.
 func LayChart(subject ChartSubject, port Viewport) *Chart {
 	c := &Chart{ChartSubject: subject, Viewport: port}
+	c.unitsPerNano = c.Width / float64(c.Axis.Range.Length())
 	c.placeLanes()
 	if port.Height == 0 {
 		c.Height, c.Cut = float64(fixedRows+min(c.allRows, maxPictureRows))*RowHeight, c.allRows > maxPictureRows
 	} else {
 		c.top = c.topFor(c.State.Scroll)
 	}
+	const roomAtFirst = 16_384
+	c.Boxes = make([]CallBox, 0, int(min(roomAtFirst, float64(min(c.allRows, c.rows()+1))*c.Width/shortestCall)))
 	for i, rows := range c.placed {
 		if rows.start > c.top+c.rows() || rows.first+rows.depth <= c.top {
 			continue
@@ -92,12 +95,16 @@ func LayChart(subject ChartSubject, port Viewport) *Chart {
 	return c
 }
 
-func (c *Chart) box(lane int, call flame.Call) CallBox {
-	row := call.Depth - 1
+func (c *Chart) rowOf(lane, depth int) int {
+	rows := &c.placed[lane]
 	if c.State.Flame {
-		row = c.placed[lane].depth - call.Depth
+		return rows.first + rows.depth - depth
 	}
-	return CallBox{Call: call, lane: int32(lane), row: int32(c.placed[lane].first + row)}
+	return rows.first + depth - 1
+}
+
+func (c *Chart) box(lane int, call flame.Call) CallBox {
+	return CallBox{Call: call, lane: int32(lane), row: int32(c.rowOf(lane, call.Depth))}
 }
 
 func (c *Chart) heading(lane int) chartHeading {
@@ -116,45 +123,45 @@ func (c *Chart) layLane(lane int) {
 		deepest = min(rows.depth, rows.first+rows.depth-c.top)
 	}
 	resolution := int64(math.Ceil(shortestCall * float64(c.Axis.Range.Length()) / c.Width))
-	var fused []flame.Call
-	for _, call := range c.Lanes[lane].Calls(c.Axis.Range.From, c.Axis.Range.Until, resolution, deepest) {
+	sketches := sketcher{Chart: c, lane: lane, resolution: resolution, open: make([]int, max(0, deepest)+1)}
+	for call := range c.Lanes[lane].Calls(c.Axis.Range.From, c.Axis.Range.Until, resolution, deepest) {
 		if call.Function == 0 {
-			fused = append(fused, call)
-		} else if box := c.box(lane, call); c.rowInView(int(box.row)) {
-			c.Boxes = append(c.Boxes, box)
+			sketches.add(call)
+		} else if row := c.rowOf(lane, call.Depth); c.rowInView(row) {
+			c.Boxes = append(c.Boxes, CallBox{Call: call, lane: int32(lane), row: int32(row)})
 		}
 	}
-	slices.SortStableFunc(fused, func(a, b flame.Call) int { return cmp.Compare(a.From, b.From) })
-	c.sketch(lane, fused, resolution, deepest)
 }
 
-// sketch draws fused calls, which are in order of time, as the stack of one of their samples. Neighbours
-// with the same stack join, so that a stretch with many small pauses still gets its names.
-func (c *Chart) sketch(lane int, fused []flame.Call, resolution int64, deepest int) {
-	var functions, earlier []model.FunctionID
-	var previous flame.Call
-	open := map[int]int{} // by depth: the position in Boxes of the previous call's box
-	for _, call := range fused {
-		functions, earlier = c.Lanes[lane].Functions(call, earlier), functions
-		joins := call.From-previous.Until < resolution
-		for depth := 1; depth <= min(len(functions), deepest); depth++ {
-			joins = joins && depth <= len(earlier) && earlier[depth-1] == functions[depth-1]
-			if depth < call.Depth {
-				continue
-			}
-			part := call
-			part.Depth, part.Function = depth, functions[depth-1]
-			switch box := c.box(lane, part); {
-			case !c.rowInView(int(box.row)):
-			case joins && depth >= previous.Depth:
-				c.Boxes[open[depth]].Until = call.Until
-			default:
-				box.Sketch, open[depth] = true, len(c.Boxes)
-				c.Boxes = append(c.Boxes, box)
-			}
+// A sketcher draws fused calls as the stack of one of their samples. Neighbours with the same
+// stack join, so that a stretch with many small pauses still gets its names.
+type sketcher struct {
+	*Chart
+	lane       int
+	resolution int64
+
+	previous           flame.Call
+	functions, earlier []model.FunctionID
+	open               []int // by depth: the position in Boxes of the previous call's box
+}
+
+func (s *sketcher) add(call flame.Call) {
+	s.functions, s.earlier = s.Lanes[s.lane].Functions(call, s.earlier), s.functions
+	joins := call.From-s.previous.Until < s.resolution
+	for i, function := range s.functions[:min(len(s.functions), len(s.open)-1)] {
+		depth := i + 1
+		joins = joins && i < len(s.earlier) && s.earlier[i] == function
+		switch row := s.rowOf(s.lane, depth); {
+		case depth < call.Depth || !s.rowInView(row):
+		case joins && depth >= s.previous.Depth:
+			s.Boxes[s.open[depth]].Until = call.Until
+		default:
+			box := CallBox{Call: call, Sketch: true, lane: int32(s.lane), row: int32(row)}
+			box.Depth, box.Function, s.open[depth] = depth, function, len(s.Boxes)
+			s.Boxes = append(s.Boxes, box)
 		}
-		previous = call
 	}
+	s.previous = call
 }
 
 func (c *Chart) selectedCall() *CallBox {
@@ -183,11 +190,23 @@ func (c *Chart) rowArea(row int) Rect {
 
 // Area returns what is coloured of a box, and whether it is in view.
 func (c *Chart) Area(box *CallBox) (Rect, bool) {
-	area := c.Axis.across(box.From, box.Until, c.rowArea(int(box.row)))
-	if area.Width >= 2 && !box.Sketch {
-		area.Width--
+	area := c.rowArea(int(box.row))
+	area.X, area.Width = c.span(box)
+	return area, box.Until >= c.Axis.Range.From && box.From <= c.Axis.Range.Until && c.rowInView(int(box.row))
+}
+
+// span returns where a box that is in view lies across the chart.
+func (c *Chart) span(box *CallBox) (x, width float64) {
+	shown := c.Axis.Range
+	from, until := max(box.From, shown.From), min(box.Until, shown.Until)
+	x, width = float64(from-shown.From)*c.unitsPerNano, float64(until-from)*c.unitsPerNano
+	switch {
+	case width < 1:
+		width = 1
+	case width >= 2 && !box.Sketch:
+		width--
 	}
-	return area, area.Width > 0 && c.rowInView(int(box.row))
+	return x, width
 }
 
 // At returns the box at a point, or nil.

@@ -32,29 +32,30 @@ func (p *Painter) DrawChart(pen Pen, c *Chart, palette *Palette) {
 // their row. That costs little more for thousands of boxes than for ten.
 func (p *Painter) fillCalls(pen Pen, c *Chart) {
 	surface, isSurface := pen.(*Surface)
+	draw := pen.Fill
+	if isSurface {
+		draw = surface.fillTop
+	}
 	for i := range c.Boxes {
 		box := &c.Boxes[i]
-		area, _ := c.Area(box)
-		if isSurface {
-			area.Height = 0.01
-		}
-		fill := p.styleOf(box.Function, false).fill
-		faded := Mix(fill, p.palette.Background, 0.68)
+		area, style := c.rowArea(int(box.row)), p.styleOf(box.Function, false)
+		area.X, area.Width = c.span(box)
+		fill := style.fill
 		switch {
 		case c.Found != nil && !c.Found[box.Function]:
-			fill = faded
+			fill = style.faded
 		case area.Width < minMarkedWidth && (c.Found != nil || box.Function == c.Chosen):
 			fill = p.palette.Accent // there is no room for an outline
 		case box.Sketch:
-			fill = Mix(fill, p.palette.Background, 0.2)
+			fill = style.sketched
 		}
 		if window := c.Lanes[box.lane].Window; c.Axis.Windowed && (box.From < window.From || box.Until > window.Until) {
-			pen.Fill(area, faded)
+			draw(area, style.faded)
 			left := max(area.X, c.Axis.X(window.From, c.Across()))
 			area.X, area.Width = left, min(area.X+area.Width, c.Axis.X(window.Until, c.Across()))-left
 		}
 		if area.Width > 0 {
-			pen.Fill(area, fill)
+			draw(area, fill)
 		}
 	}
 	for row := c.top; isSurface && row <= c.top+c.rows(); row++ {
@@ -65,11 +66,11 @@ func (p *Painter) fillCalls(pen Pen, c *Chart) {
 const minMarkedWidth = 4
 
 func (p *Painter) labelCall(pen Pen, c *Chart, box *CallBox) {
-	area, _ := c.Area(box)
-	if area.Width < minMarkedWidth {
+	matches := c.Found != nil && c.Found[box.Function]
+	if _, width := c.span(box); width < minMarkedWidth || width < minLabelWidth && !matches && box.Function != c.Chosen {
 		return
 	}
-	matches := c.Found != nil && c.Found[box.Function]
+	area, _ := c.Area(box)
 	if area.Width >= minLabelWidth {
 		window, ink := c.Lanes[box.lane].Window, Ink{Color: p.palette.Text}
 		outside := c.Axis.Windowed && (box.Until < window.From || box.From > window.Until)

@@ -13,21 +13,24 @@ type Painter struct {
 	// Surface measures text, and is the usual pen.
 	Surface
 
-	// styles is a cache, valid for this palette and collection.
-	styles     map[model.FunctionID]functionStyle
+	// styles is a cache, valid for this palette and collection. Each function has one place in it.
+	styles     []functionStyle
 	palette    *Palette
 	collection *model.Collection
 }
 
 type functionStyle struct {
-	fill  color.RGBA
-	idle  bool
-	forms []string // nil until a box is wide enough for a label
+	function              model.FunctionID
+	fill, sketched, faded color.RGBA
+	idle                  bool
+	forms                 []string // nil until a box is wide enough for a label
 }
 
 const (
-	maxCachedStyles = 4096
-	padding         = 4
+	cachedStyles = 8192
+	// fading is how far what is not looked for goes toward the background.
+	fading  = 0.68
+	padding = 4
 	// minLabelWidth leaves room for about three letters.
 	minLabelWidth = 26
 )
@@ -47,8 +50,8 @@ func (p *Painter) Draw(pen Pen, s *Scene, palette *Palette) {
 }
 
 func (p *Painter) use(palette *Palette, c *model.Collection) {
-	if p.palette != palette || p.collection != c || len(p.styles) > maxCachedStyles {
-		p.styles, p.palette, p.collection = map[model.FunctionID]functionStyle{}, palette, c
+	if p.palette != palette || p.collection != c {
+		p.styles, p.palette, p.collection = make([]functionStyle, cachedStyles), palette, c
 	}
 }
 
@@ -58,19 +61,17 @@ func (s *Scene) Area(box *Box) (Rect, bool) {
 	return Rect{box.X, y, max(box.Width-1, 1), RowHeight - 1}, visible
 }
 
-func (p *Painter) styleOf(function model.FunctionID, labelled bool) functionStyle {
-	style, known := p.styles[function]
-	if known && (style.forms != nil || !labelled) {
-		return style
-	}
-	if !known {
+// styleOf returns a style that is valid until the next call.
+func (p *Painter) styleOf(function model.FunctionID, labelled bool) *functionStyle {
+	style := &p.styles[function%cachedStyles]
+	if style.function != function {
 		described := p.collection.Function(function)
-		style.fill, style.idle = p.palette.Frame(described), described.IsIdle()
+		fill, back := p.palette.Frame(described), p.palette.Background
+		*style = functionStyle{function: function, fill: fill, sketched: Mix(fill, back, 0.2), faded: Mix(fill, back, fading), idle: described.IsIdle()}
 	}
-	if labelled {
+	if labelled && style.forms == nil {
 		style.forms = Shortenings(p.collection.Name(function))
 	}
-	p.styles[function] = style
 	return style
 }
 
@@ -89,7 +90,7 @@ func (p *Painter) drawBox(pen Pen, s *Scene, box *Box, area Rect) {
 	}
 	matches := s.Found != nil && s.Found[box.Function]
 	if !matches && (box.ancestor || s.Found != nil) {
-		fill, ink.Color = Mix(fill, palette.Background, 0.68), palette.Faint
+		fill, ink.Color = Mix(fill, palette.Background, fading), palette.Faint
 	}
 	pen.Fill(area, fill)
 	if negative := box.Total < 0 || box.Self < 0; negative && s.Diff == nil {

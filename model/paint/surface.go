@@ -65,6 +65,20 @@ func (s *Surface) Fill(area Rect, c color.RGBA) {
 	}
 }
 
+// fillTop colours the first line of pixels of an area that is not left of the surface or above it.
+func (s *Surface) fillTop(area Rect, c color.RGBA) {
+	size := s.Image.Rect.Max
+	left, top := int(area.X*s.scale+0.5), int(area.Y*s.scale+0.5)
+	right := min(size.X, max(left+1, int((area.X+area.Width)*s.scale+0.5)))
+	if left >= right || top >= size.Y {
+		return
+	}
+	pixel := [4]byte{c.R, c.G, c.B, 0xff}
+	for line := s.Image.Pix[top*s.Image.Stride:][4*left : 4*right]; len(line) >= 4; line = line[4:] {
+		*(*[4]byte)(line) = pixel
+	}
+}
+
 // repeatTop copies the first line of pixels of an area to the rest of it.
 func (s *Surface) repeatTop(area Rect) {
 	r := s.pixels(area)

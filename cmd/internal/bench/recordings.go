@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"flamebook/model"
+	"flamebook/model/view"
 	"flamebook/testdata/kit"
 	"flamebook/testdata/large"
 	"flamebook/testdata/load"
@@ -86,7 +87,8 @@ func moveWindow(c *model.Collection) float64 {
 	const rounds = 45
 	v := newViewer(c)
 	return median(rounds, func(round int) {
-		from := 0.9 * float64(round) / rounds
-		v.show(v.Timeline.Select(v.State, from, from+0.1))
+		tenth := v.Tracks.Length / 10
+		from := 9 * tenth * int64(round) / rounds
+		v.show(v.Tracks.Select(v.State, view.Range{From: from, Until: from + tenth}))
 	})
 }

@@ -2,7 +2,7 @@
 // that does not grow with the number of samples.
 //
 // Bins are a power of two nanoseconds wide and begin at multiples of their width, so they stay the
-// same while the view pans. An Index has running sums over cells of about 16 samples. A wider bin is
+// same while the view pans. An Index has running sums over cells of a few samples. A wider bin is
 // the difference of two sums. Narrower bins come from the samples, of which few are then in view.
 package activity
 
@@ -13,7 +13,7 @@ import (
 	"flamebook/model"
 )
 
-const samplesInCell = 16
+const samplesInCell = 4
 
 // Index is the samples of some lanes that have one of some stacks. It never changes.
 type Index struct {
