@@ -1,4 +1,7 @@
 import java.io.RandomAccessFile;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
@@ -41,7 +44,8 @@ public class Bakery {
                 recording.enable("jdk." + sampled).withPeriod(Duration.ofMillis(10));
             }
             for (String event : new String[] {"ObjectAllocationSample", "ObjectAllocationInNewTLAB", "ObjectAllocationOutsideTLAB",
-                    "JavaMonitorEnter", "JavaMonitorWait", "ThreadPark", "ThreadSleep", "FileRead", "FileWrite"}) {
+                    "JavaMonitorEnter", "JavaMonitorWait", "ThreadPark", "ThreadSleep", "FileRead", "FileWrite",
+                    "SocketRead", "SocketWrite", "GCPhasePause"}) {
                 recording.enable("jdk." + event).withStackTrace().withoutThreshold();
             }
             recording.start();
@@ -53,6 +57,12 @@ public class Bakery {
                 ledger.write(1);
                 ledger.read();
             }
+            try (ServerSocket counter = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+                    Socket customer = new Socket(counter.getInetAddress(), counter.getLocalPort()); Socket till = counter.accept()) {
+                customer.getOutputStream().write(1);
+                till.getInputStream().read();
+            }
+            System.gc();
             open = false;
             for (Thread thread : staff) {
                 thread.join();

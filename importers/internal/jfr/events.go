@@ -19,6 +19,7 @@ type recording struct {
 	has        [len(measures)]bool
 	start, end int64
 	heapCalls  []heapCall
+	pauses     []model.Mark
 	losses     losses
 }
 
@@ -114,6 +115,8 @@ func (r *chunkReader) readerOf(class *class) func(event value) {
 		return func(event value) { r.pid = event.field("pid").number() }
 	case "jdk.CPUTimeSamplesLost":
 		return func(event value) { r.losses.samples += event.field("lostSamples").number() }
+	case pauseEvent:
+		return r.addPause
 	case "jdk.DataLoss":
 		return func(event value) { r.losses.bytes += event.field("amount").number() }
 	case "profiler.Free":
@@ -158,7 +161,11 @@ func (r *chunkReader) addEvent(kind *eventKind, event value) {
 	}
 	track, at, stack := r.track(t, kind.measure), r.timeOf(event), r.names.stack(event.field("stackTrace"))
 	if kind.class != "" {
-		track.Label(r.names.classLabel(event.field(kind.class)))
+		var owner value
+		if kind.measure == lockWait {
+			owner = event.field("previousOwner")
+		}
+		track.Label(r.names.labelsOf(event.field(kind.class), owner))
 	}
 	track.AddAt(at, stack, weight)
 	if kind == malloc {
@@ -214,7 +221,7 @@ func (rec *recording) finish() {
 	for _, t := range rec.threads {
 		rec.completeTracks(t)
 		thread.Describe(t.entry, t.id)
-		t.entry.Default = rec.defaultMeasure()
+		t.entry.Default, t.entry.Marks = rec.defaultMeasure(), rec.pauses
 		if rec.losses.samples > 0 {
 			t.entry.Set(sampled.LostColumn, model.NumberValue(model.Whole(rec.losses.samples), model.Count))
 		}

@@ -18,12 +18,12 @@ type resolver struct {
 	builder *model.Builder
 	stacks  map[value]model.StackID
 	methods map[value]model.SymbolID
-	labels  map[value]model.LabelsID
+	labels  map[[2]value]model.LabelsID
 	frames  []value
 }
 
 func newResolver(b *model.Builder) *resolver {
-	return &resolver{builder: b, stacks: map[value]model.StackID{}, methods: map[value]model.SymbolID{}, labels: map[value]model.LabelsID{}}
+	return &resolver{builder: b, stacks: map[value]model.StackID{}, methods: map[value]model.SymbolID{}, labels: map[[2]value]model.LabelsID{}}
 }
 
 func (r *resolver) stack(trace value) model.StackID {
@@ -62,18 +62,6 @@ func (r *resolver) method(method value) model.SymbolID {
 		}
 		id = r.builder.Symbol(model.Symbol{Name: r.builder.Text(name), SystemName: r.builder.Text(full), File: r.builder.Text(file)})
 		r.methods[method] = id
-	}
-	return id
-}
-
-// classLabel names what was allocated or waited for.
-func (r *resolver) classLabel(class value) model.LabelsID {
-	id, known := r.labels[class]
-	if !known {
-		if name := class.field("name").text(); name != "" {
-			id = r.builder.Labels(model.Label{Key: "class", Text: javaname.Class(name)})
-		}
-		r.labels[class] = id
 	}
 	return id
 }

@@ -27,7 +27,7 @@ var measureOf = map[string]string{
 	"jdk.ExecutionSample": "samples", "jdk.NativeMethodSample": "native_samples", "profiler.WallClockSample": "wall_samples",
 	"jdk.ObjectAllocationSample": "alloc_space", "jdk.ObjectAllocationInNewTLAB": "tlab_space", "jdk.ObjectAllocationOutsideTLAB": "tlab_space",
 	"jdk.JavaMonitorEnter": "lock_wait", "jdk.JavaMonitorWait": "monitor_wait", "jdk.ThreadPark": "park_wait",
-	"jdk.ThreadSleep": "sleep_wait", "jdk.FileRead": "io_wait", "jdk.FileWrite": "io_wait",
+	"jdk.ThreadSleep": "sleep_wait", "jdk.SocketRead": "io_wait", "jdk.SocketWrite": "io_wait", "jdk.FileRead": "io_wait", "jdk.FileWrite": "io_wait",
 }
 
 func TestSamples(t *testing.T) {

@@ -1,6 +1,7 @@
 package jfr
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -19,7 +20,12 @@ import (
 	"flamebook/testdata/kit"
 )
 
-type printedThread struct{ OSThreadID int64 }
+type printedThread struct {
+	OSThreadID int64
+	JavaName   string
+}
+
+type printedClass struct{ Name string }
 
 type printedEvent struct {
 	Type   string
@@ -27,6 +33,8 @@ type printedEvent struct {
 		StartTime                  time.Time
 		Duration                   string
 		SampledThread, EventThread *printedThread
+		PreviousOwner              *printedThread
+		MonitorClass, ObjectClass  printedClass
 		Weight, TLABSize           float64
 		AllocationSize             float64
 		StackTrace                 struct {
@@ -69,18 +77,25 @@ func (e printedEvent) stack() string {
 	return strings.Join(names, ";")
 }
 
-// agreesWithPrint compares every stack of every thread and measure with the JDK's own reader.
-func agreesWithPrint(t *testing.T, path string) {
-	events := strings.Join(slices.Sorted(maps.Keys(measureOf)), ",")
-	out, err := exec.Command(kit.Program(t, "jfr"), "print", "--json", "--stack-depth", "100", "--events", events, path).Output()
+func printed(t *testing.T, path string, types ...string) []printedEvent {
+	out, err := exec.Command(kit.Program(t, "jfr"), "print", "--json", "--stack-depth", "100", "--events", strings.Join(types, ","), path).Output()
 	kit.Must(t, err)
-	var printed struct {
+	var whole struct {
 		Recording struct{ Events []printedEvent }
 	}
-	kit.Must(t, json.Unmarshal(out, &printed))
+	kit.Must(t, json.Unmarshal(out, &whole))
+	if len(whole.Recording.Events) == 0 {
+		t.Fatalf("the recording has no %v", types)
+	}
+	return whole.Recording.Events
+}
+
+// agreesWithPrint compares every stack of every thread and measure with the JDK's own reader.
+func agreesWithPrint(t *testing.T, path string) {
+	events := printed(t, path, slices.Sorted(maps.Keys(measureOf))...)
 	want, got := map[string]float64{}, map[string]float64{}
 	c := formattest.File(t, Format, path)
-	for _, e := range printed.Recording.Events {
+	for _, e := range events {
 		owner := e.Values.EventThread
 		if e.Values.SampledThread != nil {
 			owner = e.Values.SampledThread
@@ -100,7 +115,7 @@ func agreesWithPrint(t *testing.T, path string) {
 			}
 		}
 	}
-	t.Logf("%d events in %d stacks", len(printed.Recording.Events), len(want))
+	t.Logf("%d events in %d stacks", len(events), len(want))
 	kit.Equal(t, "values", got, want, cmpopts.EquateApprox(1e-7, 0))
 }
 
@@ -118,4 +133,39 @@ func TestFreshRecordingAgreesWithTheJDK(t *testing.T) {
 	agreesWithPrint(t, path)
 	waits := totals(formattest.File(t, Format, path))
 	kit.Equal(t, "it slept and used a file", waits["sleep_wait"] > 0 && waits["io_wait"] > 0, true)
+	printed(t, path, "jdk.SocketRead")
+	c := formattest.File(t, Format, path)
+	pausesAgree(t, c, printed(t, path, pauseEvent))
+	for label, name := range map[string]func(printedEvent) string{
+		"class":          func(e printedEvent) string { return javaname.Class(e.Values.MonitorClass.Name) },
+		"previous_owner": func(e printedEvent) string { return cmp.Or(e.Values.PreviousOwner, &printedThread{}).JavaName },
+	} {
+		lastFramesAgree(t, c.WithLastFrame(label), "lock_wait", printed(t, path, "jdk.JavaMonitorEnter"), name)
+	}
+	allocated := func(e printedEvent) string { return javaname.Class(e.Values.ObjectClass.Name) }
+	lastFramesAgree(t, c.WithLastFrame("class"), "alloc_space", printed(t, path, "jdk.ObjectAllocationSample"), allocated)
+}
+
+func pausesAgree(t *testing.T, c *model.Collection, events []printedEvent) {
+	slices.SortFunc(events, func(a, b printedEvent) int { return a.Values.StartTime.Compare(b.Values.StartTime) })
+	var got, want []float64
+	for _, e := range events {
+		lens := model.Lens{Collection: c, Window: model.Window{From: model.Edge{Set: true, OwnClock: true, Nanos: e.Values.StartTime.UnixNano()}}}
+		from, _ := lens.Edges(c.Entries[0])
+		want = append(want, float64(from), e.weight(t))
+	}
+	for _, mark := range c.Marks(c.Entries) {
+		got = append(got, float64(mark.From), float64(mark.Until-mark.From))
+	}
+	kit.Equal(t, "the starts and lengths of the pauses", got, want, cmpopts.EquateApprox(0, 2))
+}
+
+func lastFramesAgree(t *testing.T, c *model.Collection, measure string, events []printedEvent, last func(printedEvent) string) {
+	want := map[string]float64{}
+	for _, e := range events {
+		if weight := e.weight(t); weight != 0 {
+			want[strings.TrimSuffix(e.stack()+";"+last(e), ";")] += weight
+		}
+	}
+	kit.Equal(t, measure+" by last frame", kit.Stacks(t, kit.Lens(t, c, measure), c.Entries...), want, cmpopts.EquateApprox(1e-7, 0))
 }

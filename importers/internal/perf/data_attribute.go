@@ -14,8 +14,8 @@ type attribute struct {
 	fields, reading, flags uint64
 	branches               uint64
 	// These are set once all names are known.
-	event    *sampled.Event
-	rawWaits bool
+	event                 *sampled.Event
+	rawWaits, rawSwitches bool
 }
 
 const smallestAttribute = 64

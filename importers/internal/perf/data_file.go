@@ -23,6 +23,8 @@ type dataFile struct {
 	attributes []*attribute
 	byID       map[uint64]*attribute
 	features   [4]uint64
+	// switchLayout is nil unless sched_switch was recorded.
+	switchLayout *switchLayout
 
 	host, release, version, command string
 	buildIDs                        map[string]string // by path
@@ -34,6 +36,7 @@ func (c *cursor) section() section { return section{c.Uint64(), c.Uint64()} }
 
 // The features that are read, by their bit.
 const (
+	tracingDataFeature   = 1
 	buildIDFeature       = 2
 	hostFeature          = 3
 	releaseFeature       = 4
@@ -151,7 +154,7 @@ func (f *dataFile) readFeatures() error {
 		next += sectionSize
 		s := entry.section()
 		end = max(end, next, s.offset+s.size)
-		if feature > eventNamesFeature || feature < buildIDFeature {
+		if feature > eventNamesFeature || feature < tracingDataFeature {
 			s = section{s.offset + s.size, 0} // not needed, but it shows whether the file is whole
 		}
 		content, err := f.read(s)
@@ -168,6 +171,8 @@ func (f *dataFile) readFeatures() error {
 
 func (f *dataFile) feature(feature uint64, c *cursor) {
 	switch feature {
+	case tracingDataFeature:
+		f.readTracingData(c.Rest())
 	case buildIDFeature:
 		for len(c.Rest()) > 0 {
 			_, misc, size := c.Uint32(), c.Uint16(), c.Uint16()

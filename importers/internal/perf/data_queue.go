@@ -23,7 +23,7 @@ type queued struct {
 func (q queued) size() int64 {
 	const overhead = 150
 	if q.sample != nil {
-		return overhead + int64(len(q.sample.chain)+16*len(q.sample.readings))
+		return overhead + int64(len(q.sample.chain)+len(q.sample.raw)+16*len(q.sample.readings))
 	}
 	return overhead + int64(len(q.body))
 }

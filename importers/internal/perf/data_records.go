@@ -2,6 +2,7 @@ package perf
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -20,6 +21,8 @@ const (
 	sampleRecord        = 9
 	mmap2Record         = 10
 	lostSamplesRecord   = 13
+	switchRecord        = 14
+	wideSwitchRecord    = 15
 	kernelSymbolRecord  = 17
 	deferredChainRecord = 22
 	attributeRecord     = 64
@@ -64,7 +67,7 @@ func (rs *records) next() (record, error) {
 	_, err := io.ReadFull(rs.in, r.body)
 	c = cursorOver(r.body)
 	if err == nil && r.kind == tracingDataRecord {
-		_, err = io.CopyN(io.Discard, rs.in, int64(c.Uint32()))
+		r.body, err = rs.tracingData(int64(c.Uint32()))
 	} else if err == nil && r.kind == hardwareTraceRecord {
 		_, err = io.CopyN(io.Discard, rs.in, int64(c.Uint64()))
 	}
@@ -72,6 +75,16 @@ func (rs *records) next() (record, error) {
 		err = io.ErrUnexpectedEOF
 	}
 	return r, err
+}
+
+// tracingData reads what follows its record, and returns the start of it.
+func (rs *records) tracingData(size int64) ([]byte, error) {
+	var start bytes.Buffer
+	kept, err := io.CopyN(&start, rs.in, min(size, mostTracingData))
+	if err == nil {
+		_, err = io.CopyN(io.Discard, rs.in, size-kept)
+	}
+	return start.Bytes(), err
 }
 
 // payloads is the compressed records of a file, which together are one zstd stream that

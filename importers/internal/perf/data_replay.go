@@ -72,7 +72,7 @@ func (r *replay) begin() {
 	r.begun, r.timed = true, true
 	for _, a := range r.file.attributes {
 		a.event, r.timed = r.recording.Event(a.name, a.weighted()), r.timed && a.fields&timeField != 0
-		a.rawWaits = a.holdsWaits()
+		a.rawWaits, a.rawSwitches = a.holdsWaits(), a.fields&rawField != 0 && sampled.Counter(a.name).Name == sampled.SwitchEvent
 	}
 }
 
@@ -90,7 +90,7 @@ func (r *replay) visit(rec record) error {
 		} else {
 			r.enqueue(queued{time: uint64(max(s.time, 0)), sample: s})
 		}
-	case mmapRecord, mmap2Record, commRecord, forkRecord, kernelSymbolRecord, deferredChainRecord:
+	case mmapRecord, mmap2Record, commRecord, forkRecord, kernelSymbolRecord, deferredChainRecord, switchRecord, wideSwitchRecord:
 		rec.body = bytes.Clone(rec.body)
 		r.enqueue(queued{time: r.file.timeOf(rec.body), record: rec})
 	case roundRecord:
@@ -131,6 +131,8 @@ func (r *replay) note(rec record) {
 		}
 	case featureRecord:
 		r.file.feature(c.Uint64(), c)
+	case tracingDataRecord:
+		r.file.readTracingData(rec.body)
 	case buildIDRecord:
 		r.file.buildID(rec.misc, c)
 	case eventUpdateRecord:
@@ -158,6 +160,8 @@ func (r *replay) apply(item queued) {
 		r.machine.mapFile(item.record)
 	case kernelSymbolRecord:
 		r.machine.mapKernelSymbol(c)
+	case switchRecord, wideSwitchRecord:
+		r.recordedSwitch(item)
 	case commRecord:
 		r.thread(c.id(), c.id()).Name = terminated(c.Rest())
 	case forkRecord:

@@ -28,6 +28,7 @@ type sample struct {
 	kernel         bool
 	readings       []reading
 	chain          []byte // addresses from the leaf up
+	raw            []byte // only of a switch
 }
 
 // reading is the running total of one counter.
@@ -66,6 +67,8 @@ func (f *dataFile) parseSample(r record) (*sample, error) {
 	}
 	if a.rawWaits {
 		s.readWait(c)
+	} else if a.rawSwitches {
+		s.raw = bytes.Clone(c.Take(uint64(c.Uint32())))
 	}
 	if c.Err() != nil {
 		return nil, errors.New("a sample is shorter than its fields")

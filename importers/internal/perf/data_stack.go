@@ -42,6 +42,9 @@ func (r *replay) add(s *sample) {
 	if !r.timed {
 		time = sampled.Unknown
 	}
+	if s.raw != nil {
+		r.tracedSwitch(thread, time, s.raw)
+	}
 	add := func(a *attribute, weight uint64) {
 		switch {
 		case a == nil:

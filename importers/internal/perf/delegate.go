@@ -38,7 +38,7 @@ func readThroughPerf(m *member.Member, b *model.Builder, in source, file *dataFi
 		return perfFailure{"no copy could be made for it: " + err.Error()}
 	}
 	defer remove()
-	arguments := []string{"script", "-i", path, "-F", scriptFields, "--ns", "--show-task-events", "--show-lost-events"}
+	arguments := []string{"script", "-i", path, "-F", scriptFields, "--ns", "--show-task-events", "--show-lost-events", "--show-switch-events"}
 	if m.SymFS != "" {
 		arguments = append(arguments, "--symfs", m.SymFS)
 	}

@@ -177,6 +177,9 @@ func (s *script) begin(h *header) {
 		s.sample.period = h.period
 	}
 	s.sample.leaf = s.places.find(h.frameText())
+	if bytes.HasPrefix(h.event, []byte(sampled.SwitchEvent)) {
+		s.tracedSwitch(h)
+	}
 }
 
 func (s *script) thread(h *header) *sampled.Thread {

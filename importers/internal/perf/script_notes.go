@@ -9,13 +9,15 @@ var sidebandPrefix = []byte("PERF_RECORD_")
 
 func isSideband(event []byte) bool { return bytes.HasPrefix(event, sidebandPrefix) }
 
-// sideband takes the names of threads that have no samples, and counts lost samples.
+// sideband takes the names of threads that have no samples, counts lost samples and notes switches.
 func (s *script) sideband(h *header) {
 	switch string(bytes.TrimPrefix(h.event, sidebandPrefix)) {
 	case "COMM":
 		if h.time != 0 { // what perf makes up at the start has no ids of its own
 			s.thread(h)
 		}
+	case "SWITCH", "SWITCH_CPU_WIDE":
+		s.recordedSwitch(h)
 	case "LOST":
 		count, _ := strconv.ParseUint(string(bytes.TrimSpace(bytes.TrimPrefix(h.trailer, []byte(" lost ")))), 10, 32)
 		s.lost += count

@@ -8,9 +8,6 @@ import (
 	"flamebook/model"
 )
 
-// switchEvent is sampled each time a thread stops running.
-const switchEvent = "sched:sched_switch"
-
 func (r *report) finish(b *model.Builder) {
 	unnamed := sampled.Unnamed{}
 	r.stacks.Resolve(b, func(at place) []model.FrameID { return []model.FrameID{r.frame(b, at, unnamed)} })
@@ -28,7 +25,7 @@ func (r *report) finish(b *model.Builder) {
 	for _, s := range r.samples {
 		thread, stack, event := r.row(recording, s.tid), r.stacks.Resolved(s.stack), r.eventName(s.event)
 		recording.Add(thread, recording.Event(event, true), s.time, stack, s.weight)
-		if on := r.switchedOn[s.tid]; r.offCPU && event == switchEvent {
+		if on := r.switchedOn[s.tid]; r.offCPU && event == sampled.SwitchEvent {
 			if next, _ := slices.BinarySearch(on, s.time); next < len(on) {
 				recording.Add(thread, recording.Event(sampled.OffCPU, true), s.time, stack, on[next]-s.time)
 			}

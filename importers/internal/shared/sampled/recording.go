@@ -30,6 +30,9 @@ type Recording struct {
 	threads []*Thread
 	byKey   map[ThreadKey]*Thread
 	samples int
+
+	recordsSwitches, hasWaits bool
+	resumed                   map[int64][]int64 // by the kernel's id: when the tracepoint saw a switch to a thread
 }
 
 // ThreadKey identifies a thread. Name is set only where there is no id.
@@ -45,6 +48,8 @@ type Thread struct {
 
 	key    ThreadKey
 	series []series
+	switches
+	waits []wait
 }
 
 // series is one thread's samples of one event.
@@ -60,7 +65,7 @@ func NewRecording() *Recording {
 	return &Recording{eventOf: map[eventKey]*Event{}, byKey: map[ThreadKey]*Thread{}}
 }
 
-// Thread returns the thread with a key. One that gets no samples gets no row.
+// Thread returns the thread with a key. One that gets no samples and no waits gets no row.
 func (r *Recording) Thread(key ThreadKey) *Thread {
 	t := r.byKey[key]
 	if t == nil {
@@ -108,11 +113,12 @@ func (r *Recording) Lost(b *model.Builder, count uint64) {
 	}
 }
 
-// Finish makes an entry of each thread that has samples.
+// Finish makes an entry of each thread that has samples or waits.
 func (r *Recording) Finish(b *model.Builder) {
 	r.nameMeasures()
+	r.findWaits(b)
 	for _, t := range r.threads {
-		if len(t.series) == 0 {
+		if len(t.series)+len(t.waits) == 0 {
 			continue
 		}
 		id := thread.ID{Thread: t.Name, PID: IDText(t.key.PID), TID: IDText(t.key.TID), Process: r.Process}
@@ -123,7 +129,11 @@ func (r *Recording) Finish(b *model.Builder) {
 		for _, fact := range r.Facts {
 			entry.Set(fact.Column, fact.Value)
 		}
-		t.record(entry)
+		waits := t.waitRecorder()
+		r.recordSamples(t, entry)
+		if r.hasWaits { // one that never waited waited for 0 s
+			waits.record(b, entry)
+		}
 	}
 }
 
@@ -135,7 +145,15 @@ func IDText(id int64) string {
 	return thread.Number(id)
 }
 
-func (t *Thread) record(entry *model.Draft) {
+func (r *Recording) recordSamples(t *Thread, entry *model.Draft) {
+	if len(t.series) == 0 {
+		// A thread that only waited must open on the same measure as those that ran.
+		first := slices.IndexFunc(r.events, func(e *Event) bool { return e.occurs })
+		if first < 0 {
+			return
+		}
+		t.seriesOf(r.events[first], true)
+	}
 	slices.SortStableFunc(t.series, func(a, b series) int { return cmp.Compare(a.event.rank, b.event.rank) })
 	entry.Default = t.series[0].event.total.Name
 	for _, s := range t.series {

@@ -1,5 +1,6 @@
 // Three workers share a lock, which a flusher takes four times and holds while it computes.
-// It prints when each flush began and ended, in nanoseconds of CLOCK_MONOTONIC.
+// For each flush it prints when the rest before it began and ended, and when the flush itself
+// did, in nanoseconds of CLOCK_MONOTONIC.
 #define _GNU_SOURCE
 #include <pthread.h>
 #include <stdio.h>
@@ -41,13 +42,15 @@ static void *serve(void *unused) {
 static void *flush_now_and_then(void *unused) {
   pthread_setname_np(pthread_self(), "flusher");
   for (int i = 0; i < FLUSHES; i++) {
+    long long resting = now();
     rest(350 * MILLISECOND);
+    long long rested = now();
     pthread_rwlock_wrlock(&lock);
     long long began = now();
     flush_cache();
     long long ended = now();
     pthread_rwlock_unlock(&lock);
-    printf("%lld %lld\n", began, ended);
+    printf("%lld %lld %lld %lld\n", resting, rested, began, ended);
   }
   rest(200 * MILLISECOND);
   done = 1;
