@@ -59,16 +59,35 @@ func (l Lens) lanesOf(e *Entry, run *Run, interval int64) []Lane {
 			sampled = append(sampled, lane)
 		}
 	}
-	if len(sampled) == 0 {
-		return lanes
-	}
 	per, _ := l.Per([]*Entry{e}) // checked when the entry was built
-	lane := interleaved(sampled, per)
-	lane.lengths, lane.interval = lane.track.durations(lane.values), interval
-	if lane.lengths != nil && lane.lengths.constant > 0 && lane.lengths.narrow == nil && lane.lengths.wide == nil {
-		lane.interval = 0 // the period is known, so no guess is needed
+	var joined []Lane
+	for len(sampled) > 0 {
+		count := 1
+		for count < len(sampled) && takeTurns(sampled[:count+1]) {
+			count++
+		}
+		lane := interleaved(sampled[:count], per)
+		lane.lengths, lane.interval = lane.track.durations(lane.values), interval
+		if lane.lengths != nil && lane.lengths.constant > 0 && lane.lengths.narrow == nil && lane.lengths.wide == nil {
+			lane.interval = 0 // the period is known, so no guess is needed
+		}
+		joined, sampled = append(joined, lane), sampled[count:]
 	}
-	return append([]Lane{lane}, lanes...)
+	return append(joined, lanes...)
+}
+
+// takeTurns is false of tracks whose samples stand for more time than there was, as those of
+// two profilers on one thread do.
+func takeTurns(lanes []Lane) bool {
+	var claimed, last float64
+	from, until := int64(longestTime), int64(0)
+	for _, lane := range lanes {
+		from, until = min(from, lane.Start(0)), max(until, lane.Start(lane.Len()-1))
+		if lengths := lane.track.durations(lane.values); lengths != nil {
+			claimed, last = claimed+lengths.size(), max(last, float64(lengths.at(lane.Len()-1)/lengths.per))
+		}
+	}
+	return claimed <= 1.1*(float64(until-from)+last)
 }
 
 func (r *Run) length() int64 { return sinceOrigin(r.extent.until, r.extent.from) }

@@ -23,7 +23,7 @@ func (c *Chart) ZoomTo(state view.State, box *CallBox) view.State {
 
 // Reveal is Select that also zooms and pans, if the call would be out of view or too short to notice.
 func (c *Chart) Reveal(state view.State, box *CallBox) view.State {
-	const comfortable = 60
+	const noticeable, comfortable = 6, 60
 	shown, length := c.Axis.Range, float64(max(1, box.Until-box.From))
 	switch width := shown.Length(); {
 	case length*c.Width < noticeable*float64(width):

@@ -5,7 +5,7 @@ import "sort"
 // laneRows says where a lane lies among the rows that scroll.
 //
 // One rare deep stack must not push the other threads out of sight. So where lanes are stacked, each
-// has only the rows that would hold something to notice at this zoom. The state's Scroll counts all
+// has only the rows whose calls together could hold a name at this zoom. The state's Scroll counts all
 // rows, so that the same lane stays at the top while rows come and go.
 type laneRows struct {
 	// start is the row of the heading, if there is one, and first that of the first boxes.
@@ -14,13 +14,10 @@ type laneRows struct {
 	scroll int
 }
 
-// noticeable is the width in units from which a call catches the eye.
-const noticeable = 6
-
 func (c *Chart) stacked() bool { return len(c.Lanes) > 1 }
 
 func (c *Chart) placeLanes() {
-	least, scroll := int64(noticeable*float64(c.Axis.Range.Length())/c.Width), 0
+	least, scroll := int64(minLabelWidth*float64(c.Axis.Range.Length())/c.Width), 0
 	c.placed = make([]laneRows, len(c.Lanes))
 	for i, lane := range c.Lanes {
 		rows := laneRows{start: c.allRows, first: c.allRows, depth: lane.Depth(), scroll: scroll}

@@ -127,20 +127,16 @@ type rowActivityInput struct {
 
 func (in rowActivityInput) compute(ctx context.Context) (*rowActivity, error) {
 	all := &rowActivity{indexes: make(map[*model.Entry]*activity.Index, len(in.times.rows))}
+	var indexes []*activity.Index
 	for _, row := range in.times.rows {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 		index := activity.New(in.times.lanesOf(row), in.stacks, in.times.length)
-		all.indexes[row[0]], all.peak = index, max(all.peak, peakOf(index, in.times.length))
+		all.indexes[row[0]], indexes = index, append(indexes, index)
 	}
+	all.peak = activity.Peak(in.times.length, indexes...)
 	return all, nil
-}
-
-// peakOf returns the rate that fills a track's height. It does not follow the zoom, so heights keep their meaning.
-func peakOf(index *activity.Index, length int64) float64 {
-	const bins = 256
-	return slices.Max(index.Rates(activity.Cover(0, length, bins)))
 }
 
 type sumActivity struct {
@@ -158,5 +154,5 @@ type sumActivityInput struct {
 
 func (in sumActivityInput) compute() *sumActivity {
 	index := activity.New(in.times.lanesOf(in.entries), in.stacks, in.times.length)
-	return &sumActivity{index, peakOf(index, in.times.length), in.collection.Marks(in.entries)}
+	return &sumActivity{index, activity.Peak(in.times.length, index), in.collection.Marks(in.entries)}
 }

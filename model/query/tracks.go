@@ -193,14 +193,16 @@ func (t *Tracks) describe(row int, axis paint.Axis, time int64, width float64) [
 	}
 	pitch := binsOf(axis, width).Width()
 	bin := activity.Cover(time/pitch*pitch, time/pitch*pitch+pitch, 1)
-	perSecond := func(index *activity.Index) string {
-		return model.HumanFloat(1e9*index.Rates(bin)[0], t.lens.Unit())
+	measure := t.lens.Collection.Measures[t.lens.Measure].Name
+	say := func(index *activity.Index, before, after string) {
+		if rate := index.Rates(bin)[0]; rate > 0 {
+			lines = append(lines, Cell{Text: before + "about " + model.HumanFloat(1e9*rate, t.lens.Unit()) + " per second" + after})
+		}
 	}
-	text := t.lens.Collection.Measures[t.lens.Measure].Name + " about " + perSecond(source.work) + " per second"
+	say(source.work, measure+" ", "")
 	if source.lit != nil {
-		text += ", " + perSecond(source.lit) + " in the highlighted frames"
+		say(source.lit, "", " in the highlighted frames")
 	}
-	lines = append(lines, Cell{Text: text})
 	const mostMarks = 3
 	near := marksIn(source.marks, view.Range{From: time - 2*pitch, Until: time + 2*pitch}, 0)
 	for _, mark := range near[:min(len(near), mostMarks)] {

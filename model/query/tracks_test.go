@@ -173,3 +173,21 @@ func TestSearchWalksThroughCallsInOrderOfTime(t *testing.T) {
 	}
 	kit.Equal(t, "their seconds", starts, []int64{0, 1, 4, 0, 4, 1})
 }
+
+func TestTwoProfilersOfOneThreadGetALaneEach(t *testing.T) {
+	lanes := func(secondStart int64) int {
+		b := model.NewBuilder(10, 10)
+		draft := b.Entry("")
+		for _, start := range []int64{0, secondStart} {
+			track := draft.Track(model.Measure{Name: "wall", Unit: model.Nanoseconds})
+			for sample := range int64(10) {
+				track.AddAt(start+100*sample, kit.Push(b, "f"), 100)
+			}
+		}
+		kit.Must(t, b.Finish())
+		collector := model.NewCollector()
+		collector.Commit(model.Member{Source: collector.AddSource(model.Source{}), Key: "p", Path: "p"}, b)
+		return len(screenOf(t, collector.Snapshot(), view.State{}.SetView(view.TimeOrder)).Chart.Lanes)
+	}
+	kit.Equal(t, "at once, and one after the other", []int{lanes(30), lanes(1000)}, []int{2, 1})
+}

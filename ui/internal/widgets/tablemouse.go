@@ -43,7 +43,11 @@ func (t *Table) cellAt(at fyne.Position) (row, column int) {
 	if x > t.columnsWidth() {
 		return row, noColumn
 	}
-	return row, slices.IndexFunc(t.edges(), func(edge float64) bool { return edge > x+t.left }) - 1
+	edges := t.edges()
+	if held := t.heldColumn(edges); held >= 0 && x >= t.columnsWidth()-(edges[held+1]-edges[held]) {
+		return row, held
+	}
+	return row, slices.IndexFunc(edges, func(edge float64) bool { return edge > x+t.left }) - 1
 }
 
 // edgeAt returns the column whose right edge in the headings can be dragged from a point, or -1.

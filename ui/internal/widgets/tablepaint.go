@@ -21,6 +21,7 @@ func (t *Table) paint(all paint.Rect) {
 	}
 	if c.Style == nil {
 		t.paintHeadings(paint.Rect{Width: all.Width, Height: tableRow}, edges)
+		t.paintHeld(paint.Rect{Height: tableRow - 1}, edges, p.Panel, t.paintHeading)
 		t.paintAxis(paint.Rect{Width: all.Width, Height: tableRow})
 	}
 	if c.Total != nil {
@@ -32,6 +33,10 @@ func (t *Table) paint(all paint.Rect) {
 			t.paintCell(t.cellArea(band, edges, column), column, c.Total(column), RowStyle{}, p.Panel)
 		}
 		band.Y, band.Height = band.Y+1, band.Height-1
+		t.paintHeld(band, edges, p.Panel, func(area paint.Rect, column int) {
+			area.Y, area.Height = area.Y-1, tableRow
+			t.paintCell(area, column, c.Total(column), RowStyle{}, p.Panel)
+		})
 		t.paintTrack(query.TotalRow, band, p.Panel)
 	}
 	from, to := t.rowsInView()
@@ -77,6 +82,7 @@ func (t *Table) paintRow(row int, band paint.Rect, edges []float64) {
 			t.paintCell(area, column, c.Cell(row, column), style, back)
 		}
 	}
+	t.paintHeld(band, edges, back, func(area paint.Rect, column int) { t.paintCell(area, column, c.Cell(row, column), style, back) })
 	t.paintTrack(row, band, back)
 }
 
@@ -115,24 +121,30 @@ func (t *Table) paintHeadings(band paint.Rect, edges []float64) {
 	if t.content.Ticked != nil {
 		t.paintTick(0, t.content.Ticked(HeadingRow))
 	}
-	for column, heading := range t.content.Headings {
+	for column := range t.content.Headings {
 		area := t.cellArea(band, edges, column)
 		if t.OnResize != nil {
 			t.Fill(paint.Rect{X: area.X + area.Width - 1, Y: 4, Width: 1, Height: area.Height - 9}, p.Line)
 		}
-		ink := paint.Ink{Color: p.Faint, Bold: true, Right: heading.Numeric}
-		if heading.Strong {
-			ink.Color = p.Accent
-		}
-		area.X, area.Width = area.X+margin, area.Width-2*margin
-		text := t.Fit(heading.Name, area.Width-sortMark, true)
-		t.Text(area, text, ink)
-		x := area.X + t.Width(text, true) + 4
-		if heading.Numeric {
-			x = area.X + area.Width - t.Width(text, true) - sortMark + 1
-		}
-		t.paintArrow(float64(int(x)), heading.Order, ink.Color)
+		t.paintHeading(area, column)
 	}
+}
+
+func (t *Table) paintHeading(area paint.Rect, column int) {
+	p, heading := t.palette, t.content.Headings[column]
+	area.Height = tableRow
+	ink := paint.Ink{Color: p.Faint, Bold: true, Right: heading.Numeric}
+	if heading.Strong {
+		ink.Color = p.Accent
+	}
+	area.X, area.Width = area.X+margin, area.Width-2*margin
+	text := t.Fit(heading.Name, area.Width-sortMark, true)
+	t.Text(area, text, ink)
+	x := area.X + t.Width(text, true) + 4
+	if heading.Numeric {
+		x = area.X + area.Width - t.Width(text, true) - sortMark + 1
+	}
+	t.paintArrow(float64(int(x)), heading.Order, ink.Color)
 }
 
 func (t *Table) paintArrow(x float64, order int, c color.RGBA) {

@@ -13,7 +13,7 @@ import (
 )
 
 // leastTrackShare is the part of a grid's width that the columns must leave to the tracks.
-const leastTrackShare = 0.4
+const leastTrackShare = 0.36
 
 // columnsWidth returns the room for the columns.
 func (t *Table) columnsWidth() float64 {
@@ -24,6 +24,27 @@ func (t *Table) columnsWidth() float64 {
 		return t.mouse.stretch.area.X - margin
 	}
 	return min(slices.Max(t.edges()), math.Floor((1-leastTrackShare)*t.width()))
+}
+
+// heldColumn returns the chosen measure's column if the tracks would cover it, and else -1. It then
+// stays beside them, over the columns that scroll.
+func (t *Table) heldColumn(edges []float64) int {
+	column := slices.IndexFunc(t.content.Headings, func(h query.Heading) bool { return h.Strong })
+	if t.content.Tracks == nil || column < 0 || edges[column+1]-t.left <= t.columnsWidth() {
+		return -1
+	}
+	return column
+}
+
+// paintHeld draws a band's part of the held column, if there is one.
+func (t *Table) paintHeld(band paint.Rect, edges []float64, back color.RGBA, draw func(area paint.Rect, column int)) {
+	if column := t.heldColumn(edges); column >= 0 {
+		area := t.cellArea(band, edges, column)
+		area.X = t.columnsWidth() - area.Width
+		t.Fill(area, back)
+		draw(area, column)
+		t.Fill(paint.Rect{X: area.X, Y: area.Y, Width: 1, Height: area.Height}, t.palette.Line)
+	}
 }
 
 // trackArea returns the part of a band that its track takes.
