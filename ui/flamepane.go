@@ -59,7 +59,7 @@ func (p *flamePane) render(screen *query.Screen, find string) {
 		visible[b.object()] = b.render(screen)
 	}
 	p.graph.Set(screen)
-	p.chart.Set(screen.Chart)
+	p.chart.Set(screen)
 	showIf(p.pictures, map[fyne.CanvasObject]bool{p.graph: screen.Chart == nil, p.chart: screen.Chart != nil})
 	p.sidebar.render(screen)
 	showIf(p.left, visible)
@@ -72,6 +72,6 @@ func (p *flamePane) clear() {
 		b.clear()
 	}
 	p.graph.Set(&query.Screen{})
-	p.chart.Set(nil)
+	p.chart.Set(&query.Screen{})
 	p.sidebar.render(&query.Screen{})
 }

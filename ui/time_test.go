@@ -108,3 +108,10 @@ func TestRowsWithoutTimestampsKeepTheirFlamegraph(t *testing.T) {
 	kit.Equal(t, "the notice", tr.screen().Notices, []string{"these samples have no timestamps, so this is the flamegraph"})
 	kit.Equal(t, "flamegraph and chart", []bool{tr.flame.graph.Visible(), tr.flame.chart.Visible()}, []bool{true, false})
 }
+
+func TestTheMeasuresColumnStaysBesideTheTracks(t *testing.T) {
+	wide := func(s view.State) view.State { return s.SetColumn(view.Column{Name: "entry", Width: 2000}) }
+	tr := newTrial(t, Launch{Paths: []string{stalling(t)}, Adjust: wide})
+	tr.click(tr.grid.table, float32(tr.grid.table.TrackArea(0).X)-30, 10)
+	kit.Equal(t, "the order after a click on the heading there", tr.state().Sort, "-cpu-clock")
+}

@@ -7,13 +7,13 @@ import (
 	"flamebook/model"
 )
 
-// reader is a sequence with its index, and the frames that it last looked up.
+// reader is a sequence with its index, and the functions that it last looked up.
 type reader struct {
 	*Sequence
 	*sequenceIndex
-	depths []int32
-	stack  model.StackID
-	frames []model.FrameID
+	depths    []int32
+	stack     model.StackID
+	functions []model.FunctionID
 }
 
 func (s *Sequence) reader() *reader {
@@ -32,11 +32,11 @@ func (r *reader) stackOf(sample int) model.StackID {
 	return stack
 }
 
-func (r *reader) framesOf(sample int) []model.FrameID {
+func (r *reader) functionsOf(sample int) []model.FunctionID {
 	if stack := r.stackOf(sample); stack != r.stack {
-		r.stack, r.frames = stack, r.filter.Frames(stack, r.frames)
+		r.stack, r.functions = stack, r.filter.functions(stack, r.functions)
 	}
-	return r.frames
+	return r.functions
 }
 
 // startingAfter returns the first of some samples that begins after a time. It gallops, since
@@ -59,7 +59,7 @@ func (r *reader) around(sample, depth int) Call {
 func (r *reader) reaches(sample, depth int) bool { return int(r.depths[r.stackOf(sample)]) >= depth }
 
 func (r *reader) named(call Call) Call {
-	call.Function = r.filter.collection.FunctionOf(r.framesOf(call.first)[call.Depth-1])
+	call.Function = r.functionsOf(call.first)[call.Depth-1]
 	return call
 }
 

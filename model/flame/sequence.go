@@ -100,21 +100,21 @@ func (f *Filter) filteredDepths() []int32 {
 }
 
 func (s *Sequence) buildIndex() *sequenceIndex {
-	c, samples := s.filter.collection, s.lane.Len()
+	samples := s.lane.Len()
 	x := &sequenceIndex{kept: make([]uint32, 0, samples), before: make([]int64, 1, samples+1)}
 	shared := make([]int32, 0, samples)
-	var frames, earlier []model.FrameID
+	var functions, earlier []model.FunctionID
 	lastStack, lastEnd := model.StackID(0), int64(-1)
 	for i := range samples {
 		stack, value := s.lane.Sample(i)
 		if value == 0 || !s.filter.Keeps(stack) {
 			continue
 		}
-		common := len(frames)
+		common := len(functions)
 		if stack != lastStack {
-			frames, earlier = s.filter.Frames(stack, earlier), frames
+			functions, earlier = s.filter.functions(stack, earlier), functions
 			common = 0
-			for common < min(len(frames), len(earlier)) && c.FunctionOf(frames[common]) == c.FunctionOf(earlier[common]) {
+			for common < min(len(functions), len(earlier)) && functions[common] == earlier[common] {
 				common++
 			}
 		}
@@ -133,14 +133,28 @@ func (s *Sequence) buildIndex() *sequenceIndex {
 // Functions returns the stack of a call, outermost first. For fused calls it is the whole
 // stack of their middle sample.
 func (s *Sequence) Functions(call Call, buffer []model.FunctionID) []model.FunctionID {
-	var room [64]model.FrameID
 	stack, _ := s.lane.Sample(int(s.index().kept[(call.first+call.end)/2]))
-	frames, functions := s.filter.Frames(stack, room[:0]), buffer[:0]
+	functions := s.filter.functions(stack, buffer)
 	if call.Function != 0 {
-		frames = frames[:call.Depth]
+		return functions[:call.Depth]
 	}
-	for _, frame := range frames {
-		functions = append(functions, s.filter.collection.FunctionOf(frame))
+	return functions
+}
+
+// functions is Frames for the functions alone.
+func (f *Filter) functions(stack model.StackID, buffer []model.FunctionID) []model.FunctionID {
+	c, depth := f.collection, int(f.depths()[stack])
+	functions := slices.Grow(buffer[:0], depth)[:depth]
+	if f.reshapes() {
+		var room [64]model.FrameID
+		for i, frame := range f.Frames(stack, room[:0]) {
+			functions[i] = c.FunctionOf(frame)
+		}
+		return functions
+	}
+	path := c.PathOf(stack)
+	for i := depth - 1; i >= 0; i-- {
+		path, functions[i] = c.Path(path)
 	}
 	return functions
 }
@@ -205,13 +219,13 @@ func (s *Sequence) Nearest(time int64, direction int, holding model.StackSet, ma
 	if direction < 0 {
 		sample = r.startingAfter(time-1, 0, len(r.kept)) - 1
 	}
-	isMatch := func(frame model.FrameID) bool { return matches[s.filter.collection.FunctionOf(frame)] }
+	isMatch := func(function model.FunctionID) bool { return matches[function] }
 	for sample >= 0 && sample < len(r.kept) {
 		if !holding[r.stackOf(sample)] {
 			sample += direction
 			continue
 		}
-		call = r.named(r.around(sample, slices.IndexFunc(r.framesOf(sample), isMatch)+1))
+		call = r.named(r.around(sample, slices.IndexFunc(r.functionsOf(sample), isMatch)+1))
 		if direction < 0 || call.From > time {
 			return call, true
 		}

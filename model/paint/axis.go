@@ -98,8 +98,16 @@ func (p *Painter) WindowLabel(a Axis, area Rect) Rect {
 	return Rect{max(area.X, min(middle-width/2, area.X+area.Width-width)), area.Y + 2, width, area.Height - 4}
 }
 
-// DrawAxis labels the times in view, and gives the window's length. It leaves the background as it is.
+// DrawAxis labels the times in view, gives the window's length, and shows by a line along its top
+// which part of the whole is in view. It leaves the background as it is.
 func (p *Painter) DrawAxis(pen Pen, a Axis, area Rect, palette *Palette) {
+	p.labelAxis(pen, a, area, palette)
+	if a.Range.Length() < a.Length {
+		pen.Fill(a.Whole().across(a.Range.From, a.Range.Until, Rect{area.X, area.Y, area.Width, 2}), palette.Faint)
+	}
+}
+
+func (p *Painter) labelAxis(pen Pen, a Axis, area Rect, palette *Palette) {
 	caption := p.WindowLabel(a, area)
 	if a.Windowed {
 		pen.Fill(a.across(a.Window.From, a.Window.Until, area), Mix(palette.Panel, palette.Accent, 0.18))
@@ -117,9 +125,6 @@ func (p *Painter) DrawAxis(pen Pen, a Axis, area Rect, palette *Palette) {
 			pen.Fill(Rect{x, area.Y + 4, 1, area.Height - 4}, Mix(palette.Line, palette.Faint, 0.4))
 			pen.Text(Rect{x + padding, area.Y, end - x, area.Height}, label, Ink{Color: palette.Faint})
 		}
-	}
-	if a.Range.Length() < a.Length {
-		pen.Fill(a.Whole().across(a.Range.From, a.Range.Until, Rect{area.X, area.Y, area.Width, 2}), palette.Faint)
 	}
 }
 

@@ -23,7 +23,7 @@ func (p *Painter) DrawChart(pen Pen, c *Chart, palette *Palette) {
 	pen.Text(title, p.Fit(c.Title, title.Width, true), Ink{Color: palette.Text, Bold: true})
 	pen.Fill(Rect{0, axis.Y, axis.Width, axis.Height - 1}, palette.Panel)
 	axis.Height--
-	p.DrawAxis(pen, c.Axis, axis, palette)
+	p.labelAxis(pen, c.Axis, axis, palette)
 	c.Axis.drawMarks(pen, c.Marks, axis, palette)
 	c.Axis.drawWindowEdges(pen, Rect{0, axis.Y + RowHeight, c.Width, c.Height - axis.Y - RowHeight}, palette.Accent)
 }

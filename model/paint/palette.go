@@ -19,6 +19,8 @@ type Palette struct {
 	More, less color.RGBA
 	// plain fills boxes that have no colour of their own, and noise those whose change is noise.
 	plain, noise color.RGBA
+	// mark is for what happened at a time and is no sample.
+	mark color.RGBA
 
 	lightness, chroma float64
 }
@@ -32,12 +34,12 @@ var (
 	Light = &Palette{
 		Background: rgb(0xffffff), Panel: rgb(0xf4f5f7), Line: rgb(0xdcdfe4), Text: rgb(0x1b1f27), Faint: rgb(0x646c7a),
 		Accent: rgb(0x2563d9), Warning: rgb(0xb4480a), More: rgb(0xf58224), less: rgb(0x58a2f0),
-		plain: rgb(0xdfe2e7), noise: rgb(0xe3e4e6), lightness: 0.86, chroma: 0.075,
+		plain: rgb(0xdfe2e7), noise: rgb(0xe3e4e6), mark: rgb(0x9333b8), lightness: 0.86, chroma: 0.075,
 	}
 	Dark = &Palette{
 		Background: rgb(0x16181d), Panel: rgb(0x1f2229), Line: rgb(0x333843), Text: rgb(0xeceef2), Faint: rgb(0x9aa2b1),
 		Accent: rgb(0x6ea4ff), Warning: rgb(0xffa861), More: rgb(0xc0560a), less: rgb(0x2470c8),
-		plain: rgb(0x383d48), noise: rgb(0x363940), lightness: 0.47, chroma: 0.075,
+		plain: rgb(0x383d48), noise: rgb(0x363940), mark: rgb(0xd98cf5), lightness: 0.47, chroma: 0.075,
 	}
 )
 

@@ -72,10 +72,10 @@ func (a Axis) drawMarks(pen Pen, marks []model.Mark, area Rect, palette *Palette
 			continue
 		}
 		if mark.From == mark.Until {
-			pen.Fill(at, palette.Text)
+			pen.Fill(at, palette.mark)
 			at.X, at.Width = min(max(area.X, at.X-2), area.X+area.Width-5), 5
 		}
-		pen.Fill(Rect{at.X, area.Y + 1, max(2, at.Width), 3}, palette.Text)
+		pen.Fill(Rect{at.X, area.Y + 1, max(2, at.Width), 3}, palette.mark)
 	}
 }
 

@@ -54,8 +54,10 @@ func (in timedRowsInput) compute() *timedRows {
 			t.lanes[entries[i]], t.length = lanes, max(t.length, until, c.Covered(entries[i]))
 		}
 	}
+	// A thread that did nothing of this kind has an empty track, with the marks of its process.
+	rested := func(e *model.Entry) bool { return e.Has(in.lens.Measure) && e.Timed() && c.Covered(e) > 0 }
 	for _, row := range in.rows {
-		if len(t.lanesOf(row)) > 0 {
+		if len(t.lanesOf(row)) > 0 || slices.ContainsFunc(row, rested) {
 			t.rows, t.marks[row[0]] = append(t.rows, row), c.Marks(row)
 		}
 	}
@@ -77,7 +79,7 @@ func (st *timeStages) timedRows(a *Answer) *timedRows {
 		return nil
 	}
 	times := st.times.get(timedRowsInput{lens, st.rows.get(rowEntriesInput{a.selected})})
-	if len(times.rows) == 0 {
+	if len(times.lanes) == 0 {
 		return nil
 	}
 	return times

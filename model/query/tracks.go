@@ -224,6 +224,9 @@ func describeMark(axis paint.Axis, mark model.Mark) string {
 
 // extensionNotice says how far the window counts beyond its end, or is empty.
 func (t *Tracks) extensionNotice() string {
+	if !t.Windowed {
+		return ""
+	}
 	var earliest, latest int64
 	for _, row := range t.times.rows {
 		if dump := t.extension(t.times.marks[row[0]], windowIn(t.lens, row[0], t.Length)); dump > 0 {

@@ -7,6 +7,7 @@ import (
 	"fyne.io/fyne/v2/driver/desktop"
 
 	"flamebook/model/paint"
+	"flamebook/model/query"
 )
 
 // Chart shows a flame chart. A click selects a call, and dragging selects a time window.
@@ -21,6 +22,7 @@ type Chart struct {
 	OnScroll func(scroll int)
 
 	chart   *paint.Chart
+	instead string
 	hovered hoveredBox
 	pointer *desktop.MouseEvent // nil while it is elsewhere
 	clicks  clicks
@@ -40,10 +42,10 @@ func NewChart(tip *Tip) *Chart {
 	return c
 }
 
-// Set shows a chart, which may be nil.
-func (c *Chart) Set(chart *paint.Chart) {
-	c.chart, c.scrolled = chart, 0
-	if chart == nil {
+// Set shows a screen's chart, if it has one.
+func (c *Chart) Set(screen *query.Screen) {
+	c.chart, c.instead, c.scrolled = screen.Chart, screen.Instead, 0
+	if c.chart == nil {
 		c.pointer, c.drag = nil, nil
 	} else {
 		c.redraw()
@@ -60,6 +62,7 @@ func (c *Chart) paint(all paint.Rect) {
 	c.Fill(paint.Rect{X: c.chart.Width, Width: all.Width - c.chart.Width, Height: all.Height}, c.palette.Background)
 	c.Fill(paint.Rect{Y: c.chart.Height, Width: all.Width, Height: all.Height - c.chart.Height}, c.palette.Background)
 	c.DrawChart(&c.Surface, c.chart, c.palette)
+	c.sayInstead(all, c.instead)
 	from, to, _ := c.chart.Extent()
 	c.drawThumb(paint.Rect{X: all.Width - scrollbarWidth, Width: scrollbarWidth, Height: all.Height}, from, to)
 }

@@ -66,11 +66,7 @@ func (f *Flamegraph) Resize(size fyne.Size) {
 func (f *Flamegraph) paint(all paint.Rect) {
 	if f.scene == nil || f.words.Instead != "" {
 		f.Fill(all, f.palette.Background)
-		if f.words.Instead != "" {
-			text := f.Fit(Sentence(f.words.Instead), all.Width-2*margin, false)
-			all.X = (all.Width - f.Width(text, false)) / 2
-			f.Text(all, text, paint.Ink{Color: f.palette.Faint})
-		}
+		f.sayInstead(all, f.words.Instead)
 		return
 	}
 	// The scene is one size behind while the window is being resized.

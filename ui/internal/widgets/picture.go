@@ -78,3 +78,12 @@ func (r pictureRenderer) Objects() []fyne.CanvasObject {
 }
 
 func point(at fyne.Position) (x, y float64) { return float64(at.X), float64(at.Y) }
+
+// sayInstead says in the middle of an area why there is nothing to draw.
+func (p *picture) sayInstead(area paint.Rect, why string) {
+	if why != "" {
+		text := p.Fit(Sentence(why), area.Width-2*margin, false)
+		area.X = (area.Width - p.Width(text, false)) / 2
+		p.Text(area, text, paint.Ink{Color: p.palette.Faint})
+	}
+}
