@@ -14,6 +14,7 @@ import (
 	"weak"
 
 	"flamebook/importers/internal/shared/member"
+	"flamebook/importers/internal/shared/nearby"
 )
 
 func isArchive(head []byte) bool { return isZip(head) || isTar(head) }
@@ -136,11 +137,13 @@ type contents struct {
 	stream  *stream
 	archive *archive
 	repeats *repeats
+	around  []*nearby.Tree
 }
 
 func (l *Loader) loadArchive(ctx context.Context, outer *item, s *stream) {
 	l.addExpansionCheck(outer, s)
-	c := contents{outer, s, &archive{loader: l, open: l.reopener(outer, s), isZip: isZip(s.head)}, newRepeats()}
+	a := &archive{loader: l, open: l.reopener(outer, s), isZip: isZip(s.head)}
+	c := contents{outer, s, a, newRepeats(), append([]*nearby.Tree{a.tree(outer)}, outer.around...)}
 	switch {
 	case outer.nesting+s.layers+1 > l.options.Limits.Nesting:
 		l.load(ctx, slices.Values([]*item{c.fault(l.tooNested(outer))}))
@@ -161,7 +164,7 @@ func (c contents) item(position int, name string, size int64) *item {
 		place: at, within: at, size: size, identity: c.outer.identity + "/" + strconv.Itoa(position),
 		nesting: c.outer.nesting + c.stream.layers + 1, fileBudget: c.outer.fileBudget,
 		open:   func() (io.ReadCloser, error) { return a.openAt(position) },
-		folder: archiveFolder{a, path.Dir(name)},
+		folder: archiveFolder{a, path.Dir(name)}, around: c.around,
 	}
 }
 

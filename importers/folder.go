@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"flamebook/importers/internal/shared/member"
+	"flamebook/importers/internal/shared/nearby"
 	"flamebook/model/store"
 )
 
@@ -20,11 +21,16 @@ type walk struct {
 	// inside has the resolved path of every folder that was entered, and is true until
 	// it is left. Entering none twice keeps links from multiplying the work.
 	inside map[string]bool
+	paths  map[string]string // by key
 }
 
 func (l *Loader) folderItems(ctx context.Context, at place, folder string) []*item {
-	w := walk{loader: l, ctx: ctx, inside: map[string]bool{}}
+	w := walk{loader: l, ctx: ctx, inside: map[string]bool{}, paths: map[string]string{}}
 	w.enter(at, folder)
+	around := []*nearby.Tree{folderTree(w.paths)}
+	for _, it := range w.list {
+		it.around = around
+	}
 	return w.list
 }
 
@@ -81,7 +87,7 @@ func (w *walk) add(at place, path string, child fs.DirEntry) {
 	case info.IsDir():
 		w.enter(at, path)
 	case info.Mode().IsRegular():
-		w.list = append(w.list, w.loader.diskItem(at, resolved, info))
+		w.list, w.paths[at.key] = append(w.list, w.loader.diskItem(at, resolved, info)), resolved
 	default:
 		w.fault(at, path, errors.New("not a regular file"))
 	}

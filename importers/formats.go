@@ -26,11 +26,13 @@ import (
 // formats is tried in order: those with a magic number first, those with only a shape last.
 var formats = []*member.Format{
 	&perf.Data,
+	&binaryFormat,
 	&simpleperf.Format,
 	&jfr.Format,
 	&instruments.XML,
 	&instruments.DeepCopy,
 	&jerryscript.App,
+	&sourceMapFormat,
 	&jerryscript.Format,
 	&heapsnapshot.Format,
 	&aboutmemory.Format,

@@ -170,6 +170,9 @@ func TestAwkwardSamples(t *testing.T) {
 			kit.Equal(t, "entries", len(c.Entries), want.Entries)
 			lens := kit.Lens(t, c, want.Measure)
 			kit.Equal(t, "total", kit.Total(lens, c.Entries...), want.Total)
+			if want.File == "spaces.perf.txt" {
+				want.Stacks = formattest.WithoutParameters(want.Stacks)
+			}
 			if want.Stacks != nil {
 				kit.Equal(t, "stacks", kit.Stacks(t, lens, c.Entries...), want.Stacks)
 			}

@@ -10,6 +10,7 @@ import (
 
 	"flamebook/importers/internal/shared/limit"
 	"flamebook/importers/internal/shared/member"
+	"flamebook/importers/internal/shared/nearby"
 	"flamebook/model"
 )
 
@@ -29,6 +30,8 @@ type item struct {
 
 	open   member.Opener
 	folder member.Folder
+	// around has the archives and the opened folder that hold the item, the innermost first.
+	around []*nearby.Tree
 	// openReader, if set, is used for the first reading in place of open. A tar may wait
 	// for it to be closed before it moves to its next member.
 	openReader io.ReadCloser

@@ -22,6 +22,7 @@ import (
 	"flamebook/importers/internal/shared/fetch"
 	"flamebook/importers/internal/shared/limit"
 	"flamebook/importers/internal/shared/member"
+	"flamebook/importers/internal/shared/nearby"
 	"flamebook/model"
 )
 
@@ -40,6 +41,8 @@ type Progress struct {
 	Collection *model.Collection
 	// Fraction is how much of the input was read, from 0 to 1.
 	Fraction float64
+	// Downloading says what is coming from a debuginfod server, such as "libc.so.6 from HOST, 2 MiB", or is empty.
+	Downloading string
 }
 
 // Loader builds one collection from any number of calls to Open and its like. It is safe
@@ -55,6 +58,7 @@ type Loader struct {
 	workers  chan struct{}
 	builders sync.Pool
 	indexes  recentIndexes
+	shared   *member.Shared
 	// seen holds the identity of all that was read to its end, so that it is not read again.
 	seen sync.Map
 
@@ -66,14 +70,16 @@ type Loader struct {
 	faultyReports map[member.Folder]model.Problem
 	read, size    atomic.Int64 // bytes, for the progress
 	lastProgress  time.Time
-	rereadings    int      // how often loadRepeats had files to read
-	opened        []string // the paths of the call that is running
+	rereadings    int            // how often loadRepeats had files to read
+	opened        []string       // the paths of the call that is running
+	given         []*nearby.Tree // where that call looks for symbols first
 }
 
 // NewLoader returns a loader of an empty collection that uses every core.
 func NewLoader(options Options) *Loader {
 	l := &Loader{
-		options: options, formats: formats, workers: make(chan struct{}, runtime.GOMAXPROCS(0)),
+		options: options, formats: formats, shared: member.NewShared(options),
+		workers:   make(chan struct{}, runtime.GOMAXPROCS(0)),
 		collector: model.NewCollector(), sources: map[string]model.SourceID{}, names: map[string]bool{},
 		unfinished: map[string]bool{}, faultyReports: map[member.Folder]model.Problem{},
 	}
@@ -98,6 +104,7 @@ func (l *Loader) open(ctx context.Context, names []string, list func() items) *m
 	l.read.Store(0)
 	l.size.Store(0)
 	l.lastProgress, l.opened = time.Now(), slices.DeleteFunc(slices.Clone(names), fetch.IsURL)
+	l.given = l.givenTrees(ctx)
 	l.load(ctx, list())
 	for _, name := range names {
 		delete(l.unfinished, name)
@@ -113,7 +120,8 @@ const progressInterval = 150 * time.Millisecond
 
 func (l *Loader) reportProgress() {
 	if l.OnProgress != nil && time.Since(l.lastProgress) >= progressInterval {
-		l.OnProgress(Progress{l.collector.Snapshot(), min(1, float64(l.read.Load())/float64(cmp.Or(l.size.Load(), 1)))})
+		fraction := min(1, float64(l.read.Load())/float64(cmp.Or(l.size.Load(), 1)))
+		l.OnProgress(Progress{l.collector.Snapshot(), fraction, l.shared.Symbolizer.Downloading()})
 		l.lastProgress = time.Now()
 	}
 }

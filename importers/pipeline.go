@@ -147,7 +147,7 @@ func (l *Loader) decode(ctx context.Context, j *job) (err error) {
 func (l *Loader) member(ctx context.Context, it *item, s *stream) *member.Member {
 	return &member.Member{
 		Options: l.options, Reader: s, Context: ctx, Path: it.path, Head: s.head, Whole: s.whole(),
-		Reopen: l.reopener(it, s), Folder: it.folder, Opened: l.opened,
+		Reopen: l.reopener(it, s), Folder: it.folder, Opened: l.opened, Places: l.places(it), Shared: l.shared,
 	}
 }
 

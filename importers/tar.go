@@ -200,6 +200,11 @@ func (f *bufferedFile) Close() error {
 	return nil
 }
 
+// tarFile keeps the random access that spares a binary being copied.
+type tarFile struct{ *io.SectionReader }
+
+func (tarFile) Close() error { return nil }
+
 // indexTar lists a tar's files, up to any damage.
 func indexTar(content *io.SectionReader) *index {
 	x, r := &index{}, newTarReader(content)
@@ -213,7 +218,7 @@ func indexTar(content *io.SectionReader) *index {
 			if header.Size > content.Size()-offset {
 				return nil, describeDamage(io.ErrUnexpectedEOF, "tar", content.Size())
 			}
-			return io.NopCloser(io.NewSectionReader(content, offset, header.Size)), nil
+			return tarFile{io.NewSectionReader(content, offset, header.Size)}, nil
 		}
 		if target, found := x.byName[cleanName(header.Linkname)]; header.Typeflag == tar.TypeLink && found {
 			open = x.files[target]

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -37,7 +36,8 @@ type Builder struct {
 	// unchecked is how many more values may be stored without looking for them.
 	unchecked int
 
-	renamings []renaming
+	renamings    []renaming
+	omitsInlined bool
 
 	drafts   []*Draft
 	warnings []string
@@ -60,7 +60,7 @@ func (b *Builder) Reset() {
 	b.frames.Reset()
 	b.stacks.Reset()
 	b.depths, b.named, b.unchecked = b.depths[:1], b.named[:0], 0
-	b.renamings = b.renamings[:0]
+	b.renamings, b.omitsInlined = b.renamings[:0], false
 	b.drafts, b.warnings, b.partial, b.err = nil, nil, false, nil
 }
 
@@ -68,6 +68,9 @@ func (b *Builder) Reset() {
 // the importer hands each in once and never compares their ids. The first many are then
 // stored without a search, which is left to the Collector.
 func (b *Builder) Distinct() { b.unchecked = 1 << 17 }
+
+// OmitInlined makes Push leave inlined functions in their callers.
+func (b *Builder) OmitInlined() { b.omitsInlined = true }
 
 // Err returns the first failure. A loop whose work can outgrow its input should check it.
 func (b *Builder) Err() error { return b.err }
@@ -114,12 +117,8 @@ func (b *Builder) Symbol(symbol Symbol) SymbolID {
 // module and address.
 func (b *Builder) Frame(frame Frame) FrameID {
 	if frame.Symbol == 0 {
-		file := b.modules.Values()[frame.Module].first()
-		name := "0x" + strconv.FormatUint(frame.Address, 16)
-		if module := BaseName(b.texts.List().At(uint32(file))); module != "" {
-			name, file = module+"+"+name, b.Text(module)
-		}
-		frame.Symbol = b.Symbol(Symbol{Name: b.Text(name), Qualifier: file})
+		name, qualifier := b.addressName(frame)
+		frame.Symbol = b.Symbol(Symbol{Name: b.Text(name), Qualifier: qualifier})
 		frame.Flags |= Unsymbolized
 	}
 	key := frameKey{frame.Address, frame.Line, frame.Column, frameIDs(frame.Symbol, frame.Module, frame.Flags)}
@@ -144,7 +143,7 @@ func (b *Builder) Named(name TextID) FrameID {
 
 // Push returns the stack in which parent calls frame. The empty stack is 0.
 func (b *Builder) Push(parent StackID, frame FrameID) StackID {
-	if b.err != nil {
+	if b.err != nil || b.omitsInlined && parent != 0 && b.frames.Values()[frame].flags()&Inlined != 0 {
 		return parent
 	}
 	id, added := b.stacks.Child(uint32(parent), uint32(frame))

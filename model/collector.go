@@ -113,7 +113,7 @@ func (c *Collector) entry(member Member, draft *Draft) *Entry {
 	entry := &Entry{
 		Key: c.uniqueKey(key), Label: cmp.Or(validText(draft.Label), label),
 		Default: NoMeasure, Origin: draft.Origin, Heap: draft.Heap,
-		kind: cmp.Or(validText(draft.Kind), otherKind), bookkeeping: draft.Bookkeeping,
+		kind: cmp.Or(validText(draft.Kind), otherKind), bookkeeping: draft.Bookkeeping, findSource: draft.FindSource,
 		source: member.Source, cells: c.cells(member, draft), tracks: draft.tracks, marks: draft.Marks,
 	}
 	foundDefault := false

@@ -27,6 +27,8 @@ type Draft struct {
 	Kind string
 	// Bookkeeping, if set, answers Entry.IsBookkeeping.
 	Bookkeeping func(e *Entry, column string) bool
+	// FindSource, if set, answers Entry.FindSource.
+	FindSource func(file string) (SourceFile, bool)
 
 	// Run tells apart the runs of a member that holds several, such as the checkpoints of a
 	// memory test. Drafts with the same Run are its parts. The fields below are read from the first.

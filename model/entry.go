@@ -29,6 +29,7 @@ type Entry struct {
 	kind        string
 	run         *runPlace
 	bookkeeping func(*Entry, string) bool
+	findSource  func(string) (SourceFile, bool)
 	whole       *Entry // of a part that Split made
 	recorded    *Entry // of what Delta or PerSecond made
 }

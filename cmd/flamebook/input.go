@@ -14,6 +14,7 @@ import (
 	"flamebook/assets"
 	"flamebook/importers"
 	"flamebook/model"
+	"flamebook/model/export"
 	"flamebook/model/query"
 	"flamebook/model/view"
 )
@@ -29,7 +30,10 @@ func (in *input) addInput(cmd *cobra.Command) {
 	flags.SortFlags, in.options = false, importers.DefaultOptions()
 	flags.BoolVar(&in.demo, "demo", false, "open the built-in collection")
 	flags.BoolVar(&in.strict, "strict", false, "take a skipped or partly read member for a failure")
-	flags.StringVar(&in.options.SymFS, "symfs", "", "look for a perf recording's binaries under `DIR`")
+	flags.StringVar(&in.options.SymFS, "symfs", "", "look for binaries by their recorded paths under `DIR`")
+	flags.Var(symbolPaths{&in.options}, "symbols", "take names from this binary, debug file or source map, or from those in this folder; can be repeated")
+	flags.BoolVar(&in.options.Debuginfod, "debuginfod", false, "ask the servers of DEBUGINFOD_URLS for the symbols that are missing")
+	flags.VarPF(inlining{&in.options.Inline}, "inline", "", "give inlined functions frames in perf.data too; --inline=false leaves them in their callers in every format").NoOptDefVal = "true"
 	flags.StringVar(&in.options.FBA, "fba", "", "name a JerryScript heap's functions from this Fitbit app `FILE`")
 	flags.StringVar(&in.options.Device, "device", "", "use the build for the device with this `NAME` in that app")
 	for _, limit := range in.options.Limits.Flags() {
@@ -43,6 +47,10 @@ func (in *input) open(cmd *cobra.Command, paths []string) (c *model.Collection, 
 	loader.Stdin = cmd.InOrStdin()
 	if isTerminal(stderr) {
 		loader.OnProgress = func(p importers.Progress) {
+			if p.Downloading != "" {
+				fmt.Fprint(stderr, "\r\033[KDownloading "+export.OneLine(p.Downloading))
+				return
+			}
 			fmt.Fprintf(stderr, "\r\033[KReading: %.0f%%, %s", 100*p.Fraction, query.Counted(len(p.Collection.Entries), "entry", "entries"))
 		}
 	}
@@ -63,9 +71,7 @@ func (in *input) open(cmd *cobra.Command, paths []string) (c *model.Collection, 
 	for _, problem := range c.Skipped {
 		say(stderr, "skipped "+problem.Path+": "+problem.Reason)
 	}
-	for _, problem := range c.Warnings {
-		say(stderr, problem.Path+": "+problem.Reason)
-	}
+	say(stderr, warningLines(c.Warnings)...)
 	switch {
 	case len(c.Entries) == 0:
 		return nil, errors.New("no profile could be read")
@@ -73,6 +79,24 @@ func (in *input) open(cmd *cobra.Command, paths []string) (c *model.Collection, 
 		return nil, errors.New("--strict: not every member was read whole")
 	}
 	return c, nil
+}
+
+// warningLines says once what many members say alike, as a fleet does of a missing binary.
+func warningLines(warnings []model.Problem) (lines []string) {
+	const many = 6
+	counts := map[string]int{}
+	for _, warning := range warnings {
+		counts[warning.Reason]++
+	}
+	for _, warning := range warnings {
+		switch count := counts[warning.Reason]; {
+		case count >= many:
+			lines, counts[warning.Reason] = append(lines, fmt.Sprintf("%s and %d more: %s", warning.Path, count-1, warning.Reason)), 0
+		case count > 0:
+			lines = append(lines, warning.Path+": "+warning.Reason)
+		}
+	}
+	return lines
 }
 
 func isTerminal(w io.Writer) bool {

@@ -16,6 +16,7 @@ func newRoot() *cobra.Command {
 	root.AddCommand(
 		newListCommand(),
 		newTopCommand(),
+		newSourceCommand(),
 		newExportCommand(),
 		newDiffCommand(),
 		newOutliersCommand(),

@@ -28,7 +28,7 @@ func main() {
 		return
 	}
 	folder := flag.String("folder", "build/bench", "where workloads and programs are kept")
-	only := flag.String("run", "", "run only the parts that match: processes, window, queries, grid, recordings, time, heap, tally")
+	only := flag.String("run", "", "run only the parts that match: processes, window, queries, grid, recordings, time, heap, tally, symbols")
 	flag.Parse()
 	b := &bench{folder: must(filepath.Abs(*folder))}
 	check(os.MkdirAll(b.folder, 0o755))
@@ -39,7 +39,7 @@ func main() {
 		run  func()
 	}{
 		{"processes", b.processes}, {"window", b.window}, {"queries", b.queries}, {"grid", b.grid},
-		{"recordings", b.recordings}, {"time", b.time}, {"heap", b.heap}, {"tally", b.tally},
+		{"recordings", b.recordings}, {"time", b.time}, {"heap", b.heap}, {"tally", b.tally}, {"symbols", b.symbols},
 	} {
 		if regexp.MustCompile(*only).MatchString(part.name) {
 			part.run()

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"flamebook/importers/internal/shared/standard"
+	"flamebook/importers/internal/shared/symbols"
 	"flamebook/model"
 )
 
@@ -11,6 +12,7 @@ import (
 type tally struct {
 	builder *model.Builder
 	single  sums
+	mangled map[string]model.FrameID
 
 	// While every line ends in two counts, lines wait here in case a later one does not.
 	paired bool
@@ -73,7 +75,22 @@ func (t *tally) push(stack model.StackID, name []byte) model.StackID {
 	if len(name) == 0 {
 		return stack
 	}
+	if name[0] == '_' && symbols.IsMangled(string(name)) {
+		return t.builder.Push(stack, t.demangled(name))
+	}
 	return t.builder.Push(stack, t.builder.Named(t.builder.Bytes(name)))
+}
+
+func (t *tally) demangled(name []byte) model.FrameID {
+	frame, known := t.mangled[string(name)]
+	if !known {
+		if t.mangled == nil {
+			t.mangled = map[string]model.FrameID{}
+		}
+		frame = symbols.Function(t.builder, string(name), model.Symbol{}, model.Frame{})
+		t.mangled[string(name)] = frame
+	}
+	return frame
 }
 
 func (t *tally) addPair(key pairKey, before, after model.Amount) (err error) {

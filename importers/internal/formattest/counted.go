@@ -85,7 +85,7 @@ func (want CountedThread) Check(t testing.TB, lens model.Lens, factor, allowed f
 	t.Helper()
 	e := want.Find(t, lens.Collection)
 	Near(t, e.Key, kit.Total(lens, e), want.Total*factor, allowed)
-	leaves := Leaves(t, lens, e)
+	leaves := leavesBySpelling(t, lens, e)
 	for _, top := range want.TopSelf {
 		got := leaves[top.Function]
 		for name, value := range leaves {

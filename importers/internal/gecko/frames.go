@@ -21,13 +21,26 @@ type resolver struct {
 	known   []model.FrameID
 
 	// A raw file repeats a location for each line and compiler tier.
-	located map[int]model.Frame
+	located map[int]location
+	// isCaller is set by frame in a raw file, where callers have their return addresses.
+	isCaller []bool
+}
+
+// location is a frame before it is named: a script's function, a native one, or an address in a library.
+type location struct {
+	frame     model.Frame
+	script    *v8frame.Function
+	native    string
+	file      string
+	startLine int64
+	lib       *library
 }
 
 func (rec *recording) stacksOf(t *tables, libs []library) *linked.Stacks {
-	r := &resolver{recording: rec, tables: t, libs: libs, known: make([]model.FrameID, t.frames.rows), located: map[int]model.Frame{}}
+	r := &resolver{recording: rec, tables: t, libs: libs, known: make([]model.FrameID, t.frames.rows), located: map[int]location{}}
 	frames, prefixes, offsets := t.stacks.columns["frame"], t.stacks.columns["prefix"], t.stacks.columns["prefixOffset"]
-	return linked.New(rec.builder, t.stacks.rows, func(row int) (int, model.FrameID) {
+	r.expectScripts()
+	stacks := linked.New(rec.builder, t.stacks.rows, func(row int) (int, model.FrameID) {
 		caller := prefixes.index(row)
 		if offset := offsets.index(row); offset > row {
 			caller = t.stacks.rows // which is no row
@@ -36,6 +49,21 @@ func (rec *recording) stacksOf(t *tables, libs []library) *linked.Stacks {
 		}
 		return caller, r.frame(frames.index(row))
 	})
+	stacks.Inlined = rec.inlined
+	return stacks
+}
+
+func (r *resolver) expectScripts() {
+	for function := range r.functions.rows {
+		if r.functions.columns["isJS"].at(function) == 1 {
+			r.maps.Expect(r.scriptFunction(function))
+		}
+	}
+	for row := 0; r.functions.columns == nil && row < r.frames.rows; row++ {
+		if index := r.frames.columns["location"].index(row); r.strings.has(index) && r.rawLocation(index).script != nil {
+			r.maps.Expect(*r.rawLocation(index).script)
+		}
+	}
 }
 
 func (r *resolver) frame(row int) model.FrameID {
@@ -43,17 +71,61 @@ func (r *resolver) frame(row int) model.FrameID {
 		return r.builder.Frame(r.lostFrame())
 	}
 	if r.known[row] == 0 {
-		var frame model.Frame
-		if r.functions.columns == nil {
-			frame = r.rawFrame(row)
+		var at location
+		if index := r.frames.columns["location"].index(row); r.functions.columns != nil {
+			at = r.processedLocation(row)
+		} else if r.strings.has(index) {
+			at = r.rawLocation(index)
 		} else {
-			frame = r.processedFrame(row)
+			at.frame = r.lostFrame()
 		}
-		frame.Line, frame.Column = r.frames.columns["line"].natural(row), r.frames.columns["column"].natural(row)
-		r.unsymbolized = r.unsymbolized || frame.Symbol == 0
-		r.known[row] = r.builder.Frame(frame)
+		at.frame.Line, at.frame.Column = r.frames.columns["line"].natural(row), r.frames.columns["column"].natural(row)
+		r.known[row] = r.intern(at, row)
 	}
 	return r.known[row]
+}
+
+func (r *resolver) intern(at location, row int) model.FrameID {
+	b := r.builder
+	if at.lib != nil {
+		at.frame.Module = b.Module(r.pathOf(*at.lib), at.lib.buildID)
+	}
+	switch {
+	case at.script != nil:
+		return r.maps.Frame(*at.script, at.frame)
+	case at.native != "":
+		return symbols.Function(b, at.native, model.Symbol{File: b.Text(at.file), StartLine: at.startLine}, at.frame)
+	case at.frame.Symbol == 0 && at.lib != nil:
+		address := at.frame.Address
+		if r.returnsTo(row) {
+			address--
+		}
+		module := symbols.Module{Path: r.pathOf(*at.lib), BuildID: at.lib.buildID, Addressing: symbols.Relative}
+		if frames := r.namer.Frames(module, address, at.frame); frames != nil {
+			if len(frames) > 1 {
+				r.inlined[frames[0]] = frames[1:]
+			}
+			return frames[0]
+		}
+	}
+	r.unsymbolized = r.unsymbolized || at.frame.Symbol == 0
+	return b.Frame(at.frame)
+}
+
+// returnsTo reports whether a frame's address is one past a call. Processing moves those back.
+func (r *resolver) returnsTo(row int) bool {
+	if r.functions.columns != nil {
+		return false
+	}
+	if r.isCaller == nil {
+		r.isCaller = make([]bool, r.frames.rows)
+		for stack := range r.stacks.rows {
+			if caller := r.stacks.columns["frame"].index(r.stacks.columns["prefix"].index(stack)); uint(caller) < uint(len(r.isCaller)) {
+				r.isCaller[caller] = true
+			}
+		}
+	}
+	return r.isCaller[row]
 }
 
 const lostName = "[lost frame]"
@@ -70,82 +142,86 @@ func (r *resolver) named(name, file string) model.SymbolID {
 	return r.builder.Symbol(model.Symbol{Name: r.builder.Text(name), File: r.builder.Text(file)})
 }
 
-func (r *resolver) module(l library) model.ModuleID {
-	return r.builder.Module(cmp.Or(l.path, l.name, r.paths[l.buildID]), l.buildID)
-}
+func (r *resolver) pathOf(l library) string { return cmp.Or(l.path, l.name, r.paths[l.buildID]) }
 
-func (r *resolver) rawFrame(row int) model.Frame {
-	index := r.frames.columns["location"].index(row)
-	if !r.strings.has(index) {
-		return r.lostFrame()
-	}
-	frame, known := r.located[index]
+func (r *resolver) rawLocation(index int) location {
+	at, known := r.located[index]
 	if !known {
-		frame = r.locate(r.strings.at(index))
-		r.located[index] = frame
+		at = r.locate(r.strings.at(index))
+		r.located[index] = at
 	}
-	return frame
+	return at
 }
 
-func (r *resolver) locate(location string) model.Frame {
-	if address, ok := symbols.ParseAddress(location); ok {
+func (r *resolver) locate(text string) location {
+	if address, ok := symbols.ParseAddress(text); ok {
 		return r.place(address)
 	}
-	if name, lib, file, ok := parseNative(location); ok {
-		return model.Frame{Symbol: r.named(name, file), Module: r.builder.Module(lib, "")}
+	if name, lib, file, ok := parseNative(text); ok {
+		return location{native: cmp.Or(name, "unknown"), file: file, frame: model.Frame{Module: r.builder.Module(lib, "")}}
 	}
-	if function, ok := parseScript(location); ok {
-		return model.Frame{Symbol: function.Symbol(r.builder)}
+	if function, ok := parseScript(text); ok {
+		return location{script: &function}
 	}
-	return model.Frame{Symbol: r.named(location, "")}
+	return location{frame: model.Frame{Symbol: r.named(text, "")}}
 }
 
 // place makes an address relative to the library that was loaded there.
-func (r *resolver) place(address uint64) model.Frame {
+func (r *resolver) place(address uint64) location {
 	if r.byStart == nil {
 		r.byStart = slices.SortedFunc(slices.Values(r.libs), func(a, b library) int { return cmp.Compare(a.start, b.start) })
 	}
 	after := sort.Search(len(r.byStart), func(i int) bool { return r.byStart[i].start > address })
 	if after == 0 || address >= r.byStart[after-1].end {
-		return model.Frame{Address: address}
+		return location{frame: model.Frame{Address: address}}
 	}
-	l := r.byStart[after-1]
-	return model.Frame{Address: address - l.start + l.offset, Module: r.module(l)}
+	l := &r.byStart[after-1]
+	return location{frame: model.Frame{Address: address - l.start + l.offset}, lib: l}
 }
 
-func (r *resolver) processedFrame(row int) (frame model.Frame) {
+func (r *resolver) processedLocation(row int) (at location) {
 	frames, functions := r.frames.columns, r.functions.columns
 	function := frames["func"].index(row)
 	nameIndex := functions["name"].index(function)
 	if !r.strings.has(nameIndex) {
-		return r.lostFrame()
+		return location{frame: r.lostFrame()}
 	}
 	lib := r.resources.columns["lib"].index(functions["resource"].index(function))
 	if own := frames["lib"]; own != nil {
 		lib = own.index(row)
 	}
 	if uint(lib) < uint(len(r.libs)) {
-		frame.Module, frame.Address = r.module(r.libs[lib]), uint64(frames["address"].natural(row))
+		at.lib, at.frame.Address = &r.libs[lib], uint64(frames["address"].natural(row))
 	}
 	if frames["inlineDepth"].at(row) > 0 {
-		frame.Flags = model.Inlined
+		at.frame.Flags = model.Inlined
 	}
 	name, file := r.strings.at(nameIndex), r.fileOf(function)
 	if address, isBare := symbols.ParseAddress(name); isBare {
 		name = r.strings.at(r.symbols.columns["name"].index(frames["nativeSymbol"].index(row)))
 		if name == "" {
-			frame.Address = cmp.Or(frame.Address, address)
-			return frame
+			at.frame.Address = cmp.Or(at.frame.Address, address)
+			return at
 		}
 	}
 	line := functions["lineNumber"].natural(function)
-	if functions["isJS"].at(function) == 1 {
-		column := functions["columnNumber"].natural(function)
-		frame.Symbol = v8frame.Function{Name: name, URL: file, Line: line, Column: column}.Symbol(r.builder)
-	} else {
-		frame.Symbol = r.namesakes.Symbol(r.builder, name, file, line)
+	switch {
+	case functions["isJS"].at(function) == 1:
+		at.script = new(r.scriptFunction(function))
+	case at.lib != nil && symbols.Name(name) != name:
+		at.native, at.file, at.startLine = name, file, line
+	default:
+		at.frame.Symbol = r.namesakes.Symbol(r.builder, name, file, line)
 	}
-	return frame
+	return at
+}
+
+func (t *tables) scriptFunction(function int) v8frame.Function {
+	columns := t.functions.columns
+	return v8frame.Function{
+		Name: t.strings.at(columns["name"].index(function)), URL: t.fileOf(function),
+		Line: columns["lineNumber"].natural(function), Column: columns["columnNumber"].natural(function),
+	}
 }
 
 func (t *tables) fileOf(function int) string {

@@ -54,7 +54,7 @@ func read(m *member.Member, b *model.Builder) error {
 	if root.meta.processedVersion > newestProcessed || root.meta.processedVersion == 0 && root.meta.version > newestRaw {
 		b.Warnf("the profile is of a newer version than is known, so some of it may be misread")
 	}
-	f.record(b, root)
+	f.record(m, b, root)
 	return nil
 }
 

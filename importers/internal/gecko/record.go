@@ -8,8 +8,11 @@ import (
 	"time"
 
 	"flamebook/importers/internal/shared/linked"
+	"flamebook/importers/internal/shared/member"
 	"flamebook/importers/internal/shared/namesakes"
+	"flamebook/importers/internal/shared/sourcemaps"
 	"flamebook/importers/internal/shared/standard"
+	"flamebook/importers/internal/shared/symbols"
 	"flamebook/importers/internal/shared/thread"
 	"flamebook/model"
 )
@@ -28,6 +31,9 @@ var cpuUnits = map[string]struct {
 // recording is what the threads of one file share while they become entries.
 type recording struct {
 	builder      *model.Builder
+	namer        *symbols.Namer
+	maps         *sourcemaps.Resolver
+	inlined      map[model.FrameID][]model.FrameID
 	root         meta
 	paths        map[string]string // by build id, since a sandboxed process does not know its own
 	lost         model.SymbolID
@@ -39,8 +45,12 @@ type recording struct {
 	namesakes   namesakes.Index
 }
 
-func (f *file) record(b *model.Builder, root *process) {
-	rec := &recording{builder: b, root: root.meta, paths: map[string]string{}}
+func (f *file) record(m *member.Member, b *model.Builder, root *process) {
+	rec := &recording{
+		builder: b, root: root.meta, paths: map[string]string{},
+		namer: m.Namer(b), maps: m.SourceMaps(b), inlined: map[model.FrameID][]model.FrameID{},
+	}
+	rec.maps.ColumnsVary = true
 	for _, l := range root.libs {
 		if l.buildID != "" {
 			rec.paths[l.buildID] = cmp.Or(l.path, l.name)
@@ -73,7 +83,7 @@ func (f *file) record(b *model.Builder, root *process) {
 		entry.Default = cmp.Or(rec.busy, entry.Default)
 	}
 	if rec.unsymbolized {
-		b.Warnf("some native frames have no symbols; save the profile again from the Firefox Profiler, or use samply record --presymbolicate")
+		b.Warnf("some native frames have no symbols; give --symbols the binaries that ran or a folder that holds them, or save the profile again from the Firefox Profiler")
 	}
 	if rec.outOfRange {
 		b.Partialf("some times or values are too large to be real, and count as 0")

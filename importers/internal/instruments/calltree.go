@@ -85,5 +85,5 @@ func (c call) frame(b *model.Builder) model.FrameID {
 	if address, isBare := symbols.ParseAddress(c.name); isBare {
 		return b.Frame(model.Frame{Address: address})
 	}
-	return b.Frame(model.Frame{Symbol: symbolOf(b, c.name, c.source)})
+	return named(b, c.name, c.source, model.Frame{})
 }

@@ -46,15 +46,15 @@ func parseThread(title string) (id thread.ID, ok bool) {
 	return thread.ID{Thread: match[1], TID: strconv.FormatUint(tid, 10), Process: match[3], PID: match[4]}, true
 }
 
-// symbolOf finishes the demangling of Rust names. Instruments leaves their escapes in,
+// named finishes the demangling of Rust names. Instruments leaves their escapes in,
 // and a hash that differs between builds.
-func symbolOf(b *model.Builder, name, file string) model.SymbolID {
-	symbol := model.Symbol{Name: b.Text(name), File: b.Text(file)}
+func named(b *model.Builder, name, file string, frame model.Frame) model.FrameID {
+	symbol := model.Symbol{File: b.Text(file)}
 	if strings.Contains(name, "::h") && rustHash.MatchString(name) {
 		plain := rustEscape.ReplaceAllStringFunc(rustHash.ReplaceAllString(name, ""), unescapeRust)
-		symbol.Name, symbol.SystemName = b.Text(strings.ReplaceAll(plain, "..", "::")), symbol.Name
+		name, symbol.SystemName = strings.ReplaceAll(plain, "..", "::"), b.Text(name)
 	}
-	return b.Symbol(symbol)
+	return symbols.Function(b, name, symbol, frame)
 }
 
 var rustSigns = map[string]string{"LT": "<", "GT": ">", "LP": "(", "RP": ")", "RF": "&", "BP": "*", "SP": "@", "C": ","}

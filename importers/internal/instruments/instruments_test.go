@@ -65,8 +65,8 @@ func TestSamples(t *testing.T) {
 }
 
 func TestRustAgreesWithInferno(t *testing.T) {
-	// inferno keeps the underscore that the compiler puts before an escape, and absolute addresses.
-	tidy := strings.NewReplacer("::_{", "::{", "::_<", "::<", "0x18d3df0f1", "dyld+0x710f1")
+	// inferno keeps the underscore that the compiler puts before an escape, absolute addresses and parameters.
+	tidy := strings.NewReplacer("::_{", "::{", "::_<", "::<", "0x18d3df0f1", "dyld+0x710f1", "(dyld4::APIs&, dyld3::MachOAnalyzer const*)", "")
 	want := stacks{}
 	for line := range strings.Lines(string(kit.ReadFile(t, kit.Sample(t, "instruments/rust-time-profile.folded")))) {
 		at := strings.LastIndexByte(line, ' ')

@@ -19,8 +19,10 @@ type value struct {
 	number uint64 // a binary's load address, or a line of source
 	id     *thread.ID
 	module model.ModuleID
-	frame  model.FrameID
-	stack  model.StackID
+	binary symbols.Module
+	// The frames of one address, the innermost first. As a caller's it is one past the call.
+	asLeaf, asCaller []model.FrameID
+	stack            model.StackID
 }
 
 // valueOf follows a reference, or works out a new value and keeps it under its id.
@@ -48,13 +50,14 @@ func (d *document) valueOf(e *element) (*value, error) {
 		v.id = &id
 	case "binary":
 		buildID := strings.ToLower(strings.ReplaceAll(e.attribute("UUID"), "-", ""))
-		v.module = d.builder.Module(cmp.Or(e.attribute("path"), e.attribute("name")), buildID)
+		v.binary = symbols.Module{Path: cmp.Or(e.attribute("path"), e.attribute("name")), BuildID: buildID, Addressing: symbols.Relative}
+		v.module = d.builder.Module(v.binary.Path, buildID)
 		v.number, _ = symbols.ParseAddress(e.attribute("load-addr"))
 	case "source":
 		v.text = e.child("path").text
 		v.number, _ = strconv.ParseUint(e.attribute("line"), 10, 32)
 	case "frame":
-		v.frame = d.frameOf(e)
+		v.asLeaf, v.asCaller = d.framesOf(e, 0), d.framesOf(e, 1)
 	case "backtrace", "tagged-backtrace":
 		v.stack = d.stackOf(e)
 	default:
@@ -66,20 +69,25 @@ func (d *document) valueOf(e *element) (*value, error) {
 	return v, nil
 }
 
-func (d *document) frameOf(e *element) model.FrameID {
+// framesOf looks an address without a name up so many bytes earlier.
+func (d *document) framesOf(e *element, back uint64) []model.FrameID {
 	name, binary, source := e.attribute("name"), e.child("binary"), e.child("source")
 	frame := model.Frame{Module: binary.module, Line: int64(source.number)}
 	address, isBare := symbols.ParseAddress(name)
 	if !isBare {
 		address, _ = symbols.ParseAddress(e.attribute("addr"))
-		if name != "" {
-			frame.Symbol = symbolOf(d.builder, name, source.text)
-		}
 	}
 	if address >= binary.number {
 		frame.Address = address - binary.number
 	}
-	return d.builder.Frame(frame)
+	if !isBare && name != "" {
+		return []model.FrameID{named(d.builder, name, source.text, frame)}
+	}
+	if frames := d.namer.Frames(binary.binary, frame.Address-back, frame); frames != nil {
+		slices.Reverse(frames)
+		return frames
+	}
+	return []model.FrameID{d.builder.Frame(frame)}
 }
 
 // stackOf reads a backtrace, whose innermost frame comes first.
@@ -90,7 +98,11 @@ func (d *document) stackOf(e *element) (stack model.StackID) {
 		case "backtrace":
 			return child.stack
 		case "frame":
-			frames = append(frames, child.frame)
+			if len(frames) == 0 {
+				frames = append(frames, child.asLeaf...)
+			} else {
+				frames = append(frames, child.asCaller...)
+			}
 		case "text-addresses":
 			frames = d.appendAddresses(frames, child.text, e.attribute("fmt"))
 		}
@@ -117,7 +129,8 @@ func (d *document) appendAddresses(frames []model.FrameID, addresses, title stri
 			if shown, isBare := symbols.ParseAddress(name); isBare {
 				frame.Address = shown
 			} else {
-				frame.Symbol = symbolOf(d.builder, name, "")
+				frames = append(frames, named(d.builder, name, "", frame))
+				continue
 			}
 		}
 		frames = append(frames, d.builder.Frame(frame))

@@ -10,6 +10,7 @@ import (
 
 	"flamebook/importers/internal/shared/limit"
 	"flamebook/importers/internal/shared/member"
+	"flamebook/importers/internal/shared/symbols"
 	"flamebook/model"
 )
 
@@ -26,6 +27,7 @@ const exportAdvice = `export its samples with: xcrun xctrace export --input X.tr
 // document turns each element into a value as it closes, so no tree is kept.
 type document struct {
 	builder *model.Builder
+	namer   *symbols.Namer
 	limits  limit.Limits
 	open    []element
 	values  map[string]*value // by id, for the elements that refer to them later
@@ -60,7 +62,7 @@ func (e *element) child(kind string) *value {
 }
 
 func readXML(m *member.Member, b *model.Builder) error {
-	d := document{builder: b, limits: m.Limits, values: map[string]*value{}, rows: newRecording(b)}
+	d := document{builder: b, namer: m.Namer(b), limits: m.Limits, values: map[string]*value{}, rows: newRecording(b)}
 	decoder := xml.NewDecoder(m.Text())
 	// The text is UTF-8 by now, whatever it says of itself.
 	decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }

@@ -20,6 +20,7 @@ const kernelName, vdsoName, vdso32Name = "[kernel.kallsyms]", "[vdso]", "[vdso32
 type library struct {
 	finder
 	builder *model.Builder
+	namer   *symbols.Namer
 	modules map[moduleKey]*module
 	jit     map[int64]*module
 	unnamed [moduleKinds]sampled.Unnamed
@@ -38,7 +39,9 @@ const (
 
 type module struct {
 	moduleKey
-	kind   moduleKind
+	kind moduleKind
+	// A binary is for the symbolizer. Other modules have a list of names.
+	binary *symbols.Module
 	load   func() lookup
 	lookup lookup
 	frames map[site][]model.FrameID
@@ -55,8 +58,10 @@ type site struct {
 }
 
 func newLibrary(m *member.Member, b *model.Builder, file *dataFile) *library {
+	namer := m.Namer(b)
+	namer.Inline = m.Inline == member.InlineAlways
 	return &library{
-		finder: finder{member: m, file: file}, builder: b,
+		finder: finder{member: m, file: file}, builder: b, namer: namer,
 		modules: map[moduleKey]*module{}, jit: map[int64]*module{}, unnamed: [...]sampled.Unnamed{{}, {}, {}},
 	}
 }
@@ -73,7 +78,7 @@ func (l *library) userModule(path, buildID string, start uint64) *module {
 		key.path, key.buildID = vdso32Name, cmp.Or(l.file.buildIDs[vdso32Name], key.buildID)
 	}
 	if l.modules[key] == nil {
-		l.modules[key] = &module{moduleKey: key, load: func() lookup { return l.binary(key).Lookup }}
+		l.modules[key] = &module{moduleKey: key}
 	}
 	return l.modules[key]
 }
@@ -123,36 +128,51 @@ func (l *library) frames(in *module, at site) []model.FrameID {
 }
 
 func (l *library) name(in *module, at site) []model.FrameID {
-	if in.lookup == nil {
+	frame := model.Frame{Address: at.offset, Module: l.builder.Module(in.path, in.buildID)}
+	offsets := []uint64{at.offset}
+	if at.isReturn {
+		offsets = []uint64{at.offset - 1, at.offset} // without frame pointers, a chain can hold a function's own address
+	}
+	for _, offset := range offsets {
+		if frames := l.framesAt(in, offset, frame); frames != nil {
+			return frames
+		}
+	}
+	l.unnamed[in.kind].Add(in.path, 1)
+	return []model.FrameID{l.builder.Frame(frame)}
+}
+
+// framesAt returns nil if the offset has no name.
+func (l *library) framesAt(in *module, offset uint64, frame model.Frame) []model.FrameID {
+	if in.kind == userCode && in.binary == nil {
+		in.binary = l.binary(in.moduleKey)
+	} else if in.kind != userCode && in.lookup == nil {
 		in.lookup = in.load()
 	}
-	b, offset := l.builder, at.offset
-	if at.isReturn {
-		offset--
-	}
-	frame, name := model.Frame{Address: at.offset, Module: b.Module(in.path, in.buildID)}, in.lookup(offset)
-	if name == "" {
-		name = in.lookup(at.offset) // without frame pointers, a chain can hold a function's own address
+	var name string
+	switch {
+	case in.kind != userCode:
+		name = in.lookup(offset)
+	case !holdsJITCode(in.path):
+		return l.namer.Frames(*in.binary, offset, frame)
+	default:
+		if found := l.namer.Lookup(*in.binary, offset); found != nil {
+			name = cmp.Or(found[0].SystemName, found[0].Name)
+		}
 	}
 	switch {
 	case name == "":
-		l.unnamed[in.kind].Add(in.path, 1)
-	case in.kind == jitCode, holdsJITCode(in.path):
-		frame.Address = 0 // it differs from run to run
-		return jitFrames(b, frame, name, "")
-	default:
-		frame.Symbol = function(b, name, symbols.DemangleShort(name), "")
+		return nil
+	case in.kind == kernelCode:
+		frame.Symbol = function(l.builder, name, symbols.Demangle(name), "")
+		return []model.FrameID{l.builder.Frame(frame)}
 	}
-	return []model.FrameID{b.Frame(frame)}
+	frame.Address = 0 // it differs from run to run
+	return jitFrames(l.builder, frame, name, "")
 }
 
-const binaryAdvice = "install their debug symbols, or give --symfs a folder that holds the binaries that ran under their recorded paths"
-
 func (l *library) warn() {
-	l.unnamed[userCode].Warn(l.builder, binaryAdvice)
+	l.unnamed[userCode].Warn(l.builder, symbols.Advice)
 	l.unnamed[kernelCode].Warn(l.builder, "copy /proc/kallsyms of the recorded machine, as root, to proc/kallsyms under the --symfs folder")
 	l.unnamed[jitCode].Warn(l.builder, "have the runtime write that map file (node --perf-basic-prof, java -XX:+DumpPerfMapAtExit) and put it beside the recording")
-	for _, doubt := range l.doubts {
-		l.builder.Warnf("%s", doubt)
-	}
 }

@@ -121,7 +121,7 @@ func TestPerfThatSaysLittle(t *testing.T) {
 func TestMissingAndWrongBinaries(t *testing.T) {
 	symFS := t.TempDir()
 	c := open(t, bakery(t), symFS)
-	formattest.Mentions(t, formattest.Warnings(c), "frames in /tmp/bakery/bakery have no name and show an offset; install their debug symbols, or give --symfs")
+	formattest.Mentions(t, formattest.Warnings(c), "frames in /tmp/bakery/bakery have no name and show an offset; install their debug symbols, or give --symbols")
 	formattest.Mentions(t, kit.Dump(t, c), "0x1;bakery+0x338;bakery+0x2")
 
 	binary := kit.ReadFile(t, kit.Fixture("perf/symfs/tmp/bakery/bakery"))

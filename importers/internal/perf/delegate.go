@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"flamebook/importers/internal/shared/member"
+	"flamebook/importers/internal/shared/symbols"
 	"flamebook/importers/internal/shared/text"
 	"flamebook/model"
 )
@@ -39,6 +40,9 @@ func readThroughPerf(m *member.Member, b *model.Builder, in source, file *dataFi
 	}
 	defer remove()
 	arguments := []string{"script", "-i", path, "-F", scriptFields, "--ns", "--show-task-events", "--show-lost-events", "--show-switch-events"}
+	if m.Inline != member.InlineByFormat {
+		arguments = append(arguments, "--no-inline")
+	}
 	if m.SymFS != "" {
 		arguments = append(arguments, "--symfs", m.SymFS)
 	}
@@ -58,6 +62,7 @@ func readThroughPerf(m *member.Member, b *model.Builder, in source, file *dataFi
 
 	s := newScript(b, layout{anchor: byTime})
 	file.describe(s.recording)
+	s.places.binaries = newBinaries(m, b, file)
 	for _, a := range file.attributes {
 		s.recording.Event(a.name, true)
 	}
@@ -76,7 +81,7 @@ func readThroughPerf(m *member.Member, b *model.Builder, in source, file *dataFi
 	if err := m.Salvage(b, cmp.Or(file.damage, err, file.checkCount(m, s.recording.Samples())), true); err != nil {
 		return err
 	}
-	s.finish("their callers can be missing too; " + binaryAdvice)
+	s.finish("their callers can be missing too; " + symbols.Advice)
 	return nil
 }
 

@@ -52,6 +52,8 @@ type places struct {
 	modules map[string]*textModule
 	unnamed sampled.Unnamed
 	scratch []byte
+	// binaries is set for the text that perf prints of a recording at hand.
+	binaries *binaries
 }
 
 type textModule struct {
@@ -164,8 +166,15 @@ func (p *places) intern(at *place, text frameText, flags model.FrameFlags) {
 	}
 	b, in, name := p.builder, p.module(text.module), string(text.symbol)
 	frame := model.Frame{Address: text.address, Line: source.line, Module: in.id, Flags: flags}
-	at.stack = 0
-	if name == "" || name == unknownMark {
+	at.stack, at.frame = 0, 0
+	isUnnamed := name == "" || name == unknownMark
+	if isUnnamed || p.binaries.expands() {
+		at.setFrames(p.binaries.frames(in.path, frame))
+	}
+	switch {
+	case at.frame != 0:
+		return
+	case isUnnamed:
 		p.unnamed.Add(in.path, 1)
 		at.frame = b.Frame(frame)
 		return
@@ -174,15 +183,23 @@ func (p *places) intern(at *place, text frameText, flags model.FrameFlags) {
 		frame.Address = 0 // no offset into a file, but an address that differs from run to run
 	}
 	if in.isJIT {
-		frames := jitFrames(b, frame, name, string(source.file))
-		at.frame = frames[0]
-		if len(frames) > 1 {
-			at.more().inner = frames[1:]
-		}
+		at.setFrames(jitFrames(b, frame, name, string(source.file)))
 		return
 	}
-	frame.Symbol = function(b, name, symbols.Demangle(name), string(source.file))
-	at.frame = b.Frame(frame)
+	symbol := model.Symbol{File: b.Text(string(source.file))}
+	if found, has := p.binaries.place(in.path, text.address, symbols.Name(name), flags&model.Inlined != 0); has {
+		symbol.File, symbol.StartLine, frame.Line = b.Text(found.File), found.StartLine, found.Line
+	}
+	at.frame = symbols.Function(b, name, symbol, frame)
+}
+
+func (at *place) setFrames(frames []model.FrameID) {
+	if len(frames) > 0 {
+		at.frame = frames[0]
+	}
+	if len(frames) > 1 {
+		at.more().inner = frames[1:]
+	}
 }
 
 func (p *places) module(text []byte) *textModule {

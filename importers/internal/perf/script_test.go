@@ -60,7 +60,7 @@ func TestSpacesEverywhere(t *testing.T) {
 	c := formattest.File(t, Script, kit.Sample(t, "awkward/spaces.perf.txt"))
 	kit.Equal(t, "rows", len(c.Entries), 1)
 	kit.Equal(t, "label", c.Entries[0].Label, "Oven Worker 2 4102")
-	kit.Equal(t, "stacks", kit.Stacks(t, kit.Lens(t, c, "samples"), c.Entries...), stacks{"main;bake;Oven::Heat(int, bool) const": 1, "main;knead": 2})
+	kit.Equal(t, "stacks", kit.Stacks(t, kit.Lens(t, c, "samples"), c.Entries...), stacks{"main;bake;Oven::Heat": 1, "main;knead": 2})
 }
 
 func TestLayouts(t *testing.T) {
@@ -100,7 +100,7 @@ func TestLayouts(t *testing.T) {
 		},
 		"no symbols":           {"io     9   620.020371: cycles: \n\t            12e0 (/bin/shop)\n\n", "#9", "io", "samples", "shop+0x12e0", 1},
 		"offsets into modules": {"io     9   620.020371: cycles: \n\t    7f00000012e0 [unknown] (/bin/shop+0x2e0)\n\n", "#9", "io", "samples", "shop+0x2e0", 1},
-		"no modules":           {"io     9   620.020371: cycles: \n\t            12e0 f(int)\n\n", "#9", "io", "samples", "f(int)", 1},
+		"no modules":           {"io     9   620.020371: cycles: \n\t            12e0 f(int)\n\n", "#9", "io", "samples", "f", 1},
 		"an arrow in C++":      {"io     9   620.020371: cycles: \n\t            12e0 Ptr::operator-> (/bin/shop)\n\n", "#9", "io", "samples", "Ptr::operator->", 1},
 	} {
 		t.Run(name, func(t *testing.T) {

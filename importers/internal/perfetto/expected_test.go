@@ -113,6 +113,6 @@ func (want figures) check(t *testing.T, c *model.Collection, prefix string, in m
 			got[unsymbolized.ReplaceAllString(strings.TrimPrefix(stack, heap.GCRoots+";"), "unknown")] += value
 		}
 		kit.Equal(t, measure, kit.Total(lens, entries...), total)
-		kit.Equal(t, measure+" stacks", got, want.Stacks[measure])
+		kit.Equal(t, measure+" stacks", got, formattest.WithoutParameters(want.Stacks[measure]))
 	}
 }

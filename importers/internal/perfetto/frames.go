@@ -76,7 +76,7 @@ func (m module) canonical() module {
 	return module{"/" + strings.TrimPrefix(m.path, "/"), strings.ToLower(m.buildID)}
 }
 
-func (t *trace) nameFrames(b *model.Builder) {
+func (t *trace) nameFrames(b *model.Builder, namer *symbols.Namer) {
 	unnamed, running := sampled.Unnamed{}, map[string]bool{}
 	for whose, name := range t.names.given {
 		if app, _, _ := strings.Cut(name, ":"); whose.tid == sampled.Unknown {
@@ -93,26 +93,23 @@ func (t *trace) nameFrames(b *model.Builder) {
 			calls = []call{{at.name, at.file, at.line}}
 		}
 		frame := model.Frame{Address: at.address, Module: b.Module(at.path, in.buildID)}
+		if calls[0].name == "" && at.path != "" {
+			frames = namer.Frames(symbols.Module{Path: at.path, BuildID: in.buildID, Addressing: symbols.Virtual}, at.address, frame)
+			if frames != nil {
+				return frames
+			}
+		}
 		for _, c := range slices.Backward(calls) {
-			frame.Symbol, frame.Line = 0, c.line
+			frame.Line = c.line
 			if c.name == "" && at.path != "" {
 				unnamed.Add(at.path, 1)
+				frames = append(frames, b.Frame(frame))
 			} else {
-				frame.Symbol = symbol(b, c)
+				frames = append(frames, symbols.Function(b, c.name, model.Symbol{File: b.Text(c.file)}, frame))
 			}
-			frames = append(frames, b.Frame(frame))
 			frame.Flags = model.Inlined
 		}
 		return frames
 	})
-	unnamed.Warn(b, "append the output of traceconv symbolize to the trace, with PERFETTO_BINARY_PATH set to the unstripped binaries")
-}
-
-func symbol(b *model.Builder, c call) model.SymbolID {
-	readable := symbols.Demangle(c.name)
-	s := model.Symbol{Name: b.Text(readable), File: b.Text(c.file)}
-	if readable != c.name {
-		s.SystemName = b.Text(c.name)
-	}
-	return b.Symbol(s)
+	unnamed.Warn(b, "give --symbols a folder with the unstripped binaries, or append the output of traceconv symbolize to the trace")
 }

@@ -54,7 +54,7 @@ func read(m *member.Member, b *model.Builder) error {
 	if !found {
 		return t.emptiness()
 	}
-	t.nameFrames(b)
+	t.nameFrames(b, m.Namer(b))
 	t.recordSamples(b)
 	t.recordHeaps(b)
 	if err := t.recordGraphs(m, b); err != nil {

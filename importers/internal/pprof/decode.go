@@ -7,6 +7,9 @@ import (
 	"sync"
 	"time"
 
+	"flamebook/importers/internal/shared/member"
+	"flamebook/importers/internal/shared/sampled"
+	"flamebook/importers/internal/shared/symbols"
 	"flamebook/importers/internal/shared/wire"
 	"flamebook/model"
 )
@@ -15,6 +18,7 @@ var errNeedsPruning = errors.New("the profile has drop_frames")
 
 // decoder's slices are reused from one profile to the next.
 type decoder struct {
+	member  *member.Member
 	builder *model.Builder
 	data    []byte
 	err     error
@@ -26,10 +30,14 @@ type decoder struct {
 	comments []uint64
 
 	texts     []model.TextID // by string index; 0 until it is needed
-	mappings  table[model.Mapping]
+	mappings  table[mapping]
 	symbols   table[model.SymbolID]
 	locations table[extent] // into frames
 	frames    []model.FrameID
+
+	// symbolized has the locations that a binary named before the profile was pruned.
+	symbolized map[uint64]bool
+	unnamed    sampled.Unnamed
 
 	lines  []line
 	ids    []uint64
@@ -42,11 +50,12 @@ type extent struct{ start, end int }
 
 var decoders = sync.Pool{New: func() any { return new(decoder) }}
 
-func decode(data []byte, b *model.Builder) error {
+func decode(m *member.Member, data []byte, b *model.Builder, symbolized map[uint64]bool) error {
 	d := decoders.Get().(*decoder)
-	d.builder, d.data, d.err = b, data, nil
+	d.member, d.builder, d.data, d.err = m, b, data, nil
+	d.symbolized, d.unnamed = symbolized, sampled.Unnamed{}
 	defer func() {
-		d.builder, d.data, d.period = nil, nil, nil
+		d.member, d.builder, d.data, d.period, d.symbolized = nil, nil, nil, nil, nil
 		decoders.Put(d)
 	}()
 	if err := d.index(); errors.Is(err, wire.ErrCutShort) {
@@ -64,6 +73,10 @@ func decode(data []byte, b *model.Builder) error {
 	d.readLocations()
 	d.readSamples(entry)
 	d.describe(entry)
+	// A profiler that names its own frames leaves a few in system libraries, which is no news.
+	if len(d.messages[functionField]) == 0 || len(symbolized) > 0 {
+		d.unnamed.Warn(b, symbols.Advice)
+	}
 	if d.err != nil {
 		return fmt.Errorf("damaged profile: %w", d.err)
 	}

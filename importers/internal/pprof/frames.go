@@ -11,11 +11,17 @@ import (
 	"flamebook/model"
 )
 
+type mapping struct {
+	model.Mapping
+	binary   symbols.Module
+	isBinary bool
+}
+
 func (d *decoder) readMappings(entry *model.Draft) {
 	d.mappings.reset("mapping", len(d.messages[mappingField]))
 	for _, at := range d.messages[mappingField] {
 		var id uint64
-		var mapping model.Mapping
+		var mapping mapping
 		var buildID string
 		fields := d.message(at)
 		for fields.Next() {
@@ -43,9 +49,10 @@ func (d *decoder) readMappings(entry *model.Draft) {
 			}
 		}
 		mapping.Module = d.builder.Module(mapping.File, buildID)
+		mapping.binary, mapping.isBinary = binaryOf(mapping.File, buildID, mapping.Start, mapping.Limit, mapping.Offset)
 		d.fail(fields.Err())
 		d.fail(d.mappings.put(id, mapping))
-		entry.Origin.Mappings = append(entry.Origin.Mappings, mapping)
+		entry.Origin.Mappings = append(entry.Origin.Mappings, mapping.Mapping)
 	}
 }
 
@@ -83,18 +90,19 @@ func (d *decoder) readFunctions() {
 	}
 }
 
-// demangle names a function that the profiler left for the pprof tool to demangle.
+// demangle names a function that the profiler left for the pprof tool to demangle, or to shorten.
 func (d *decoder) demangle(symbol *model.Symbol, name int64) {
 	symbol.Name = cmp.Or(symbol.Name, symbol.SystemName)
 	raw := d.bytes(name)
-	if bytes.HasPrefix(raw, []byte("__")) {
-		raw = raw[1:] // macOS puts one more before every name
-	}
-	if !bytes.HasPrefix(raw, []byte("_Z")) && !bytes.HasPrefix(raw, []byte("_R")) {
+	// Go's names have no parameters, and other languages' lack the colons.
+	if !bytes.HasPrefix(raw, []byte("_")) && !bytes.Contains(raw, []byte("::")) {
 		return
 	}
-	if readable := symbols.DemangleShort(string(raw)); readable != string(raw) {
+	if readable := symbols.Name(string(raw)); readable != string(raw) {
 		symbol.Name, symbol.SystemName = d.builder.Text(readable), symbol.Name
+		if bytes.Contains(raw, []byte("::")) {
+			d.builder.Renamed(string(raw), "", d.builder.Frame(model.Frame{Symbol: d.builder.Symbol(*symbol)}))
+		}
 	}
 }
 
@@ -122,7 +130,6 @@ func (d *decoder) readLocations() {
 	var fields, lineFields wire.Message
 	for _, at := range d.messages[locationField] {
 		var id, mappingID, address uint64
-		var module model.ModuleID
 		var flags model.FrameFlags
 		d.lines = d.lines[:0]
 		fields.Reset(d.data[at.start:at.end])
@@ -144,13 +151,14 @@ func (d *decoder) readLocations() {
 			}
 		}
 		d.fail(fields.Err())
-		if mapping := d.mappings.get(mappingID); mapping != nil && mapping.Module != 0 {
-			module = mapping.Module
+		in, frame := d.mappings.get(mappingID), model.Frame{Address: address, Flags: flags}
+		if in != nil && in.Module != 0 {
+			frame.Module = in.Module
 			if address != 0 {
-				address += mapping.Offset - mapping.Start
+				frame.Address += in.Offset - in.Start
 			}
 		}
-		d.fail(d.locations.put(id, d.addFrames(module, address, flags)))
+		d.fail(d.locations.put(id, d.addFrames(id, in, frame)))
 	}
 }
 
@@ -176,14 +184,18 @@ func (d *decoder) line(fields *wire.Message) (found line) {
 }
 
 // addFrames interns a location's lines from the outermost to the innermost.
-func (d *decoder) addFrames(module model.ModuleID, address uint64, flags model.FrameFlags) extent {
-	start := len(d.frames)
+func (d *decoder) addFrames(location uint64, in *mapping, place model.Frame) extent {
 	if len(d.lines) == 0 {
-		d.lines = append(d.lines, line{})
+		return d.addNamedFrames(in, place)
 	}
+	start, frame := len(d.frames), place
 	for _, l := range slices.Backward(d.lines) {
-		d.frames = append(d.frames, d.builder.Frame(model.Frame{Address: address, Line: l.number, Column: l.column, Symbol: l.symbol, Module: module, Flags: flags}))
-		flags |= model.Inlined
+		frame.Line, frame.Column, frame.Symbol = l.number, l.column, l.symbol
+		d.frames = append(d.frames, d.builder.Frame(frame))
+		frame.Flags |= model.Inlined
+	}
+	if d.symbolized[location] {
+		d.builder.Symbolized(place, d.frames[start])
 	}
 	return extent{start, len(d.frames)}
 }

@@ -49,7 +49,7 @@ func readLegacy(m *member.Member, b *model.Builder) error {
 	if err != nil {
 		return err
 	}
-	return decodeParsed(parsed, b)
+	return decodeParsed(m, parsed, b)
 }
 
 var errJoined = errors.New("it is several profiles joined into one file")

@@ -125,7 +125,7 @@ func TestSymbolized(t *testing.T) {
 		want map[string]float64
 	}{
 		"samples":     {serial, map[string]float64{"main;bake;glaze": 5, "main;bake;bake": 7}},
-		"cpu":         {calls, map[string]float64{"main;0x99;Tray::operator--();shop::bake": 400_000}},
+		"cpu":         {calls, map[string]float64{"main;0x99;Tray::operator--;shop::bake": 400_000}},
 		"inuse_space": {[]byte(heap), map[string]float64{"main;fill": 64}},
 	} {
 		c := formattest.Bytes(t, Legacy, "input", test.data)

@@ -86,7 +86,7 @@ func read(m *member.Member, b *model.Builder) error {
 	if err != nil {
 		return err
 	}
-	err = decode(data, b)
+	err = decode(m, data, b, nil)
 	if !errors.Is(err, errNeedsPruning) {
 		return err
 	}
@@ -97,11 +97,12 @@ func read(m *member.Member, b *model.Builder) error {
 	if err != nil {
 		return fmt.Errorf("damaged profile: %w", err)
 	}
-	return decodeParsed(parsed, b)
+	return decodeParsed(m, parsed, b)
 }
 
-// decodeParsed prunes as the pprof tool does, then goes through the one decoder.
-func decodeParsed(p *profile.Profile, b *model.Builder) error {
+// decodeParsed symbolizes and prunes as the pprof tool does, then goes through the one decoder.
+func decodeParsed(m *member.Member, p *profile.Profile, b *model.Builder) error {
+	symbolized := symbolize(p, m.Namer(b))
 	if err := p.RemoveUninteresting(); err != nil {
 		b.Warnf("no frames were dropped: %v", err)
 	}
@@ -110,5 +111,5 @@ func decodeParsed(p *profile.Profile, b *model.Builder) error {
 	if err := p.WriteUncompressed(&encoded); err != nil {
 		return err
 	}
-	return decode(encoded.Bytes(), b)
+	return decode(m, encoded.Bytes(), b, symbolized)
 }

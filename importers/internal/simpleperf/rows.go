@@ -5,12 +5,13 @@ import (
 	"slices"
 
 	"flamebook/importers/internal/shared/sampled"
+	"flamebook/importers/internal/shared/symbols"
 	"flamebook/model"
 )
 
-func (r *report) finish(b *model.Builder) {
+func (r *report) finish(b *model.Builder, namer *symbols.Namer) {
 	unnamed := sampled.Unnamed{}
-	r.stacks.Resolve(b, func(at place) []model.FrameID { return []model.FrameID{r.frame(b, at, unnamed)} })
+	r.stacks.Resolve(b, func(at place) []model.FrameID { return r.frames(b, at, namer, unnamed) })
 
 	recording := sampled.NewRecording()
 	recording.Process = r.app
@@ -39,7 +40,7 @@ func (r *report) finish(b *model.Builder) {
 	if r.unfinished > 0 {
 		b.Warnf("simpleperf could not unwind %d of the stacks to their root", r.unfinished)
 	}
-	unnamed.Warn(b, "give simpleperf report-sample the unstripped binaries with --symdir; the kernel's names need a rooted device")
+	unnamed.Warn(b, "give --symbols a folder with the unstripped binaries, or simpleperf report-sample that folder with --symdir; the kernel's names need a rooted device")
 	recording.Finish(b)
 }
 
@@ -62,20 +63,22 @@ func (r *report) eventName(index uint32) string {
 	return fmt.Sprintf("event-%d", index)
 }
 
-func (r *report) frame(b *model.Builder, at place, unnamed sampled.Unnamed) model.FrameID {
+func (r *report) frames(b *model.Builder, at place, namer *symbols.Namer, unnamed sampled.Unnamed) []model.FrameID {
 	f := r.files[at.file]
 	if f == nil {
 		f = &file{path: fmt.Sprintf("[file %d]", at.file)}
 	}
 	frame := model.Frame{Address: at.address, Module: b.Module(f.path, "")}
 	if at.symbol < 0 || int(at.symbol) >= len(f.names) {
+		if frames := namer.Frames(symbols.Module{Path: f.path, Addressing: symbols.Virtual}, at.address, frame); frames != nil {
+			return frames
+		}
 		unnamed.Add(f.path, 1)
-		return b.Frame(frame)
+		return []model.FrameID{b.Frame(frame)}
 	}
-	symbol := model.Symbol{Name: b.Text(f.names[at.symbol])}
+	var symbol model.Symbol
 	if int(at.symbol) < len(f.mangled) && f.mangled[at.symbol] != f.names[at.symbol] {
 		symbol.SystemName = b.Text(f.mangled[at.symbol])
 	}
-	frame.Symbol = b.Symbol(symbol)
-	return b.Frame(frame)
+	return []model.FrameID{symbols.Function(b, f.names[at.symbol], symbol, frame)}
 }

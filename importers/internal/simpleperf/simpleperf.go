@@ -33,7 +33,7 @@ func read(m *member.Member, b *model.Builder) error {
 	if err := m.Salvage(b, err, len(r.samples) > 0); err != nil {
 		return err
 	}
-	r.finish(b)
+	r.finish(b, m.Namer(b))
 	return nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"flamebook/importers/internal/formattest"
@@ -53,7 +54,12 @@ func bakery() []byte {
 func TestSample(t *testing.T) {
 	path := kit.Sample(t, "simpleperf/simpleperf-cpu-clock.trace.gz")
 	c := formattest.File(t, Format, path)
-	formattest.CheckEvents(t, path, c, func(leaf formattest.Leaf) (string, string) { return leaf.Function, leaf.Module })
+	formattest.CheckEvents(t, path, c, func(leaf formattest.Leaf) (string, string) {
+		if strings.HasPrefix(leaf.Function, "[linker]") { // its mangled name has a prefix too
+			leaf.Function, _, _ = strings.Cut(leaf.Function, "(")
+		}
+		return leaf.Function, leaf.Module
+	})
 	kit.Equal(t, "partial", c.Entries[0].Partial, false)
 }
 

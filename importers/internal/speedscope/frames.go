@@ -6,6 +6,7 @@ import (
 
 	"flamebook/importers/internal/shared/jsonread"
 	"flamebook/importers/internal/shared/namesakes"
+	"flamebook/importers/internal/shared/symbols"
 	"flamebook/importers/internal/shared/v8frame"
 	"flamebook/model"
 )
@@ -50,6 +51,8 @@ func internFrames(b *model.Builder, shared []sharedFrame) []model.FrameID {
 	for i, f := range shared {
 		function := f.asScript()
 		switch {
+		case symbols.IsMangled(f.name):
+			frames[i] = symbols.Function(b, f.name, model.Symbol{File: b.Text(f.file)}, model.Frame{Line: f.line, Column: f.column})
 		case !script.MatchString(f.file):
 			frames[i] = b.Frame(model.Frame{Symbol: index.Symbol(b, f.name, f.file, 0), Line: f.line, Column: f.column})
 		case sampled && function.IsNamed():

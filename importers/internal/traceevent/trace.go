@@ -57,7 +57,7 @@ type traceThread struct {
 
 func read(m *member.Member, b *model.Builder) error {
 	t := &trace{
-		builder: b, frames: v8profile.NewFrames(b), json: jsonread.FromBytes(nil), args: jsonread.FromBytes(nil),
+		builder: b, frames: v8profile.NewFrames(b, m.SourceMaps(b)), json: jsonread.FromBytes(nil), args: jsonread.FromBytes(nil),
 		names: names{builder: b, backslashed: map[model.TextID][]byte{}}, faults: faults{unshown: map[string]int{}},
 		processes: map[string]string{}, threadAt: map[string]*traceThread{},
 	}

@@ -11,7 +11,7 @@ func sniffCPUProfile(m *member.Member) bool {
 }
 
 func readCPUProfile(m *member.Member, b *model.Builder) error {
-	r, p := m.JSON(), v8profile.NewCPU(v8profile.NewFrames(b), 0)
+	r, p := m.JSON(), v8profile.NewCPU(v8profile.NewFrames(b, m.SourceMaps(b)), 0)
 	p.Read(r)
 	r.End()
 	if err := m.Salvage(b, r.Err(), p.Len() > 1); err != nil {

@@ -15,7 +15,7 @@ func sniffHeapProfile(m *member.Member) bool { return m.HasJSON("head.selfSize")
 // readHeapProfile takes the bytes from the tree alone: real files list samples of nodes
 // that are not in it.
 func readHeapProfile(m *member.Member, b *model.Builder) error {
-	r, t := m.JSON(), v8profile.NewTree(v8profile.NewFrames(b))
+	r, t := m.JSON(), v8profile.NewTree(v8profile.NewFrames(b, m.SourceMaps(b)))
 	var smallest int64
 	for key := range r.Object() {
 		switch key {

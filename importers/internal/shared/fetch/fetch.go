@@ -21,11 +21,20 @@ const Patience = 30 * time.Second
 const slowest = 10
 
 // Get passes a successful reply to read, whose own errors it returns as they are.
-func (a Address) Get(parent context.Context, patience time.Duration, read func(io.Reader) error) error {
+func (a Address) Get(ctx context.Context, patience time.Duration, read func(io.Reader) error) error {
+	return a.get(ctx, patience, slowest*patience, read)
+}
+
+// Download is Get for a file that can be large enough to take an hour.
+func (a Address) Download(ctx context.Context, patience time.Duration, read func(io.Reader) error) error {
+	return a.get(ctx, patience, time.Hour, read)
+}
+
+func (a Address) get(parent context.Context, patience, longest time.Duration, read func(io.Reader) error) error {
 	covered := a.covered()
 	ctx, cancel := context.WithCancelCause(parent)
 	defer cancel(nil)
-	whole := time.AfterFunc(covered+slowest*patience, func() { cancel(fmt.Errorf("the reply was not complete after %v", covered+slowest*patience)) })
+	whole := time.AfterFunc(covered+longest, func() { cancel(fmt.Errorf("the reply was not complete after %v", covered+longest)) })
 	defer whole.Stop()
 	silence := time.AfterFunc(covered+patience, func() { cancel(fmt.Errorf("timed out: no answer within %v", covered+patience)) })
 	defer silence.Stop()
@@ -144,5 +153,19 @@ func (a Address) refusal(response *http.Response) error {
 	if said != "" {
 		said = ": " + strings.ToValidUTF8(said[:min(len(said), mostShown)], "")
 	}
-	return errors.New("the server answered " + status + said + advice)
+	return refused{"the server answered " + status + said + advice, response.StatusCode}
+}
+
+// ErrNotFound matches the refusal of a server that does not have what was asked for.
+var ErrNotFound = errors.New("not found")
+
+type refused struct {
+	text   string
+	status int
+}
+
+func (r refused) Error() string { return r.text }
+
+func (r refused) Is(target error) bool {
+	return target == ErrNotFound && r.status == http.StatusNotFound
 }

@@ -18,6 +18,9 @@ type Link func(row int) (caller int, frame model.FrameID)
 
 // Stacks interns each row when it is first asked for, so rows without samples cost nothing.
 type Stacks struct {
+	// Inlined has, for some frames, the frames that follow them in every stack.
+	Inlined map[model.FrameID][]model.FrameID
+
 	builder *model.Builder
 	link    Link
 	known   []model.StackID // by row: the stack plus 1, or 0 before its turn, or climbing
@@ -48,6 +51,9 @@ func (s *Stacks) At(row int) model.StackID {
 	for i := len(s.path) - 1; i >= 0; i-- {
 		if s.path[i].frame != 0 {
 			stack = s.builder.Push(stack, s.path[i].frame)
+		}
+		for _, frame := range s.Inlined[s.path[i].frame] {
+			stack = s.builder.Push(stack, frame)
 		}
 		s.known[s.path[i].row] = stack + 1
 	}

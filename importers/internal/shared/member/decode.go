@@ -15,7 +15,11 @@ func NewBuilder(limits limit.Limits) *model.Builder {
 
 // Decode reads a member into a builder and leaves that ready to commit.
 func (f *Format) Decode(m *Member, b *model.Builder) error {
+	if m.Inline == InlineNever {
+		b.OmitInlined()
+	}
 	err := f.Read(m, b)
+	m.finishNames(b)
 	if m.skippedNotice {
 		b.Warnf("text above the JSON was passed over")
 	}

@@ -10,6 +10,9 @@ import (
 
 	"flamebook/importers/internal/shared/jsonread"
 	"flamebook/importers/internal/shared/limit"
+	"flamebook/importers/internal/shared/nearby"
+	"flamebook/importers/internal/shared/sourcemaps"
+	"flamebook/importers/internal/shared/symbols"
 	"flamebook/importers/internal/shared/text"
 	"flamebook/model"
 	"flamebook/model/charset"
@@ -50,12 +53,18 @@ var ErrCompanion = errors.New("belongs to another member")
 // Options are the user's choices that importers need.
 type Options struct {
 	Limits limit.Limits
-	// SymFS is a folder under which the binaries of a perf recording are looked for.
+	// SymFS is a folder under which binaries are looked for by their recorded paths.
 	SymFS string
+	// Debuginfod allows asking the servers of DEBUGINFOD_URLS for what is found nowhere else.
+	Debuginfod bool
+	Inline     Inlining
 	// FBA is a Fitbit app package, whose source maps name the functions of a heap snapshot.
 	FBA string
 	// Device picks one of the builds in that package.
 	Device string
+
+	// symbols has a zero byte after each path. A slice would keep options from being compared.
+	symbols string
 }
 
 // Opener gives a file's bytes from the start, each time it is called.
@@ -79,7 +88,13 @@ type Member struct {
 	Folder Folder
 	// Opened is the paths that the user gave at the same time, as they were given.
 	Opened []string
+	// Places are where the files that the member names may be.
+	Places nearby.Places
+	// Shared is the collection's. A member that is read alone gets its own.
+	Shared *Shared
 
+	resolver *sourcemaps.Resolver
+	namer    *symbols.Namer
 	textHead []byte
 	outline  jsonread.Outline
 	jsonErr  error

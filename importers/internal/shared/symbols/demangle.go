@@ -8,12 +8,14 @@ import (
 	"github.com/ianlancetaylor/demangle"
 )
 
-// Demangle returns a C++ or Rust name with its parameters, and any other name as it is.
-// It drops a library version, which one function can have several of.
-func Demangle(name string) string { return readable(name) }
+// Demangle returns a mangled C++ or Rust name as perf writes it, without parameters and return
+// type, and any other name as it is. It drops a library version, which one function can have several of.
+func Demangle(name string) string { return readable(name, demangle.NoParams) }
 
-// DemangleShort is Demangle without parameters and return type, as perf writes names.
-func DemangleShort(name string) string { return readable(name, demangle.NoParams) }
+// IsMangled reports whether a name begins as those of C++ and Rust do.
+func IsMangled(name string) bool {
+	return strings.HasPrefix(name, "_Z") || strings.HasPrefix(name, "_R") || strings.HasPrefix(name, "__Z") || strings.HasPrefix(name, "__R")
+}
 
 var version = regexp.MustCompile(`^\w+(@@?[A-Z][A-Z_]*_[A-Z\d][\w.]*)$`)
 
@@ -25,7 +27,7 @@ func readable(name string, options ...demangle.Option) (result string) {
 	}
 	// The demangler recurses on its input, and a short name can expand enormously.
 	const longestInput, longestOutputBits = 16 << 10, 16
-	if !strings.HasPrefix(name, "_Z") && !strings.HasPrefix(name, "_R") || len(name) > longestInput {
+	if !IsMangled(name) || len(name) > longestInput {
 		return name
 	}
 	defer func() {
@@ -34,11 +36,15 @@ func readable(name string, options ...demangle.Option) (result string) {
 		}
 	}()
 	mangled, _, _ := strings.Cut(name, "@") // as in _Z1fv@plt
+	suffix := name[len(mangled):]
+	if strings.HasPrefix(mangled, "__") {
+		mangled = mangled[1:] // macOS puts one more before every name
+	}
 	result, err := demangle.ToString(guardUnderscores(mangled), append(options, demangle.MaxLength(longestOutputBits))...)
 	if err != nil {
 		return name
 	}
-	return result + name[len(mangled):]
+	return result + suffix
 }
 
 var oldRust = regexp.MustCompile(`^_ZN.*17h[0-9a-f]{16}E($|\.)`)

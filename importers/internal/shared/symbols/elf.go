@@ -1,84 +1,79 @@
 package symbols
 
 import (
+	"bytes"
 	"debug/elf"
 	"encoding/binary"
 	"encoding/hex"
-	"errors"
-	"fmt"
 	"io"
-	"os"
 	"strings"
+
+	"flamebook/importers/internal/shared/limit"
 )
 
-// Binary is an open executable, library or separate debug file.
-type Binary struct {
-	file io.Closer
-	elf  *elf.File
+type elfImage struct {
+	*elf.File
+	limits limit.Limits
 }
 
-// OpenFile opens only a regular file, since a recording can name any path.
-func OpenFile(path string) (*os.File, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, err
-	}
-	if !info.Mode().IsRegular() {
-		return nil, errors.New("not a regular file")
-	}
-	return os.Open(path)
+func openELF(content *io.SectionReader, limits limit.Limits) ([]image, error) {
+	file, err := elf.NewFile(content)
+	return []image{elfImage{file, limits}}, err
 }
 
-// OpenBinary opens an ELF file.
-func OpenBinary(path string) (*Binary, error) {
-	// The kernel's files claim to be empty, and reading some of them blocks.
-	if info, err := os.Stat(path); err == nil && info.Size() == 0 {
-		return nil, errors.New("the file is empty")
+func (f elfImage) header() header {
+	code := f.Section(".text")
+	h := header{
+		buildID: f.buildID(), hasCode: code == nil || code.Type != elf.SHT_NOBITS,
+		hasSymbols: f.SectionByType(elf.SHT_SYMTAB) != nil, hasDWARF: f.find("debug_info") != nil,
 	}
-	file, err := OpenFile(path)
-	if err != nil {
-		return nil, err
+	h.segments = f.segments(h.hasCode)
+	if data, _, _ := f.section("gnu_debuglink"); len(data) > 4 { // a link that cannot be read leads nowhere
+		h.link = debugLink{name: cString(data), checksum: f.ByteOrder.Uint32(data[len(data)-4:])}
 	}
-	return newBinary(file, file)
+	data, _, _ := f.section("gnu_debugaltlink")
+	name, id, _ := bytes.Cut(data, []byte{0})
+	h.supplement = debugLink{name: string(name), buildID: hex.EncodeToString(id)}
+	return h
 }
 
-// OpenVDSO opens the library that the running kernel maps into every process, and that no file holds.
-func OpenVDSO() (*Binary, error) {
-	maps, err := os.ReadFile("/proc/self/maps")
-	if err != nil {
-		return nil, err
-	}
-	before, _, found := strings.Cut(string(maps), "[vdso]\n")
-	var start, end int64
-	if _, err := fmt.Sscanf(before[strings.LastIndexByte(before, '\n')+1:], "%x-%x", &start, &end); !found || err != nil {
-		return nil, errors.New("the kernel maps no vDSO")
-	}
-	memory, err := os.Open("/proc/self/mem")
-	if err != nil {
-		return nil, err
-	}
-	return newBinary(io.NewSectionReader(memory, start, end-start), memory)
-}
-
-func newBinary(content io.ReaderAt, file io.Closer) (*Binary, error) {
-	parsed, err := elf.NewFile(content)
-	if err != nil {
-		file.Close()
-		return nil, err
-	}
-	return &Binary{file, parsed}, nil
-}
-
-// Close releases the file.
-func (b *Binary) Close() { b.file.Close() }
-
-// BuildID returns the GNU build id in hex, or "".
-func (b *Binary) BuildID() string {
-	for _, section := range b.elf.Sections {
-		if section.Type == elf.SHT_NOTE {
-			if id := NotedBuildID(section.Open(), b.elf.ByteOrder); id != "" {
-				return id
+// segments works out the offsets for a separate debug file, which has lost them. A linker puts
+// each segment at the first offset that agrees with its address, up to the alignment.
+func (f elfImage) segments(hasCode bool) (segments []segment) {
+	var end uint64
+	for _, p := range f.Progs {
+		if p.Type != elf.PT_LOAD {
+			continue
+		}
+		s := segment{offset: p.Off, address: p.Vaddr, size: p.Filesz, executable: p.Flags&elf.PF_X != 0}
+		if !hasCode {
+			if p.Flags&elf.PF_W != 0 {
+				break // its size in the file is unknown
 			}
+			s.offset, s.size = end+(p.Vaddr-end)%max(p.Align, 1), p.Memsz
+			end = s.offset + s.size
+		}
+		segments = append(segments, s)
+	}
+	return segments
+}
+
+// buildID also asks the segments, which a file without section headers still has.
+func (f elfImage) buildID() string {
+	var notes []io.Reader
+	for _, section := range f.Sections {
+		if section.Type == elf.SHT_NOTE {
+			notes = append(notes, section.Open())
+		}
+	}
+	for _, p := range f.Progs {
+		if p.Type == elf.PT_NOTE {
+			notes = append(notes, p.Open())
+		}
+	}
+	for _, r := range notes {
+		if id := NotedBuildID(r, f.ByteOrder); id != "" {
+			return id
 		}
 	}
 	return ""
@@ -103,50 +98,45 @@ func NotedBuildID(r io.Reader, order binary.ByteOrder) string {
 	return ""
 }
 
-// HasCode reports whether the file can be loaded. A separate debug file cannot, and does
-// not say where in the binary its functions lie.
-func (b *Binary) HasCode() bool {
-	code := b.elf.Section(".text")
-	return code == nil || code.Type != elf.SHT_NOBITS
-}
-
-// Stripped reports whether the file names only the functions that it exports.
-func (b *Binary) Stripped() bool { return b.elf.SectionByType(elf.SHT_SYMTAB) == nil }
-
-// Functions returns the binary's functions by their offset in the file. The names come
-// from the given file: the binary itself, or one of the same build with more symbols.
-func (b *Binary) Functions(names *Binary) *Table {
-	var placed []symbol
-	for _, s := range append(names.functions(), b.stubs()...) {
-		for _, segment := range b.elf.Progs {
-			if segment.Type == elf.PT_LOAD && s.start >= segment.Vaddr && s.start-segment.Vaddr < segment.Filesz {
-				shift := segment.Off - segment.Vaddr
-				s.start, s.end = s.start+shift, s.end+shift
-				placed = append(placed, s)
-				break
-			}
+// find also knows the old name of a compressed section, and where older Go put its table in a PIE.
+func (f elfImage) find(name string) *elf.Section {
+	for _, prefix := range []string{".", ".z", ".data.rel.ro."} {
+		if section := f.Section(prefix + name); section != nil && section.Type != elf.SHT_NOBITS {
+			return section
 		}
 	}
-	return newTable(placed)
+	return nil
 }
 
-func (b *Binary) functions() []symbol {
-	all, err := b.elf.Symbols()
+func (f elfImage) section(name string) (data []byte, address uint64, err error) {
+	section := f.find(name)
+	if section == nil {
+		return nil, 0, nil
+	}
+	content := section.Open() // which gives a compressed section its full size
+	data, err = readSection(content, section.Size, f.limits)
+	return data, section.Addr, err
+}
+
+func (f elfImage) dataSections() []string { return []string{"go.module", "noptrdata", "data.rel.ro"} }
+
+func (f elfImage) functions() []symbol {
+	all, err := f.Symbols()
 	if err != nil {
-		all, _ = b.elf.DynamicSymbols() // without either, the frames stay unnamed and are reported
+		all, _ = f.DynamicSymbols() // without either, the frames stay unnamed and are reported
 	}
 	var functions []symbol
 	for _, s := range all {
 		kind := elf.ST_TYPE(s.Info)
 		isLabel := kind == elf.STT_NOTYPE && !strings.HasPrefix(s.Name, "$") && !strings.HasPrefix(s.Name, ".L")
-		if kind != elf.STT_FUNC && kind != elf.STT_GNU_IFUNC && !isLabel || s.Name == "" || int(s.Section) >= len(b.elf.Sections) {
+		if kind != elf.STT_FUNC && kind != elf.STT_GNU_IFUNC && !isLabel || s.Name == "" || int(s.Section) >= len(f.Sections) {
 			continue
 		}
-		section := b.elf.Sections[s.Section]
+		section := f.Sections[s.Section]
 		if section.Flags&elf.SHF_EXECINSTR == 0 {
 			continue
 		}
-		if b.elf.Machine == elf.EM_ARM {
+		if f.Machine == elf.EM_ARM {
 			s.Value &^= 1 // the low bit marks Thumb code
 		}
 		function := symbol{start: s.Value, end: s.Value + s.Size, name: s.Name, open: s.Size == 0, rank: nameRank(s)}
@@ -155,7 +145,7 @@ func (b *Binary) functions() []symbol {
 		}
 		functions = append(functions, function)
 	}
-	return functions
+	return append(functions, f.stubs()...)
 }
 
 // nameRank ranks the names of one address as perf does: one with a size, then a strong one,

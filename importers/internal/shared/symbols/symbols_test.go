@@ -16,9 +16,10 @@ func TestDemangle(t *testing.T) {
 		"_RNvCs1234_4shop5knead":                      {"shop::knead", "shop::knead"},
 		"clock_gettime@@GLIBC_2.17":                   {"clock_gettime", "clock_gettime"},
 		"malloc@plt":                                  {"malloc@plt", "malloc@plt"},
+		"__ZN4Oven4HeatEi":                            {"Oven::Heat(int)", "Oven::Heat"},
 		"_Zebra":                                      {"_Zebra", "_Zebra"},
 	} {
-		kit.Equal(t, name, [2]string{Demangle(name), DemangleShort(name)}, want)
+		kit.Equal(t, name, [2]string{readable(name), Demangle(name)}, want)
 	}
 	deep := "_Z1f" + strings.Repeat("P", 1<<20) + "i"
 	kit.Equal(t, "a name that is too long", Demangle(deep) == deep, true)
@@ -33,13 +34,4 @@ func TestTable(t *testing.T) {
 	for address, want := range map[uint64]string{9: "", 10: "malloc", 19: "malloc", 20: "", 39: "assembly", 40: "last", 45: ""} {
 		kit.Equal(t, "name", table.Lookup(address), want)
 	}
-}
-
-func TestBinary(t *testing.T) {
-	binary, err := OpenBinary(kit.Fixture("perf/symfs/tmp/bakery/bakery"))
-	kit.Must(t, err)
-	defer binary.Close()
-	// As readelf gives them.
-	kit.Equal(t, "build id", binary.BuildID(), "43562e422aa1c9db200de02c40dc98b15f0d2f51")
-	kit.Equal(t, "function", binary.Functions(binary).Lookup(0x262), "knead")
 }

@@ -1,5 +1,3 @@
-// Package symbols names native code: from ELF files, the kernel's symbol list and the map
-// files of JIT compilers.
 package symbols
 
 import (

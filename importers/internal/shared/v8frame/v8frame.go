@@ -21,9 +21,9 @@ type Function struct {
 	Line, Column int64
 }
 
-// script returns a file: URL as a path, since Node spells one script both ways.
+// Script returns a file: URL as a path, since Node spells one script both ways.
 // Any other URL stays as it is.
-func script(address string) string {
+func Script(address string) string {
 	path, isFile := strings.CutPrefix(address, "file:///")
 	if !isFile {
 		return address
@@ -37,10 +37,10 @@ func script(address string) string {
 	return "/" + path
 }
 
-// qualifier tells the function from others of its name: SCRIPT:LINE:COLUMN, as far as
+// Qualifier tells the function from others of its name: SCRIPT:LINE:COLUMN, as far as
 // they are known. Script ids are left out, because they differ between threads and runs.
-func (f Function) qualifier() string {
-	qualifier := script(f.URL)
+func (f Function) Qualifier() string {
+	qualifier := Script(f.URL)
 	if f.Line > 0 {
 		qualifier += ":" + strconv.FormatInt(f.Line, 10)
 		if f.Column > 0 {
@@ -53,8 +53,8 @@ func (f Function) qualifier() string {
 // Symbol interns the function.
 func (f Function) Symbol(b *model.Builder) model.SymbolID {
 	return b.Symbol(model.Symbol{
-		Name: b.Text(cmp.Or(f.Name, Anonymous)), File: b.Text(script(f.URL)),
-		Qualifier: b.Text(f.qualifier()), StartLine: max(f.Line, 0),
+		Name: b.Text(cmp.Or(f.Name, Anonymous)), File: b.Text(Script(f.URL)),
+		Qualifier: b.Text(f.Qualifier()), StartLine: max(f.Line, 0),
 	})
 }
 
@@ -67,7 +67,7 @@ func (f Function) Frame(b *model.Builder) model.FrameID {
 func (f Function) SampledFrame(b *model.Builder) model.FrameID {
 	symbol := Function{Name: f.Name, URL: f.URL}.Symbol(b)
 	frame := b.Frame(model.Frame{Symbol: symbol, Line: max(f.Line, 0), Column: max(f.Column, 0)})
-	b.Renamed(f.Name, f.qualifier(), frame)
+	b.Renamed(f.Name, f.Qualifier(), frame)
 	return frame
 }
 

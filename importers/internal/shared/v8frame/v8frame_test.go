@@ -16,6 +16,6 @@ func TestQualifier(t *testing.T) {
 		{"evaluated", "", 2, 7}:                         ":2:7",
 		{"(program)", "", 0, 0}:                         "",
 	} {
-		kit.Equal(t, function.URL, function.qualifier(), want)
+		kit.Equal(t, function.URL, function.Qualifier(), want)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"flamebook/importers/internal/shared/jsonread"
+	"flamebook/importers/internal/shared/sourcemaps"
 	"flamebook/importers/internal/shared/v8frame"
 	"flamebook/model"
 )
@@ -30,6 +31,7 @@ var pseudoNames = []string{"", "(root)", "(program)", "(idle)", "(garbage collec
 // Frames turns the many nodes that spell one function into one frame.
 type Frames struct {
 	builder *model.Builder
+	maps    *sourcemaps.Resolver
 	texts   []string
 	textAt  map[string]text
 	aliases map[int64]nodeID
@@ -41,9 +43,9 @@ type Frames struct {
 }
 
 // NewFrames returns the table for all profiles of one member.
-func NewFrames(b *model.Builder) *Frames {
+func NewFrames(b *model.Builder, maps *sourcemaps.Resolver) *Frames {
 	t := &Frames{
-		builder: b, textAt: map[string]text{}, aliases: map[int64]nodeID{},
+		builder: b, maps: maps, textAt: map[string]text{}, aliases: map[int64]nodeID{},
 		functions: map[callFrame]function{}, callFrames: make([]callFrame, 1), frames: make([]model.FrameID, 1),
 	}
 	for _, name := range pseudoNames {
@@ -108,6 +110,7 @@ func (t *Frames) add(f callFrame) function {
 	if !known {
 		at = function(len(t.callFrames))
 		t.functions[f], t.callFrames, t.frames = at, append(t.callFrames, f), append(t.frames, 0)
+		t.maps.Expect(t.spelled(f))
 	}
 	return at
 }
@@ -124,7 +127,7 @@ func (t *Frames) frame(at function) model.FrameID {
 	if f := t.spelled(t.callFrames[at]); t.linesAreSampled && f.IsNamed() {
 		t.frames[at] = f.SampledFrame(t.builder)
 	} else {
-		t.frames[at] = f.Frame(t.builder)
+		t.frames[at] = t.maps.Frame(f, model.Frame{})
 	}
 	return t.frames[at]
 }

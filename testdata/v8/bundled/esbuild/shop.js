@@ -1,0 +1,2 @@
+(()=>{function e(t){let n=Date.now()+t;for(;Date.now()<n;);}var s=t=>(e(t),t),c=function(t){return e(t),s(t)},r=async(t,n)=>{e(t+n)},o=class{constructor(n){e(n),this.degrees=n}heat(n){[n].forEach(h=>{e(h)})}get warmth(){return e(this.degrees),this.degrees}};function a(t){let n=new o(t);n.heat(n.warmth),r(c(t),0)}for(let t of[9,9])a(t);globalThis.shop=[e,s,c,r,o,a];})();
+//# sourceMappingURL=shop.js.map

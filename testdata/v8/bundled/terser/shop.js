@@ -1,0 +1,2 @@
+function t(t){const e=Date.now()+t;for(;Date.now()<e;);}const e=e=>(t(e),e),n=function(n){return t(n),e(n)},o=async(e,n)=>{t(e+n)};class s{constructor(e){t(e),this.degrees=e}heat(e){[e].forEach(e=>{t(e)})}get warmth(){return t(this.degrees),this.degrees}}function r(t){const e=new s(t);e.heat(e.warmth),o(n(t),0)}for(const t of[9,9])r(t);globalThis.shop=[t,e,n,o,s,r];
+//# sourceMappingURL=shop.js.map
