@@ -166,26 +166,26 @@ func (l Lens) samplingInterval(run *Run) int64 {
 }
 
 // Len counts the samples.
-func (l Lane) Len() int { return len(l.track.times) }
+func (l *Lane) Len() int { return len(l.track.times) }
 
 // Per is the divisor of the lane's values.
-func (l Lane) Per() int64 { return l.values.per }
+func (l *Lane) Per() int64 { return l.values.per }
 
 // Ordered is false for heap dumps, whose samples all have the time of their dump.
-func (l Lane) Ordered() bool { return l.track.timing != dumps }
+func (l *Lane) Ordered() bool { return l.track.timing != dumps }
 
 // Lasting reports whether each value is a measured duration, as that of a span or a wait is.
-func (l Lane) Lasting() bool { return l.track.timing == lasting }
+func (l *Lane) Lasting() bool { return l.track.timing == lasting }
 
 // Sample returns a sample's stack and value.
-func (l Lane) Sample(i int) (StackID, int64) { return l.track.stacks[i], l.values.at(i) }
+func (l *Lane) Sample(i int) (StackID, int64) { return l.track.stacks[i], l.values.at(i) }
 
 // Start returns when a sample was taken.
-func (l Lane) Start(i int) int64 { return sinceOrigin(l.track.times[i], l.origin) }
+func (l *Lane) Start(i int) int64 { return sinceOrigin(l.track.times[i], l.origin) }
 
 // Span returns the stretch that a sample stands for, without its end. A span or a wait has its
 // own length. A sample lasts until the next, unless that is two intervals away or more.
-func (l Lane) Span(i int) (from, until int64) {
+func (l *Lane) Span(i int) (from, until int64) {
 	from, length := l.Start(i), l.interval
 	if l.lengths != nil {
 		own := l.lengths.at(i)
@@ -203,7 +203,7 @@ func (l Lane) Span(i int) (from, until int64) {
 }
 
 // Between returns the half-open range of the samples whose spans may reach into a stretch.
-func (l Lane) Between(from, until int64) (first, end int) {
+func (l *Lane) Between(from, until int64) (first, end int) {
 	if !l.Ordered() {
 		from -= l.interval
 	}
@@ -213,10 +213,10 @@ func (l Lane) Between(from, until int64) (first, end int) {
 }
 
 // Within returns the half-open range of the samples that a window selects.
-func (l Lane) Within(w Window) (first, end int) { return l.track.within(w.on(l.origin)) }
+func (l *Lane) Within(w Window) (first, end int) { return l.track.within(w.on(l.origin)) }
 
 // ValueIn returns how much of a sample that a window selects counts in it.
-func (l Lane) ValueIn(i int, w Window) int64 {
+func (l *Lane) ValueIn(i int, w Window) int64 {
 	if l.track.timing != lasting {
 		return l.values.at(i)
 	}

@@ -126,3 +126,13 @@ func TestStacksWithoutTimesAreMergedInTimeOrder(t *testing.T) {
 		kit.Equal(t, format, string(written(t, format, awkwardNames(t), inTimeOrder)), string(written(t, format, awkwardNames(t), view.State{})))
 	}
 }
+
+func TestAShortCallHasItsFiguresUnlessOthersCrowdIt(t *testing.T) {
+	const events = `[{"ph": "X", "pid": 1, "tid": 1, "name": "a", "ts": 0, "dur": 1}, {"ph": "X", "pid": 1, "tid": 1, "name": "b", "ts": 1, "dur": 1},
+		{"ph": "X", "pid": 1, "tid": 1, "name": "alone", "ts": 9998, "dur": 2}]`
+	var svg struct {
+		Titles []string `xml:"g>rect>title"`
+	}
+	kit.Must(t, xml.Unmarshal(written(t, "svg", load.Bytes(t, "trace.json", []byte(events)), inTimeOrder), &svg))
+	kit.Equal(t, "the tooltips", svg.Titles, []string{"b\namong calls too short to draw; zoom in to see them", "alone\nspan 2.00 µs; from 10.00 ms for 2.00 µs"})
+}

@@ -62,6 +62,18 @@ func (s *Sequence) DepthLasting(least int64) int {
 	return sort.Search(len(lasting), func(i int) bool { return lasting[i] < least })
 }
 
+// DepthBetween is Depth for a stretch. It goes through all samples there.
+func (s *Sequence) DepthBetween(from, until int64) (deepest int) {
+	depths := s.filter.depths()
+	for i, end := s.lane.Between(from, until); i < end; i++ {
+		stack, value := s.lane.Sample(i)
+		if _, stop := s.lane.Span(i); value != 0 && s.filter.Keeps(stack) && (stop > from || s.lane.Start(i) >= from) {
+			deepest = max(deepest, int(depths[stack]))
+		}
+	}
+	return deepest
+}
+
 func (s *Sequence) timeByDepth() (lasting []int64) {
 	depths := s.filter.depths()
 	for i := range s.lane.Len() {

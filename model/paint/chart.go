@@ -44,6 +44,7 @@ type Chart struct {
 	Cut bool
 
 	unitsPerNano float64
+	folds        bool // see laneRows
 	headings     []chartHeading
 	placed       []laneRows // by lane
 	top, allRows int
@@ -67,12 +68,12 @@ const (
 	// fixedRows are the title and the axis.
 	fixedRows = 2
 	// shortestCall is in units. Shorter ones are sketched.
-	shortestCall = 5
+	shortestCall = 6
 )
 
 // LayChart places the calls that are in view and wide enough to see.
 func LayChart(subject ChartSubject, port Viewport) *Chart {
-	c := &Chart{ChartSubject: subject, Viewport: port}
+	c := &Chart{ChartSubject: subject, Viewport: port, folds: port.Height > 0}
 	c.unitsPerNano = c.Width / float64(c.Axis.Range.Length())
 	c.placeLanes()
 	if port.Height == 0 {
@@ -110,25 +111,36 @@ func (c *Chart) box(lane int, call flame.Call) CallBox {
 func (c *Chart) heading(lane int) chartHeading {
 	l, rows := c.Lanes[lane], c.placed[lane]
 	note := l.Total(c.Window).Human(c.Unit)
-	if rows.depth < l.Depth() {
+	if rows.depth < l.Depth() && c.folds {
 		note += fmt.Sprintf("  ·  %d of %d rows", rows.depth, l.Depth())
 	}
 	return chartHeading{max(rows.start, c.top), l.Heading, note} // it stays at the top while its lane scrolls under it
 }
 
+// depthsInView returns a lane's first and last, or an empty range.
+func (c *Chart) depthsInView(lane int) (shallowest, deepest int) {
+	shallowest, deepest = 1, c.placed[lane].depth
+	for shallowest <= deepest && !c.rowInView(c.rowOf(lane, shallowest)) {
+		shallowest++
+	}
+	for shallowest <= deepest && !c.rowInView(c.rowOf(lane, deepest)) {
+		deepest--
+	}
+	return shallowest, deepest
+}
+
 func (c *Chart) layLane(lane int) {
-	rows := c.placed[lane]
-	deepest := min(rows.depth, c.top+c.rows()+1-rows.first)
-	if c.State.Flame {
-		deepest = min(rows.depth, rows.first+rows.depth-c.top)
+	shallowest, deepest := c.depthsInView(lane)
+	if shallowest > deepest {
+		return
 	}
 	resolution := int64(math.Ceil(shortestCall * float64(c.Axis.Range.Length()) / c.Width))
-	sketches := sketcher{Chart: c, lane: lane, resolution: resolution, open: make([]int, max(0, deepest)+1)}
+	sketches := sketcher{Chart: c, lane: lane, shallowest: shallowest, deepest: deepest, resolution: resolution, open: make([]int, deepest+1)}
 	for call := range c.Lanes[lane].Calls(c.Axis.Range.From, c.Axis.Range.Until, resolution, deepest) {
 		if call.Function == 0 {
 			sketches.add(call)
-		} else if row := c.rowOf(lane, call.Depth); c.rowInView(row) {
-			c.Boxes = append(c.Boxes, CallBox{Call: call, lane: int32(lane), row: int32(row)})
+		} else if call.Depth >= shallowest {
+			c.Boxes = append(c.Boxes, c.box(lane, call))
 		}
 	}
 }
@@ -137,8 +149,8 @@ func (c *Chart) layLane(lane int) {
 // stack join, so that a stretch with many small pauses still gets its names.
 type sketcher struct {
 	*Chart
-	lane       int
-	resolution int64
+	lane, shallowest, deepest int
+	resolution                int64
 
 	previous           flame.Call
 	functions, earlier []model.FunctionID
@@ -147,19 +159,20 @@ type sketcher struct {
 
 func (s *sketcher) add(call flame.Call) {
 	s.functions, s.earlier = s.Lanes[s.lane].Functions(call, s.earlier), s.functions
-	joins := call.From-s.previous.Until < s.resolution
-	for i, function := range s.functions[:min(len(s.functions), len(s.open)-1)] {
-		depth := i + 1
-		joins = joins && i < len(s.earlier) && s.earlier[i] == function
-		switch row := s.rowOf(s.lane, depth); {
-		case depth < call.Depth || !s.rowInView(row):
-		case joins && depth >= s.previous.Depth:
-			s.Boxes[s.open[depth]].Until = call.Until
-		default:
-			box := CallBox{Call: call, Sketch: true, lane: int32(s.lane), row: int32(row)}
-			box.Depth, box.Function, s.open[depth] = depth, function, len(s.Boxes)
-			s.Boxes = append(s.Boxes, box)
+	shared := 0
+	if call.From-s.previous.Until < s.resolution {
+		for shared < min(len(s.functions), len(s.earlier)) && s.functions[shared] == s.earlier[shared] {
+			shared++
 		}
+	}
+	box := CallBox{Call: call, Sketch: true, lane: int32(s.lane)}
+	for depth := max(call.Depth, s.shallowest); depth <= min(len(s.functions), s.deepest); depth++ {
+		if depth <= shared && depth >= s.previous.Depth {
+			s.Boxes[s.open[depth]].Until = call.Until
+			continue
+		}
+		box.Depth, box.Function, box.row = depth, s.functions[depth-1], int32(s.rowOf(s.lane, depth))
+		s.open[depth], s.Boxes = len(s.Boxes), append(s.Boxes, box)
 	}
 	s.previous = call
 }

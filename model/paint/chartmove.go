@@ -23,10 +23,10 @@ func (c *Chart) ZoomTo(state view.State, box *CallBox) view.State {
 
 // Reveal is Select that also zooms and pans, if the call would be out of view or too short to notice.
 func (c *Chart) Reveal(state view.State, box *CallBox) view.State {
-	const noticeable, comfortable = 6, 60
+	const comfortable = 60
 	shown, length := c.Axis.Range, float64(max(1, box.Until-box.From))
 	switch width := shown.Length(); {
-	case length*c.Width < noticeable*float64(width):
+	case length*c.Width < shortestCall*float64(width):
 		width = int64(length * c.Width / comfortable)
 		fallthrough
 	case box.From < shown.From || box.From >= shown.Until:
@@ -115,8 +115,13 @@ func (c *Chart) callAboveOrBelow(down int) (found *CallBox) {
 func (c *Chart) Describe(box *CallBox) Description {
 	d := describeFunction(c.Collection.Function(box.Function))
 	if box.Sketch {
-		d.Figures = []string{"among calls too short to draw; zoom in to see them"}
-		return d
+		lane := c.Lanes[box.lane]
+		call, running := lane.At(lane.Middle(box.Call), box.Depth)
+		if !running || call.Function != box.Function || call.From != box.From || call.Until != box.Until {
+			d.Figures = []string{"among calls too short to draw; zoom in to see them"}
+			return d
+		}
+		box = &CallBox{Call: call, lane: box.lane} // it is just one short call
 	}
 	whole, inWindow := c.Lanes[box.lane].Value(box.Call, model.Window{}), c.Value(box)
 	value := c.State.Measure + " " + whole.Human(c.Unit)

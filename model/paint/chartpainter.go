@@ -49,7 +49,7 @@ func (p *Painter) fillCalls(pen Pen, c *Chart) {
 		case box.Sketch:
 			fill = style.sketched
 		}
-		if window := c.Lanes[box.lane].Window; c.Axis.Windowed && (box.From < window.From || box.Until > window.Until) {
+		if window := &c.Lanes[box.lane].Window; c.Axis.Windowed && (box.From < window.From || box.Until > window.Until) {
 			draw(area, style.faded)
 			left := max(area.X, c.Axis.X(window.From, c.Across()))
 			area.X, area.Width = left, min(area.X+area.Width, c.Axis.X(window.Until, c.Across()))-left

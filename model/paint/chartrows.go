@@ -24,7 +24,10 @@ func (c *Chart) placeLanes() {
 		if c.stacked() {
 			rows.first++
 		}
-		if c.stacked() && c.Height > 0 {
+		switch {
+		case !c.folds: // a picture cannot pan
+			rows.depth = lane.DepthBetween(c.Axis.Range.From, c.Axis.Range.Until)
+		case c.stacked():
 			rows.depth = max(1, lane.DepthLasting(least))
 		}
 		if c.isSelectedIn(lane) {

@@ -1,6 +1,7 @@
 package paint
 
 import (
+	"encoding/binary"
 	"image"
 	"image/color"
 	"math"
@@ -56,6 +57,13 @@ func (s *Surface) Fill(area Rect, c color.RGBA) {
 		return
 	}
 	start := s.Image.PixOffset(r.Min.X, r.Min.Y)
+	const narrow = 4 // pixels, up to which a copy costs more than it saves
+	if r.Dx() <= narrow {
+		for y := range r.Dy() {
+			setPixels(s.Image.Pix[start+y*s.Image.Stride:][:4*r.Dx()], c)
+		}
+		return
+	}
 	first := s.Image.Pix[start : start+4*r.Dx()]
 	for done := copy(first, []byte{c.R, c.G, c.B, 0xff}); done < len(first); {
 		done += copy(first[done:], first[:done])
@@ -73,9 +81,12 @@ func (s *Surface) fillTop(area Rect, c color.RGBA) {
 	if left >= right || top >= size.Y {
 		return
 	}
-	pixel := [4]byte{c.R, c.G, c.B, 0xff}
-	for line := s.Image.Pix[top*s.Image.Stride:][4*left : 4*right]; len(line) >= 4; line = line[4:] {
-		*(*[4]byte)(line) = pixel
+	setPixels(s.Image.Pix[top*s.Image.Stride:][4*left:4*right], c)
+}
+
+func setPixels(line []byte, c color.RGBA) {
+	for pixel := uint32(c.R) | uint32(c.G)<<8 | uint32(c.B)<<16 | 0xff<<24; len(line) >= 4; line = line[4:] {
+		binary.LittleEndian.PutUint32(line, pixel)
 	}
 }
 

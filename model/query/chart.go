@@ -142,6 +142,8 @@ func (a *Answer) ChartSubject() (subject paint.ChartSubject, caveats []string, e
 	subject.Axis.Clearable = false
 	if axis := &subject.Axis; axis.Windowed && a.State.Range == (view.Range{}) {
 		axis.Range = axis.Window.On(axis.Length)
+		// A window that is the whole picture needs no marking.
+		axis.Windowed = slices.ContainsFunc(subject.Lanes, func(lane paint.ChartLane) bool { return lane.Window != axis.Range })
 	}
 	return subject, caveats, nil
 }
