@@ -104,6 +104,8 @@ func canEndAt(f kit.File, data []byte, length int) bool {
 	switch expectedFormat(f.Name) {
 	case "folded", "perf-script", "deep-copy":
 		return true
+	case "goroutines", "java-threads", "py-spy", "faulthandler", "gdb", "eu-stack":
+		return true
 	case "perfetto":
 		const packetTag = 0x0a
 		return data[length] == packetTag

@@ -19,6 +19,7 @@ import (
 	"flamebook/importers/internal/shared/member"
 	"flamebook/importers/internal/simpleperf"
 	"flamebook/importers/internal/speedscope"
+	"flamebook/importers/internal/threaddump"
 	"flamebook/importers/internal/traceevent"
 	"flamebook/importers/internal/v8"
 )
@@ -48,6 +49,14 @@ var formats = []*member.Format{
 	&gt.Other,
 	&gt.SpaceTally,
 	&gt.Tally,
+	&threaddump.JavaJSON,
+	&threaddump.PySpyJSON,
+	&threaddump.Go,
+	&threaddump.Java,
+	&threaddump.PySpy,
+	&threaddump.Faulthandler,
+	&threaddump.GDB,
+	&threaddump.EUStack,
 	&perfetto.Format,
 	&pprof.Format,
 	&pprof.Legacy,
@@ -75,6 +84,11 @@ func identify(candidates []*member.Format, m *member.Member) (*member.Format, er
 	}
 	if format := sniff(candidates, m, false); format != nil {
 		return format, nil
+	}
+	if !m.IsJSON() || m.HasJSON("log", "stream") {
+		if format := threaddump.Search(m); format != nil {
+			return format, nil
+		}
 	}
 	if !m.HasJSON() {
 		return nil, whyUnknown(m)

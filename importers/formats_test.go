@@ -23,7 +23,11 @@ var formatByPath = []struct {
 	pattern *regexp.Regexp
 	format  string
 }{
-	{regexp.MustCompile(`expected|\.(md|golden|go|textproto)$|/symfs/|/invalid/|time-toc|interrupted|no_stack`), ""},
+	{regexp.MustCompile(`expected|\.(md|golden|go|textproto)$|^mill/|/symfs/|/invalid/|time-toc|interrupted|no_stack`), ""},
+	{regexp.MustCompile(`^threaddump/.*\.(goroutines|faulthandler|gdb)\.`), "$1"},
+	{regexp.MustCompile(`^threaddump/.*\.(jstack|threads)\.`), "java-threads"},
+	{regexp.MustCompile(`^threaddump/.*\.pyspy\.`), "py-spy"},
+	{regexp.MustCompile(`^threaddump/.*\.eustack\.`), "eu-stack"},
 	{regexp.MustCompile(`process(es|-snapshots)\.json$`), "gt-processes"},
 	{regexp.MustCompile(`(garbage-collector|collections)\.json$`), "gt-garbage-collections"},
 	{regexp.MustCompile(`\.ston`), "gt-space-tally"},

@@ -120,10 +120,11 @@ func (l *Layout) targetOf(run *model.Run, e *model.Entry, columns []string) (tar
 	return strings.Join(parts, "\x00"), numbered
 }
 
-// isSnapshot is true of what measures all of a process at one moment, as a heap snapshot does.
+// isSnapshot is true of what measures all of a process at one moment, as a heap snapshot or a thread dump does.
 func (l *Layout) isSnapshot(e *model.Entry) bool {
 	lens := model.Lens{Collection: l.collection, Measure: e.Default}
-	return lens.Nature(e) == model.Level && lens.SamplePeriod(e) == 0 && lens.Unit() == model.Bytes
+	isThread := e.Value(model.TIDColumn) != model.Value{}
+	return lens.Nature(e) == model.Level && lens.SamplePeriod(e) == 0 && (lens.Unit() == model.Bytes || isThread)
 }
 
 // addSeriesOf decides whether the numbers in some files' names count moments or tell hosts apart.

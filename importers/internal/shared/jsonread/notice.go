@@ -57,6 +57,15 @@ func TextBelow(rest io.Reader) error {
 	return errMoreText
 }
 
+// Another reports whether an array or object follows the document. If not, it is End.
+func (r *Reader) Another() bool {
+	if kind := r.Peek(); kind == Object || kind == Array {
+		return true
+	}
+	r.End()
+	return false
+}
+
 // End fails if anything but white space follows the document.
 func (r *Reader) End() {
 	if r.err != nil {

@@ -1,0 +1,114 @@
+package threaddump
+
+import (
+	"regexp"
+	"strings"
+
+	"flamebook/importers/internal/shared/calltree"
+	"flamebook/importers/internal/shared/text"
+	"flamebook/model"
+)
+
+var (
+	pySpyDialect = dialect{
+		name: "py-spy", measure: threads, clues: []string{"Thread ", "Process "},
+		opening: regexp.MustCompile(pySpyProcessLine + `|` + pySpyThreadLine), frame: pySpyFrame,
+		newParser: func(f *file) parser { return &pySpyParser{oneByOne{file: f}} },
+	}
+	faulthandlerDialect = dialect{
+		name: "faulthandler", measure: threads, clues: []string{"(most recent call first)"},
+		opening: faultHeader, frame: faultFrame,
+		newParser: func(f *file) parser { return &faultParser{oneByOne{file: f}} },
+	}
+)
+
+const (
+	gilColumn = "gil"
+
+	pySpyProcessLine = `Process (\d+): (\S*).*$`
+	pySpyThreadLine  = `Thread (\w+)(?: \((active|idle)?\+?(gil)?\))(?:: "(.*)")?$`
+)
+
+var (
+	pySpyProcess = regexp.MustCompile(`^` + pySpyProcessLine)
+	pySpyThread  = regexp.MustCompile(`^` + pySpyThreadLine)
+	pySpyFrame   = regexp.MustCompile(`^([^\s:"']+(?:::.*?)?) \(([^()]+?\.[\w.]+|<[^()]+>|[^()]+?)(?::(\d+))?\)$`)
+
+	faultHeader = regexp.MustCompile(`(?:(Current thread|Thread) (0x[0-9a-f]+)(?: \[(.*)\])?|Stack) \(most recent call first\):$`)
+	faultFrame  = regexp.MustCompile(`^File "(.*)", line (\d+|\?+),? in (.+)$`)
+	faultCause  = regexp.MustCompile(`(Timeout \([\d:.]+\)!$|Fatal Python error: |Windows fatal exception: )`)
+)
+
+// oneByOne is the part of a parser that holds the thread being read.
+type oneByOne struct {
+	*file
+	current *stalled
+}
+
+func (p *oneByOne) open(id, name string) *stalled {
+	p.finish()
+	p.current = &stalled{id: id, name: name}
+	return p.current
+}
+
+func (p *oneByOne) addFrame(place calltree.Place) {
+	if p.current != nil {
+		p.current.frames = append(p.current.frames, place)
+	}
+}
+
+func (p *oneByOne) finish() {
+	if p.current != nil {
+		p.add(p.current)
+	}
+	p.current = nil
+}
+
+// finishAtGap ends a stack at a blank line.
+func (p *oneByOne) finishAtGap() {
+	if p.current != nil && len(p.current.frames) > 0 {
+		p.finish()
+	}
+}
+
+func (p *oneByOne) end() error {
+	p.finish()
+	return nil
+}
+
+type pySpyParser struct{ oneByOne }
+
+func (p *pySpyParser) take(line string) {
+	if line == "" {
+		p.finishAtGap()
+	} else if process := pySpyProcess.FindStringSubmatch(line); process != nil {
+		p.finish()
+		d := p.begin()
+		d.pid, d.process = process[1], model.BaseName(process[2])
+	} else if header := pySpyThread.FindStringSubmatch(line); header != nil {
+		t := p.open(header[1], header[4])
+		t.setText(stateColumn, header[2])
+		t.setFlag(gilColumn, header[3] != "")
+	} else if frame := pySpyFrame.FindStringSubmatch(line); frame != nil {
+		p.addFrame(calltree.Place{Name: frame[1], File: frame[2], Line: text.Int(frame[3])})
+	}
+}
+
+type faultParser struct{ oneByOne }
+
+func (p *faultParser) take(line string) {
+	if header := faultHeader.FindStringSubmatch(line); header != nil {
+		p.open(header[2], header[3]).setFlag("current", header[1] != "Thread")
+	} else if frame := faultFrame.FindStringSubmatch(line); frame != nil {
+		p.addFrame(calltree.Place{Name: frame[3], File: frame[1], Line: text.Int(frame[2])})
+	} else if line == "..." {
+		p.addFrame(elided)
+	} else if faultCause.MatchString(line) {
+		p.finish()
+		p.begin()
+	} else if strings.HasSuffix(line, "(most recent call last):") {
+		p.finish() // an exception's traceback has the same lines, in the other order
+	} else if line == "" {
+		p.finishAtGap()
+	}
+}

@@ -1,0 +1,3 @@
+// Mill has a header and a template to compile.
+#include "sub/../sack.h"
+int main() { return Sack<int>().weigh() + Sack<long>().weigh(); }

@@ -1,0 +1,1 @@
+template <class T> struct Sack { T grain = 0; T weigh() { return grain; } };
