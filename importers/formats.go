@@ -8,11 +8,13 @@ import (
 	"flamebook/importers/internal/awsy"
 	"flamebook/importers/internal/folded"
 	"flamebook/importers/internal/gecko"
+	"flamebook/importers/internal/gotrace"
 	"flamebook/importers/internal/gt"
 	"flamebook/importers/internal/heapsnapshot"
 	"flamebook/importers/internal/instruments"
 	"flamebook/importers/internal/jerryscript"
 	"flamebook/importers/internal/jfr"
+	"flamebook/importers/internal/otlp"
 	"flamebook/importers/internal/perf"
 	"flamebook/importers/internal/perfetto"
 	"flamebook/importers/internal/pprof"
@@ -29,6 +31,7 @@ var formats = []*member.Format{
 	&perf.Data,
 	&binaryFormat,
 	&simpleperf.Format,
+	&gotrace.Format,
 	&jfr.Format,
 	&instruments.XML,
 	&instruments.DeepCopy,
@@ -57,6 +60,7 @@ var formats = []*member.Format{
 	&threaddump.Faulthandler,
 	&threaddump.GDB,
 	&threaddump.EUStack,
+	&otlp.Format,
 	&perfetto.Format,
 	&pprof.Format,
 	&pprof.Legacy,

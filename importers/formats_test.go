@@ -28,6 +28,8 @@ var formatByPath = []struct {
 	{regexp.MustCompile(`^threaddump/.*\.(jstack|threads)\.`), "java-threads"},
 	{regexp.MustCompile(`^threaddump/.*\.pyspy\.`), "py-spy"},
 	{regexp.MustCompile(`^threaddump/.*\.eustack\.`), "eu-stack"},
+	{regexp.MustCompile(`^otlp/`), "otlp"},
+	{regexp.MustCompile(`^gotrace/`), "go-trace"},
 	{regexp.MustCompile(`process(es|-snapshots)\.json$`), "gt-processes"},
 	{regexp.MustCompile(`(garbage-collector|collections)\.json$`), "gt-garbage-collections"},
 	{regexp.MustCompile(`\.ston`), "gt-space-tally"},

@@ -51,13 +51,20 @@ func Bytes(t kit.Failer, format member.Format, name string, data []byte) *model.
 	return c
 }
 
-// Unpacked returns a file's bytes, past gzip if it has that.
+// Unpacked returns a file's bytes, past gzip or zstd if it has that.
 func Unpacked(t testing.TB, path string) []byte {
 	t.Helper()
 	data := kit.ReadFile(t, path)
 	if r, err := gzip.NewReader(bytes.NewReader(data)); err == nil {
 		data, err = io.ReadAll(r)
 		kit.Must(t, err)
+	}
+	if bytes.HasPrefix(data, []byte("\x28\xb5\x2f\xfd")) {
+		inflated := limit.Default().Unzstd(bytes.NewReader(data))
+		defer inflated.Close()
+		unpacked, err := io.ReadAll(inflated)
+		kit.Must(t, err)
+		return unpacked
 	}
 	return data
 }

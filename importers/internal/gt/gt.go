@@ -17,6 +17,9 @@ import (
 var Other = member.Format{Name: "gt", Sniff: sniffOther, Read: readOther, UsuallyStored: true}
 
 func sniffOther(m *member.Member) bool {
+	if sniffProcesses(m) || sniffCollections(m) {
+		return false
+	}
 	name := typeOf(m)
 	return name == store.MetaType || strings.HasPrefix(name, "gt") && strings.HasSuffix(name, "Report")
 }

@@ -64,7 +64,7 @@ func (d *dialect) hasClue(line []byte) bool {
 
 // Search looks through all of a long text, and returns the format of its first dump, or nil.
 func Search(m *member.Member) *member.Format {
-	if m.Whole || m.TextHead() == nil {
+	if m.Whole || len(m.HeadLines(2)) < 2 {
 		return nil
 	}
 	again, err := m.Reopen()
