@@ -106,6 +106,8 @@ func canEndAt(f kit.File, data []byte, length int) bool {
 		return true
 	case "goroutines", "java-threads", "py-spy", "faulthandler", "gdb", "eu-stack":
 		return true
+	case "callgrind":
+		return strings.HasSuffix(f.Name, ".rubyprof")
 	case "otlp":
 		return data[length] == '\n' || data[max(0, length-1)] == '\n'
 	case "perfetto":

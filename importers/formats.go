@@ -5,7 +5,9 @@ import (
 	"fmt"
 
 	"flamebook/importers/internal/aboutmemory"
+	"flamebook/importers/internal/austin"
 	"flamebook/importers/internal/awsy"
+	"flamebook/importers/internal/callgrind"
 	"flamebook/importers/internal/folded"
 	"flamebook/importers/internal/gecko"
 	"flamebook/importers/internal/gotrace"
@@ -18,9 +20,13 @@ import (
 	"flamebook/importers/internal/perf"
 	"flamebook/importers/internal/perfetto"
 	"flamebook/importers/internal/pprof"
+	"flamebook/importers/internal/pstats"
+	"flamebook/importers/internal/pyinstrument"
+	"flamebook/importers/internal/shared/limit"
 	"flamebook/importers/internal/shared/member"
 	"flamebook/importers/internal/simpleperf"
 	"flamebook/importers/internal/speedscope"
+	"flamebook/importers/internal/stackprof"
 	"flamebook/importers/internal/threaddump"
 	"flamebook/importers/internal/traceevent"
 	"flamebook/importers/internal/v8"
@@ -52,6 +58,11 @@ var formats = []*member.Format{
 	&gt.Other,
 	&gt.SpaceTally,
 	&gt.Tally,
+	&pstats.Format,
+	&callgrind.Format,
+	&pyinstrument.Format,
+	&austin.Format,
+	&stackprof.Format,
 	&threaddump.JavaJSON,
 	&threaddump.PySpyJSON,
 	&threaddump.Go,
@@ -89,19 +100,20 @@ func identify(candidates []*member.Format, m *member.Member) (*member.Format, er
 	if format := sniff(candidates, m, false); format != nil {
 		return format, nil
 	}
-	if !m.IsJSON() || m.HasJSON("log", "stream") {
-		if format := threaddump.Search(m); format != nil {
-			return format, nil
-		}
-	}
-	if !m.HasJSON() {
-		return nil, whyUnknown(m)
-	}
 	fault := m.OutlineAll()
 	if format := sniff(candidates, m, false); format != nil {
 		return format, nil
 	}
-	if fault != nil {
+	// A log's lines may be JSON too.
+	if refusal := new(limit.Error); !errors.As(fault, &refusal) {
+		if format := threaddump.Search(m); format != nil {
+			return format, nil
+		}
+	}
+	switch {
+	case !m.HasJSON():
+		return nil, whyUnknown(m)
+	case fault != nil:
 		return nil, fmt.Errorf("%w: %w", whyUnknown(m), fault)
 	}
 	return nil, fmt.Errorf("JSON, but %s: it begins %s", unknownFormat, quoted(textStart(m.Head)))

@@ -30,6 +30,7 @@ var formatByPath = []struct {
 	{regexp.MustCompile(`^threaddump/.*\.eustack\.`), "eu-stack"},
 	{regexp.MustCompile(`^otlp/`), "otlp"},
 	{regexp.MustCompile(`^gotrace/`), "go-trace"},
+	{regexp.MustCompile(`^(pstats|callgrind|pyinstrument|austin|stackprof)/`), "$1"},
 	{regexp.MustCompile(`process(es|-snapshots)\.json$`), "gt-processes"},
 	{regexp.MustCompile(`(garbage-collector|collections)\.json$`), "gt-garbage-collections"},
 	{regexp.MustCompile(`\.ston`), "gt-space-tally"},

@@ -24,6 +24,9 @@ func (a *Answer) Caveats() (caveats []string) {
 	note(shown.partial+base.partial, "entry was", "entries were", "read only in part")
 	note(shown.untimed+base.untimed, "entry has", "entries have", "no timestamps, so the time window does not apply there")
 	note(a.strayTicks, "ticked-off key matches", "ticked-off keys match", "no row")
+	if shown.isEstimated() || base.isEstimated() {
+		caveats = append(caveats, "stacks are estimated from a call graph; only self values are exact")
+	}
 	if !a.Comparing() {
 		return caveats
 	}
@@ -33,6 +36,13 @@ func (a *Answer) Caveats() (caveats []string) {
 		}
 	}
 	return caveats
+}
+
+// isEstimated goes by the column that importers give to stacks which they made from a call graph.
+func (s *rowSet) isEstimated() bool {
+	const column = "stacks"
+	return len(s.entries) > 0 && slices.Contains(s.lens.Collection.Columns, column) &&
+		slices.ContainsFunc(s.entries, func(e *model.Entry) bool { return e.Value(column) == model.TextValue("estimated") })
 }
 
 func (a *Answer) whyLacking() string {

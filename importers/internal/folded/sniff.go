@@ -17,6 +17,9 @@ var logTime = regexp.MustCompile(`^\W?(\d{4}[-/]\d\d[-/]\d\d|(\w{3} [ \d]\d )?\d
 // goCoverage begins a file that often lies beside Go's profiles, and whose lines end in two counts.
 var goCoverage = regexp.MustCompile(`^mode: (set|count|atomic)\s*$`)
 
+// austinMark begins lines that look folded, but have threads for frames and times for counts.
+var austinMark = []byte("# austin: ")
+
 // metricType is in Prometheus's metrics, which lie there too, and whose labels can look like frames.
 var metricType = regexp.MustCompile(`^# TYPE \S+ (counter|gauge|histogram|summary|untyped|unknown)\s*$`)
 
@@ -27,7 +30,7 @@ var nameHint = regexp.MustCompile(`(?i)[._-](folded|collapsed)(\.(txt|gz|zst|xz|
 // wants a sign of stacks.
 func sniff(m *member.Member) bool {
 	lines := m.HeadLines(sniffedLines)
-	if len(lines) == 0 || m.IsJSON() || goCoverage.Match(lines[0]) || slices.ContainsFunc(lines, metricType.Match) {
+	if len(lines) == 0 || m.IsJSON() || goCoverage.Match(lines[0]) || bytes.HasPrefix(lines[0], austinMark) || slices.ContainsFunc(lines, metricType.Match) {
 		return false
 	}
 	if !m.Whole && len(lines) < sniffedLines {

@@ -57,7 +57,7 @@ func (r *replay) run(source io.Reader) (err error) {
 	}()
 	events, err := trace.NewReader(source)
 	if err != nil {
-		return fmt.Errorf("the trace cannot be read: %w", err)
+		return fmt.Errorf("the trace cannot be read: %w", withoutDump(err))
 	}
 	for r.builder.Err() == nil {
 		event, err := events.ReadEvent()
@@ -72,8 +72,11 @@ func (r *replay) run(source io.Reader) (err error) {
 	return nil
 }
 
-// withoutDump drops the reader's state, which some of its errors go on to list.
+// withoutDump drops the reader's state, which some of its errors go on to list, and its word for an early end.
 func withoutDump(err error) error {
+	if strings.HasSuffix(err.Error(), "EOF") {
+		return errors.New("a batch of events ends too early")
+	}
 	if summary, _, isLong := strings.Cut(err.Error(), "\n"); isLong {
 		return errors.New(summary)
 	}

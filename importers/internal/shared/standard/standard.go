@@ -10,6 +10,7 @@ var (
 	Wall       = model.Measure{Name: "wall", Unit: model.Nanoseconds}
 	CPU        = model.Measure{Name: "cpu", Unit: model.Nanoseconds}
 	Cycles     = model.Measure{Name: "cycles", Unit: model.Count}
+	Calls      = model.Measure{Name: "calls", Unit: model.Count}
 	Span       = model.Measure{Name: "span", Unit: model.Nanoseconds}
 	Bytes      = model.Measure{Name: "bytes", Unit: model.Bytes}
 	AllocSpace = model.Measure{Name: "alloc_space", Unit: model.Bytes}
