@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	"flamebook/model"
+	"flamebook/model/query"
 	"flamebook/testdata/kit"
 	"flamebook/testdata/load"
 )
@@ -70,7 +71,7 @@ func (b *bench) symbols() {
 		if len(c.Entries) != profiles {
 			log.Fatalf("%d of %d profiles were read", len(c.Entries), profiles)
 		}
-		b.row(fmt.Sprintf("naming 300 addresses in each of %d profiles", profiles), duration(elapsed), "", true)
+		b.row("naming 300 addresses each in "+query.Counted(profiles, "profile", "profiles"), duration(elapsed), "", true)
 		return bytesRead() - before - float64(own)
 	}
 	one, thousand := read(1), read(1000)

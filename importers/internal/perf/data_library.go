@@ -44,7 +44,8 @@ type module struct {
 	binary *symbols.Module
 	load   func() lookup
 	lookup lookup
-	frames map[site][]model.FrameID
+	// The frames by offset, for sampled addresses and for return addresses.
+	sampled, returns map[uint64][]model.FrameID
 }
 
 // lookup returns the name at an offset, or "".
@@ -116,13 +117,17 @@ func (l *library) jitModule(pid int64) *module {
 }
 
 func (l *library) frames(in *module, at site) []model.FrameID {
-	frames, known := in.frames[at]
-	if !known {
-		if in.frames == nil {
-			in.frames = map[site][]model.FrameID{}
-		}
+	if in.sampled == nil {
+		in.sampled, in.returns = map[uint64][]model.FrameID{}, map[uint64][]model.FrameID{}
+	}
+	known := in.sampled
+	if at.isReturn {
+		known = in.returns
+	}
+	frames := known[at.offset]
+	if frames == nil {
 		frames = l.name(in, at)
-		in.frames[at] = frames
+		known[at.offset] = frames
 	}
 	return frames
 }

@@ -1,6 +1,7 @@
 package symbols
 
 import (
+	"bufio"
 	"bytes"
 	"debug/elf"
 	"encoding/binary"
@@ -8,17 +9,20 @@ import (
 	"io"
 	"strings"
 
+	"github.com/klauspost/compress/zlib"
+
 	"flamebook/importers/internal/shared/limit"
 )
 
 type elfImage struct {
 	*elf.File
-	limits limit.Limits
+	content io.ReaderAt
+	limits  limit.Limits
 }
 
 func openELF(content *io.SectionReader, limits limit.Limits) ([]image, error) {
 	file, err := elf.NewFile(content)
-	return []image{elfImage{file, limits}}, err
+	return []image{elfImage{file, content, limits}}, err
 }
 
 func (f elfImage) header() header {
@@ -113,9 +117,24 @@ func (f elfImage) section(name string) (data []byte, address uint64, err error) 
 	if section == nil {
 		return nil, 0, nil
 	}
-	content := section.Open() // which gives a compressed section its full size
+	content := f.open(section) // which gives a compressed section its full size
 	data, err = readSection(content, section.Size, f.limits)
 	return data, section.Addr, err
+}
+
+// open inflates with a faster zlib than debug/elf does, and leaves all else to that.
+func (f elfImage) open(section *elf.Section) io.Reader {
+	if section.Flags&elf.SHF_COMPRESSED == 0 || f.Class != elf.ELFCLASS64 {
+		return section.Open()
+	}
+	stored := bufio.NewReaderSize(io.NewSectionReader(f.content, int64(section.Offset), int64(section.FileSize)), 64<<10)
+	header := make([]byte, binary.Size(elf.Chdr64{}))
+	if _, err := io.ReadFull(stored, header); err == nil && elf.CompressionType(f.ByteOrder.Uint32(header)) == elf.COMPRESS_ZLIB {
+		if inflated, err := zlib.NewReader(stored); err == nil {
+			return inflated
+		}
+	}
+	return section.Open()
 }
 
 func (f elfImage) dataSections() []string { return []string{"go.module", "noptrdata", "data.rel.ro"} }

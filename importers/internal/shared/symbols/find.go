@@ -24,7 +24,7 @@ type search struct {
 	// buildID is that of the profile, until a file gives it in full.
 	buildID              string
 	code, symbols, debug *object
-	// doubts say why files were passed over. They are told only if no other was found.
+	// doubts say why files were passed over. They are told only if no other has DWARF.
 	doubts []string
 }
 
@@ -47,11 +47,13 @@ func (n *Namer) find(module Module) *program {
 		s.consider(match)
 	}
 	s.download()
-	layout := cmp.Or(s.code, s.debug, s.symbols)
-	if layout == nil {
+	if s.debug == nil {
 		for _, doubt := range s.doubts {
 			n.builder.Warnf("%s", doubt)
 		}
+	}
+	layout := cmp.Or(s.code, s.debug, s.symbols)
+	if layout == nil {
 		return nil
 	}
 	p := &program{segments: layout.segments, supplement: s.supplement()}

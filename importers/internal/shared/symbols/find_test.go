@@ -160,6 +160,12 @@ func TestSearch(t *testing.T) {
 			kit.Equal(t, "their samples", []float64{unnamed[0].Self.Float(), unnamed[0].Total.Float(), unnamed[0].Share}, []float64{all.Float(), all.Float(), 1})
 		}
 	})
+	t.Run("a bad debug file beside a good binary", func(t *testing.T) {
+		for warning, debug := range map[string][]byte{"it is cut short": b.debug[:5000], "it is not the recorded build": other.debug} {
+			c := tree{"in/cpu": b.profile, "in/oven": b.stripped, "in/oven-1.dbg": debug}.openIn(t, "in/cpu")
+			formattest.Mentions(t, formattest.Warnings(c), "oven-1.dbg was not used: "+warning)
+		}
+	})
 	t.Run("a damaged binary loses no sample", func(t *testing.T) {
 		for at := 0; at < len(b.whole); at += len(b.whole)/150 + 1 {
 			damaged := slices.Clone(b.whole)

@@ -97,15 +97,21 @@ func (s *Symbolizer) withBuildID(tree *nearby.Tree, id string) []nearby.File {
 		for file := range tree.Files() {
 			objects, _ := s.objectsOf(file) // a file that nothing names need not be readable
 			for _, o := range objects {
-				files[idKey(o.buildID)] = append(files[idKey(o.buildID)], file)
+				if o.buildID != "" {
+					files[idKey(o.buildID)] = append(files[idKey(o.buildID)], file)
+				}
 			}
 		}
 		return files
 	}))()[idKey(id)]
 }
 
-// idKey is a part of a build id that all its spellings share.
-func idKey(id string) string { return strings.ToLower((id + strings.Repeat("0", 32))[16:32]) }
+// idKey is the same for all spellings of a build id, which differ in their length and in the order of their first bytes.
+func idKey(id string) string {
+	key := []byte(strings.ToLower((id + strings.Repeat("0", 32))[:32]))
+	slices.Sort(key[:16])
+	return string(key)
+}
 
 // contents are the symbols of one object.
 type contents struct {
