@@ -106,6 +106,8 @@ func canEndAt(f kit.File, data []byte, length int) bool {
 		return true
 	case "goroutines", "java-threads", "py-spy", "faulthandler", "gdb", "eu-stack":
 		return true
+	case "massif", "jemalloc", "bpftrace", "dtrace":
+		return true
 	case "callgrind":
 		return strings.HasSuffix(f.Name, ".rubyprof")
 	case "otlp":

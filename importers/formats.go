@@ -16,9 +16,11 @@ import (
 	"flamebook/importers/internal/instruments"
 	"flamebook/importers/internal/jerryscript"
 	"flamebook/importers/internal/jfr"
+	"flamebook/importers/internal/nativeheap"
 	"flamebook/importers/internal/otlp"
 	"flamebook/importers/internal/perf"
 	"flamebook/importers/internal/perfetto"
+	"flamebook/importers/internal/picture"
 	"flamebook/importers/internal/pprof"
 	"flamebook/importers/internal/pstats"
 	"flamebook/importers/internal/pyinstrument"
@@ -26,6 +28,7 @@ import (
 	"flamebook/importers/internal/shared/member"
 	"flamebook/importers/internal/simpleperf"
 	"flamebook/importers/internal/speedscope"
+	"flamebook/importers/internal/stackcount"
 	"flamebook/importers/internal/stackprof"
 	"flamebook/importers/internal/threaddump"
 	"flamebook/importers/internal/traceevent"
@@ -63,6 +66,13 @@ var formats = []*member.Format{
 	&pyinstrument.Format,
 	&austin.Format,
 	&stackprof.Format,
+	&nativeheap.Heaptrack,
+	&nativeheap.Massif,
+	&nativeheap.Jemalloc,
+	&stackcount.Bpftrace,
+	&stackcount.DTrace,
+	&picture.SVG,
+	&picture.HTML,
 	&threaddump.JavaJSON,
 	&threaddump.PySpyJSON,
 	&threaddump.Go,
@@ -95,6 +105,9 @@ func identify(candidates []*member.Format, m *member.Member) (*member.Format, er
 		return nil, errors.New("the file is empty")
 	}
 	if err := checkHTTPHeaders(m.Head); err != nil {
+		return nil, err
+	}
+	if err := checkUnread(m); err != nil {
 		return nil, err
 	}
 	if format := sniff(candidates, m, false); format != nil {

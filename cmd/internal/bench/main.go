@@ -28,7 +28,7 @@ func main() {
 		return
 	}
 	folder := flag.String("folder", "build/bench", "where workloads and programs are kept")
-	only := flag.String("run", "", "run only the parts that match: processes, window, queries, grid, recordings, time, heap, tally, symbols")
+	only := flag.String("run", "", "run only the parts that match: processes, window, queries, grid, recordings, time, heap, tally, symbols, formats")
 	flag.Parse()
 	b := &bench{folder: must(filepath.Abs(*folder))}
 	check(os.MkdirAll(b.folder, 0o755))
@@ -40,6 +40,7 @@ func main() {
 	}{
 		{"processes", b.processes}, {"window", b.window}, {"queries", b.queries}, {"grid", b.grid},
 		{"recordings", b.recordings}, {"time", b.time}, {"heap", b.heap}, {"tally", b.tally}, {"symbols", b.symbols},
+		{"formats", b.formats},
 	} {
 		if regexp.MustCompile(*only).MatchString(part.name) {
 			part.run()

@@ -194,6 +194,7 @@ func (p *part) places() (places []calltree.Place) {
 		place := calltree.Place{Name: cmp.Or(f.name, "unknown"), File: known(f.file), Module: known(f.object)}
 		if p.isValgrind() {
 			place.Name, _, _ = strings.Cut(context.ReplaceAllString(place.Name, "$1"), "@")
+			place.Name = symbols.Name(place.Name)
 		}
 		if address, isAddress := symbols.ParseAddress(place.Name); isAddress {
 			place.Name, place.Address = "", address

@@ -114,7 +114,7 @@ func (p *gdbParser) finishFrame() {
 	if source := gdbSource.FindStringSubmatch(p.frame); source != nil {
 		place.File, place.Line, place.Module = source[1], text.Int(source[2]), source[3]
 	}
-	place.Name, _, _ = strings.Cut(place.Name, "@")
+	place.Name, _, _ = strings.Cut(symbols.Name(place.Name), "@")
 	if place.Name == "??" {
 		place.Name, place.Address = "", p.address
 	}
@@ -153,7 +153,7 @@ func euPlace(address, rest string) calltree.Place {
 	if match == nil {
 		return calltree.Place{Name: rest}
 	}
-	place := calltree.Place{Name: symbols.Demangle(match[1]), Module: match[2] + match[3]}
+	place := calltree.Place{Name: symbols.Name(symbols.Demangle(match[1])), Module: match[2] + match[3]}
 	if place.Name == "" || place.Name == "n/a" {
 		place.Name, place.Address = "", text.Address(cmp.Or(match[4], address))
 	}

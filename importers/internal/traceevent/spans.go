@@ -30,7 +30,7 @@ func (t *trace) addDuration(e *event) {
 	if e.time.inComma || e.duration.inComma {
 		t.faults.decimalCommas++
 	}
-	th, name, start := t.thread(e.pid, e.tid), t.names.add(e.name), e.time.nanos
+	th, name, start := t.thread(e.pid, e.tid), t.detailedName(e), e.time.nanos
 	if e.phase != 'X' {
 		th.edges = append(jsonread.Grow(th.edges), edge{start, name, e.phase == 'B' || e.phase == 'b'})
 		return

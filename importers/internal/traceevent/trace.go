@@ -41,6 +41,7 @@ type trace struct {
 	table     stackTable
 	names     names
 	faults    faults
+	clang     clang
 
 	event      event
 	json, args *jsonread.Reader
@@ -86,6 +87,8 @@ func (t *trace) whyEmpty() error {
 
 func (t *trace) add(e *event) {
 	switch {
+	case e.isClangTotal():
+		t.clang.wrote = true
 	case e.phase == 'X', e.phase == 'B', e.phase == 'E', e.isClangSource():
 		t.addDuration(e)
 	case e.phase == 'M':
@@ -144,7 +147,7 @@ func (t *trace) record() {
 	slices.SortFunc(t.threads, func(a, b *traceThread) int {
 		return cmp.Or(model.CompareNatural(a.id.PID, b.id.PID), model.CompareNatural(a.id.TID, b.id.TID))
 	})
-	frameOf := t.names.frames()
+	frameOf := t.clang.naming(t.names.frames())
 	for _, th := range t.threads {
 		th.pairEdges(&t.faults)
 		if len(th.runs)+len(th.samples)+len(th.spans) == 0 {
@@ -154,6 +157,9 @@ func (t *trace) record() {
 		th.id.PID, th.id.TID = unescape([]byte(th.id.PID)), unescape([]byte(th.id.TID))
 		entry := thread.Entry(t.builder, th.id)
 		entry.Default = standard.Wall.Name
+		if t.clang.wrote {
+			entry.Label = "" // the file says what was compiled
+		}
 		th.recordRuns(t.builder, entry, labelled)
 		th.recordSamples(entry, stacks)
 		t.recordSpans(entry, th.spans, frameOf)

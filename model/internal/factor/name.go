@@ -28,7 +28,7 @@ const (
 	repeatWords   = `run|rep|repeat|trial|try|attempt|iter|iteration|bench|test|case|seed|size|n|build|job|batchsize|threads|pid`
 	profileWords  = `cpu|heap|allocs?|goroutines?|mutex|block|profile|pprof|prof|perf|data|mem|memory|report|dump|trace|stacks?|samples?`
 	momentWords   = `snap|snapshot|round|step|t|tick|minute|min|hour|day|week|seq|part|chunk|checkpoint|phase`
-	fileExtension = `gz|zst|xz|bz2|zip|tar|tgz|pb|pprof|prof|json|txt|folded|collapsed|data|perf|jfr|cpuprofile|heapprofile|heapsnapshot|bin|xml|pftrace|out|speedscope`
+	fileExtension = `gz|zst|xz|bz2|zip|tar|tgz|pb|pprof|prof|json|txt|folded|collapsed|data|perf|jfr|cpuprofile|heapprofile|heapsnapshot|bin|xml|pftrace|out|speedscope|[fimu]\d*\.heap`
 )
 
 var (
