@@ -51,8 +51,11 @@ func readSVG(m *member.Member, b *model.Builder) error {
 		if errors.Is(err, io.EOF) {
 			break
 		}
+		if fault := new(xml.SyntaxError); errors.As(err, &fault) {
+			return fmt.Errorf("the picture is cut short or damaged at line %d", fault.Line)
+		}
 		if err != nil {
-			return fmt.Errorf("the picture is cut short or damaged: %w", err)
+			return err
 		}
 		switch token := token.(type) {
 		case xml.CharData:
