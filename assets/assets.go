@@ -20,7 +20,7 @@ const Version = "1.0.0"
 // DemoName is what the demo collection is called once it is open.
 const DemoName = "demo"
 
-// Demo is an archive of CPU and heap profiles, which cmd/internal/demo records.
+// Demo is an archive of CPU, heap and goroutine profiles, which cmd/internal/demo records.
 //
 //go:embed demo.tar.gz
 var Demo []byte

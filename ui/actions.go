@@ -72,6 +72,7 @@ func viewActions() []action {
 		{title: "Compare", do: toggleCompare, letters: "cC", ticked: when(func(s view.State) bool { return s.Mode == view.Compare })},
 		{title: "Baseline", submenu: baselineActions},
 		{title: "Find the Unusual", do: toggleUnusual, letters: "uU", ticked: when(func(s view.State) bool { return s.Unusual })},
+		toggle("Cluster Column", "", func(s *view.State) *bool { return &s.Cluster }),
 		separator,
 	}
 	actions = append(actions, shapeActions()...)
@@ -119,6 +120,9 @@ func goActions() []action {
 	return []action{
 		{title: "Back", do: func(ws *workspace) { ws.doc.Back() }, shortcut: alt(fyne.KeyLeft)},
 		{title: "Forward", do: func(ws *workspace) { ws.doc.Forward() }, shortcut: alt(fyne.KeyRight)},
+		separator,
+		{title: "Next Finding", do: stepFinding(1), letters: "."},
+		{title: "Previous Finding", do: stepFinding(-1), letters: ","},
 		separator,
 		{title: "Next Entry", do: stepBy(1), keys: keys(fyne.KeyRight, fyne.KeyDown)},
 		{title: "Previous Entry", do: stepBy(-1), keys: keys(fyne.KeyLeft, fyne.KeyUp)},

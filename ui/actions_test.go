@@ -41,7 +41,7 @@ func TestNoKeyHasTwoActions(t *testing.T) {
 }
 
 func TestEveryPanelOpensFromItsMenuItemAndItsTab(t *testing.T) {
-	tr := newTrial(t, Launch{Demo: true})
+	tr := newShopTrial(t)
 	expectOnly := func(open int) {
 		t.Helper()
 		for i, tab := range tr.flame.sidebar.tabs {
@@ -78,7 +78,7 @@ func TestTheMenuBarTicksWatchWhileItRuns(t *testing.T) {
 }
 
 func TestASearchThatIsAFrameFilterBecomesOne(t *testing.T) {
-	tr := newTrial(t, Launch{Demo: true})
+	tr := newShopTrial(t)
 	find := tr.flame.toolbar.find
 	tr.letters("/").enter("HF: /(/")
 	kit.Equal(t, "filters after a bad pattern", tr.state().Filters, nil)
@@ -89,7 +89,7 @@ func TestASearchThatIsAFrameFilterBecomesOne(t *testing.T) {
 }
 
 func TestNothingInTheStatusBarResizesTheFlamegraph(t *testing.T) {
-	tr := newTrial(t, Launch{Demo: true})
+	tr := newShopTrial(t)
 	size, minSize := tr.flame.graph.Size(), tr.status.content.MinSize()
 	noticed := *tr.screen()
 	noticed.Notices = []string{"a notice\nof two lines"}

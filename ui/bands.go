@@ -4,6 +4,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"flamebook/model/query"
+	"flamebook/model/view"
 	"flamebook/ui/internal/widgets"
 )
 
@@ -36,7 +37,44 @@ func (b stripBand) render(screen *query.Screen) (visible bool) {
 		position = -1
 	}
 	b.Set(screen.Strip, position)
-	return screen.Grid.All > 1
+	return screen.Grid.All > 1 && screen.History == nil
+}
+
+// historyBand stands in for the strip where the rows are moments of series.
+type historyBand struct{ *widgets.History }
+
+func newHistoryBand(l link) historyBand {
+	history := widgets.NewHistory(l.tip)
+	history.OnStep = func(key string) {
+		l.run(func(ws *workspace) {
+			state := ws.state()
+			if ws.screen().Grid.Index(key) < 0 {
+				state.Stretch = view.Stretch{}
+			}
+			commitStep(ws, state.Show(key, 0))
+		})
+	}
+	history.OnStretch = func(stretch view.Stretch) {
+		l.run(edit(func(s *view.State) {
+			s.Stretch, s.Baseline.OneByOne = stretch, false
+			if s.Mode == view.Step {
+				s.Mode = view.Merge
+			}
+		}))
+	}
+	history.OnBaseline = func(stretch view.Stretch) {
+		l.run(apply(func(s view.State) view.State { return query.CompareWithStretch(s, stretch) }))
+	}
+	return historyBand{history}
+}
+
+func (b historyBand) object() fyne.CanvasObject { return b.History }
+
+func (b historyBand) clear() { b.Set(nil, query.HistorySpans{}, nil) }
+
+func (b historyBand) render(screen *query.Screen) (visible bool) {
+	b.Set(screen.History, screen.HistorySpans, screen.CurrentPoint())
+	return screen.History != nil
 }
 
 // timelineBand is the time axis where the grid has none, and the overview of a flame chart.

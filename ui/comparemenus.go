@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"flamebook/model"
+	"flamebook/model/query"
 	"flamebook/model/view"
 )
 
@@ -21,6 +22,10 @@ func baselineActions(ws *workspace) (actions []action) {
 		offer("The First of Its Series", view.Baseline{Moment: view.FirstMoment})
 		offer("The Previous in Its Series", view.Baseline{Moment: view.PreviousMoment})
 	}
+	if state.Stretch != (view.Stretch{}) {
+		asBaseline := apply(func(s view.State) view.State { return query.CompareWithStretch(s, s.Stretch) })
+		actions = append(actions, action{title: "The Selected Stretch of Time", do: asBaseline})
+	}
 	expressions := screen.Baselines()
 	for _, expression := range expressions[:min(len(expressions), mostOffered)] {
 		baseline := view.Baseline{Where: expression}
@@ -33,8 +38,13 @@ func baselineActions(ws *workspace) (actions []action) {
 		separator,
 		action{title: "One Observation Is", submenu: observationActions},
 		action{title: "Pair By", submenu: pairActions},
-		toggle("Take Changes as Exact", "", func(s *view.State) *bool { return &s.AssumeExact }))
+		toggle("Take Changes as Exact", "", func(s *view.State) *bool { return &s.AssumeExact }),
+		toggle(onlyRegressionsTitle, "", onlyRegressionsField))
 }
+
+const onlyRegressionsTitle = "Only Regressions"
+
+func onlyRegressionsField(s *view.State) *bool { return &s.OnlyRegressions }
 
 func compareWith(baseline view.Baseline) command {
 	return apply(func(s view.State) view.State {

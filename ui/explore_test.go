@@ -46,7 +46,7 @@ func (tr *trial) fillOf(name string) (fill color.RGBA) {
 }
 
 func TestOneClickFindsTheOddHostAndItsCause(t *testing.T) {
-	tr := newTrial(t, Launch{Demo: true})
+	tr := newShopTrial(t)
 	test.Tap(tr.grid.unusual)
 	tr.settle()
 	if title := tr.Title(); !strings.Contains(title, "host-5.pb.gz · 1 of 16") {
@@ -59,7 +59,7 @@ func TestOneClickFindsTheOddHostAndItsCause(t *testing.T) {
 }
 
 func TestOneClickColoursTheRegressionAndNotTheNoise(t *testing.T) {
-	tr := newTrial(t, Launch{Demo: true})
+	tr := newShopTrial(t)
 	test.Tap(tr.flame.toolbar.compare)
 	kit.Equal(t, "the baseline", tr.settle().state().Baseline.Where, "dir2=v1")
 	warmth := func(c color.RGBA) int { return int(c.R) - int(c.B) }
@@ -100,7 +100,7 @@ func TestATimeWindowIsDraggedAndStaysWhileStepping(t *testing.T) {
 }
 
 func TestAPromptStaysOpenUntilItsTextIsValid(t *testing.T) {
-	tr := newTrial(t, Launch{Demo: true})
+	tr := newShopTrial(t)
 	for _, c := range []struct {
 		open        command
 		bad, good   string
@@ -125,7 +125,7 @@ func TestAPromptStaysOpenUntilItsTextIsValid(t *testing.T) {
 }
 
 func TestTheKindSwitch(t *testing.T) {
-	tr := newTrial(t, Launch{Demo: true})
+	tr := newShopTrial(t)
 	var titles []string
 	for _, object := range tr.grid.kinds.content.Objects {
 		titles = append(titles, object.(*widgets.Button).Text)

@@ -28,7 +28,7 @@ func newFlamePane(l link) *flamePane {
 		chart:   newChart(l),
 		sidebar: newSidebar(l),
 	}
-	p.bands = []band{newStripBand(l), newChipsBand(l), newTimelineBand(l, func() { p.left.Refresh() })}
+	p.bands = []band{newStripBand(l), newHistoryBand(l), newChipsBand(l), newTimelineBand(l, func() { p.left.Refresh() })}
 	p.pictures = container.NewStack(p.graph, p.chart)
 	var above []fyne.CanvasObject
 	for _, b := range p.bands {

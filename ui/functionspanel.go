@@ -2,6 +2,8 @@ package ui
 
 import (
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/widget"
 
 	"flamebook/model/query"
 	"flamebook/model/view"
@@ -11,19 +13,26 @@ import (
 // functionsPanel lists every function with its figures.
 type functionsPanel struct {
 	link
-	table   *widgets.Table
-	list    *query.Functions
+	content         *fyne.Container
+	onlyRegressions *widgets.Button
+	table           *widgets.Table
+	list            *query.Functions
+	// columns are those of the list that there is room for.
+	columns []int
 	subject functionsSubject
 }
 
 // functionsSubject is what the list is of. It begins at its top again when that changes.
 type functionsSubject struct {
-	comparing     bool
-	measure, find string
+	comparing, onlyRegressions bool
+	measure, find              string
 }
 
 func newFunctionsPanel(l link) panel {
 	p := &functionsPanel{link: l, table: widgets.NewPanel(l.tip)}
+	p.onlyRegressions = l.button(onlyRegressionsTitle, nil, flip(onlyRegressionsField))
+	p.onlyRegressions.Alignment = widget.ButtonAlignLeading
+	p.content = container.NewBorder(nil, p.onlyRegressions, nil, nil, p.table)
 	p.table.OnTap = p.tapped
 	p.table.OnMenu = func(row, column int, at fyne.Position) {
 		if row != widgets.HeadingRow {
@@ -34,12 +43,12 @@ func newFunctionsPanel(l link) panel {
 	return p
 }
 
-func (p *functionsPanel) object() fyne.CanvasObject { return p.table }
+func (p *functionsPanel) object() fyne.CanvasObject { return p.content }
 
 func (p *functionsPanel) tapped(row, column int) {
 	if row == widgets.HeadingRow {
 		p.table.ScrollToTop()
-		p.run(apply(func(s view.State) view.State { return p.list.SortedBy(s, column) }))
+		p.run(apply(func(s view.State) view.State { return p.list.SortedBy(s, p.columns[column]) }))
 	} else {
 		p.run(apply(func(s view.State) view.State { return query.Choose(s, p.list.Function(row)) }))
 	}
@@ -51,13 +60,29 @@ func (p *functionsPanel) render(screen *query.Screen) {
 	content := widgets.Content{Current: -1, Follow: selected.Name + selected.Qualifier, Active: true}
 	p.list = screen.Functions
 	if p.list != nil {
-		content.Headings, content.Rows, content.Cell = p.list.Headings, p.list.Len(), p.list.Cell
+		content.Headings, content.Cell = p.fitColumns()
+		content.Rows = p.list.Len()
 		content.Current = p.list.Index(screen.Scene.Chosen)
 	}
-	subject := functionsSubject{state.Mode == view.Compare, state.Measure, state.Find}
+	p.onlyRegressions.SetTicked(onlyRegressionsTitle, state.OnlyRegressions)
+	showIf(p.content, map[fyne.CanvasObject]bool{p.onlyRegressions: state.Mode == view.Compare})
+	subject := functionsSubject{state.Mode == view.Compare, state.OnlyRegressions, state.Measure, state.Find}
 	if subject != p.subject {
 		p.subject = subject
 		p.table.ScrollToTop()
 	}
 	p.table.Set(content)
+}
+
+// fitColumns leaves out the minor ones, where the names need their room.
+func (p *functionsPanel) fitColumns() (headings []query.Heading, cell func(row, column int) query.Cell) {
+	const wide = 600
+	list, columns := p.list, []int{}
+	for column, heading := range list.Headings {
+		if p.content.Size().Width >= wide || !list.IsMinor(column) {
+			headings, columns = append(headings, heading), append(columns, column)
+		}
+	}
+	p.columns = columns
+	return headings, func(row, column int) query.Cell { return list.Cell(row, columns[column]) }
 }

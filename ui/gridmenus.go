@@ -88,6 +88,9 @@ func cellActions(row *grid.Row, column *grid.Column) actionList {
 		if len(terms) > 0 && column.Role == grid.Fact {
 			actions = append(actions, action{title: "Baseline: " + clipped(ws.screen().Grid.Titled(terms[0]), longestItem), do: compareWith(view.Baseline{Where: terms[0]})})
 		}
+		if value.Kind() == model.Time {
+			actions = append(actions, action{title: "Baseline: Before This", do: compareWith(view.Baseline{Where: grid.Term(column.Name, "<", value)})})
+		}
 		return append(actions,
 			action{title: "Baseline: This Row", do: compareWith(view.Baseline{Row: row.Key})},
 			separator,

@@ -16,6 +16,7 @@ import (
 	"flamebook/testdata/desktop"
 	"flamebook/testdata/fleet"
 	"flamebook/testdata/kit"
+	"flamebook/testdata/load"
 )
 
 // onDesktop builds the program with the given flags, and starts a desktop to run it on.
@@ -42,10 +43,10 @@ func exists(path string) func() bool {
 
 func TestDropStepFilterMergeAndExportInTheRealWindow(t *testing.T) {
 	d, program, home := onDesktop(t)
-	archive := kit.Fixture("../assets/demo.tar.gz")
+	archive := kit.Fixture(load.ShopFile)
 	w := d.Open(program)
 	w.Drop(archive)
-	w.Expect("demo.tar.gz · merged 16 of 32")
+	w.Expect("shop.tar.gz · merged 16 of 32")
 	w.Keys("Right", "Right", "Right", "Left")
 	w.Expect("cpu/v1/host-2.pb.gz · 2 of 16")
 	w.Keys("ctrl+l")
@@ -53,7 +54,7 @@ func TestDropStepFilterMergeAndExportInTheRealWindow(t *testing.T) {
 	w.Keys("Return", "End")
 	w.Expect("cpu/v2/host-2.pb.gz · 2 of 2")
 	w.Keys("m")
-	w.Expect("demo.tar.gz · merged 2 of 32")
+	w.Expect("shop.tar.gz · merged 2 of 32")
 
 	output := filepath.Join(home, "merged.pb.gz")
 	w.Keys("ctrl+e")
@@ -116,7 +117,7 @@ func TestTheRealWindowRestoresItsView(t *testing.T) {
 
 func TestTheRealWindowUnderTheRaceDetector(t *testing.T) {
 	d, program, home := onDesktop(t, "-race")
-	archive, demo := filepath.Join(home, "fleet.tar"), kit.Fixture("../assets/demo.tar.gz")
+	archive, demo := filepath.Join(home, "fleet.tar"), kit.Fixture(load.ShopFile)
 	kit.Must(t, fleet.Write(archive, 600))
 	w := d.Open(program)
 	holding := func(during func()) {
@@ -146,7 +147,7 @@ func TestTheRealWindowUnderTheRaceDetector(t *testing.T) {
 	time.Sleep(time.Second)
 	kit.Equal(t, "open dialogs", len(w.Windows("^Open File$")), 1)
 	w.Answer("^Open File$", demo)
-	w.Expect("demo.tar.gz · merged 16 of 32")
+	w.Expect("shop.tar.gz · merged 16 of 32")
 	kit.Equal(t, "queued dialogs", len(w.Windows("^Open File$")), 0)
 
 	w.Focus()

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"slices"
+	"strconv"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
@@ -20,6 +21,9 @@ type panel interface {
 	render(*query.Screen)
 }
 
+// A countingPanel says in its tab how much it has.
+type countingPanel interface{ count(*query.Screen) int }
+
 type panelSpec struct {
 	id    view.Panel
 	title string
@@ -29,6 +33,7 @@ type panelSpec struct {
 // panelSpecs is the table of panels. The tabs and their items in the View menu are made from it.
 func panelSpecs() []panelSpec {
 	return []panelSpec{
+		{view.FindingsPanel, "Findings", newFindingsPanel},
 		{view.FunctionsPanel, "Functions", newFunctionsPanel},
 		{view.DetailsPanel, "Details", newDetailsPanel},
 	}
@@ -55,6 +60,7 @@ type sidebar struct {
 
 type tab struct {
 	id     view.Panel
+	title  string
 	button *widgets.Button
 	panel  panel
 }
@@ -63,7 +69,7 @@ func newSidebar(l link) *sidebar {
 	s := &sidebar{}
 	buttons, bodies := container.NewHBox(), container.NewStack()
 	for _, spec := range panelSpecs() {
-		t := tab{spec.id, l.button(spec.title, nil, openPanel(spec.id)), spec.make(l)}
+		t := tab{spec.id, spec.title, l.button(spec.title, nil, openPanel(spec.id)), spec.make(l)}
 		s.tabs = append(s.tabs, t)
 		buttons.Add(t.button)
 		bodies.Add(t.panel.object())
@@ -79,10 +85,21 @@ func (s *sidebar) render(screen *query.Screen) {
 	visible := map[fyne.CanvasObject]bool{}
 	for i, t := range s.tabs {
 		t.button.SetOpen(i == open)
+		t.retitle(screen)
 		visible[t.panel.object()] = i == max(open, 0) // one stays, so that the sidebar keeps its size
 	}
 	showIf(s.content, visible)
 	for _, t := range s.tabs {
 		t.panel.render(screen)
+	}
+}
+
+func (t tab) retitle(screen *query.Screen) {
+	title := t.title
+	if counting, counts := t.panel.(countingPanel); counts && counting.count(screen) > 0 {
+		title += " " + strconv.Itoa(counting.count(screen))
+	}
+	if title != t.button.Text {
+		t.button.SetText(title)
 	}
 }

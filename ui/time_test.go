@@ -104,7 +104,7 @@ func TestOneProfileHasItsAxisOverTheFlamegraph(t *testing.T) {
 }
 
 func TestRowsWithoutTimestampsKeepTheirFlamegraph(t *testing.T) {
-	tr := newTrial(t, Launch{Demo: true}).letters("4+dz")
+	tr := newShopTrial(t).letters("4+dz")
 	kit.Equal(t, "the notice", tr.screen().Notices, []string{"these samples have no timestamps, so this is the flamegraph"})
 	kit.Equal(t, "flamegraph and chart", []bool{tr.flame.graph.Visible(), tr.flame.chart.Visible()}, []bool{true, false})
 }

@@ -13,10 +13,12 @@ import (
 	"fyne.io/fyne/v2/test"
 	"fyne.io/fyne/v2/widget"
 
+	"flamebook/assets"
 	"flamebook/importers"
 	"flamebook/model/paint"
 	"flamebook/model/view"
 	"flamebook/testdata/kit"
+	"flamebook/testdata/load"
 	"flamebook/ui/internal/widgets"
 )
 
@@ -40,6 +42,14 @@ func newTrial(t *testing.T, launch Launch) *trial {
 	tr.window = newWindow(host{app: test.NewTempApp(t), pickers: tr, shelf: view.Shelf(t.TempDir()), post: func(f func()) { tr.queue <- f }}, launch)
 	tr.workspace = tr.ws
 	t.Cleanup(func() { kit.Must(t, tr.doc.Shutdown()) })
+	return tr.settle()
+}
+
+// newShopTrial has a small fleet open, and the panel of functions in place of its findings.
+func newShopTrial(t *testing.T) *trial {
+	tr := newTrial(t, Launch{})
+	tr.doc.OpenBytes(assets.DemoName, kit.ReadFile(t, kit.Fixture(load.ShopFile)))
+	editWithoutHistory(func(s *view.State) { s.Panel = view.FunctionsPanel })(tr.settle().workspace)
 	return tr.settle()
 }
 
@@ -116,7 +126,7 @@ func (tr *trial) dialogText() (text string) {
 }
 
 func TestAHeldKeyBuildsNoBacklog(t *testing.T) {
-	tr := newTrial(t, Launch{Demo: true})
+	tr := newShopTrial(t)
 	for range 3*32 + 5 {
 		tr.menuBar.TypedKey(&fyne.KeyEvent{Name: fyne.KeyRight})
 	}
@@ -131,7 +141,7 @@ func TestAHeldKeyBuildsNoBacklog(t *testing.T) {
 }
 
 func TestTheLastValidFilterStaysInForce(t *testing.T) {
-	tr := newTrial(t, Launch{Demo: true})
+	tr := newShopTrial(t)
 	test.Type(tr.grid.filter.Field, "dir2=v1")
 	tr.until(func() bool { return tr.screen().State.Where != "" })
 	test.Type(tr.grid.filter.Field, " cup>1s")
@@ -144,7 +154,7 @@ func TestTheLastValidFilterStaysInForce(t *testing.T) {
 }
 
 func TestTheGridByMouse(t *testing.T) {
-	tr := newTrial(t, Launch{Demo: true})
+	tr := newShopTrial(t)
 	const row = 21
 	tr.choose(kindActions, "All 32")
 	grid := tr.grid.table
@@ -167,7 +177,7 @@ func TestTheGridByMouse(t *testing.T) {
 }
 
 func TestFramesByKeyboardAndMenu(t *testing.T) {
-	tr := newTrial(t, Launch{Demo: true}).letters("jjj")
+	tr := newShopTrial(t).letters("jjj")
 	tr.choose(frameActions, "Copy Stack")
 	kit.Equal(t, "the stack", tr.app.Clipboard().Content(), "main.(*shop).serve\nmain.(*shop).handle\nmain.(*shop).search")
 	kit.Equal(t, "zoom", len(tr.key(fyne.KeyReturn).state().Zoom.Functions), 3)
@@ -182,7 +192,7 @@ func TestFramesByKeyboardAndMenu(t *testing.T) {
 }
 
 func TestADialogTakesTheKeysUntilEsc(t *testing.T) {
-	tr := newTrial(t, Launch{Demo: true}).letters("?")
+	tr := newShopTrial(t).letters("?")
 	if text := tr.dialogText(); !strings.Contains(text, "Right, Down") || !strings.Contains(text, "Alt+Left") {
 		t.Errorf("the keys are: %s", text)
 	}

@@ -73,6 +73,7 @@ func (c *choices) addRows(cmd *cobra.Command) {
 	c.text("from", "begin the time window at `T`: 1.5s after each run's start, or @15s on its own clock", func(s *view.State) *string { return &s.From })
 	c.text("until", "end the time window at `T`", func(s *view.State) *string { return &s.Until })
 	c.text("measure", "use the measure with this `NAME`, and not the sources' default", func(s *view.State) *string { return &s.Measure })
+	c.toggle("cluster", "add the column cluster: the role that each entry falls into, named by a function", func(s *view.State) *bool { return &s.Cluster })
 	c.toggle("delta", "make each running total the increase since the run before it in its series", func(s *view.State) *bool { return &s.Delta })
 	perSecond := c.flags.Bool("per-second", false, "divide flows, such as CPU time, by the duration of their run")
 	c.on("per-second", func(s *view.State) error {

@@ -183,12 +183,12 @@ func TestTheGate(t *testing.T) {
 func TestTheGateTestsTheTotal(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for i := range 3 {
-		kit.WriteFile(t, "a", fmt.Sprint(i), []byte("kept 100000\n"))
+		kit.WriteFile(t, "a", fmt.Sprint(i, ".folded"), []byte("kept 100000\n"))
 		var spread strings.Builder
 		for function := range 2000 { // each too small to be tested, and in one run only
 			fmt.Fprintf(&spread, "f%d_%d 10\n", i, function)
 		}
-		kit.WriteFile(t, "b", fmt.Sprint(i), []byte("kept 100000\n"+spread.String()))
+		kit.WriteFile(t, "b", fmt.Sprint(i, ".folded"), []byte("kept 100000\n"+spread.String()))
 	}
 	got := flamebook(t, "diff a b --fail-above 10", "")
 	kit.Equal(t, "status", got.status, exitRegression)

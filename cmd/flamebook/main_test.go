@@ -112,10 +112,10 @@ func TestJSON(t *testing.T) {
 			`{"name":"a","qualifier":"","self":1.5,"total":1.5},{"name":"b","qualifier":"","self":0,"total":1.5}]}`,
 		"diff fleet --base dir1=old --where file=1* -n 1": `{"measure":"samples","unit":"count","base_entries":1,"new_entries":1,` +
 			`"per":"run","paired_by":[],"per_second":false,"total":{"name":"","qualifier":"","base":150,"new":250,"p":null,"verdict":"untested"},` +
-			`"functions":[{"name":"main","qualifier":"","base":150,"new":250,"p":null,"verdict":"untested"}]}`,
+			`"functions":[{"name":"main","qualifier":"","base":150,"new":250,"p":null,"verdict":"untested"}],"causes":[]}`,
 		"diff fleet --base dir1=old --show-from idle": `{"measure":"samples","unit":"count","base_entries":3,"new_entries":3,` +
 			`"per":"run","paired_by":["file"],"per_second":false,"total":{"name":"","qualifier":"","base":50,"new":50,"p":1,"verdict":"noise"},` +
-			`"functions":[{"name":"idle","qualifier":"","base":50,"new":50,"p":1,"verdict":"noise"}]}`,
+			`"functions":[{"name":"idle","qualifier":"","base":50,"new":50,"p":1,"verdict":"noise"}],"causes":[]}`,
 		"outliers fleet --where dir1=old --show-from idle -n 1": `{"measure":"samples","entries":[` +
 			`{"key":"fleet/old/0.folded","label":"old/0.folded","score":0,"outlier":false,"because":[]}]}`,
 	} {

@@ -15,7 +15,7 @@ func newOutliersCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "outliers PATH...",
 		Short: "Rank entries by how unusual their shape is, and say why",
-		Example: `  flamebook outliers --demo
+		Example: `  flamebook outliers --demo --cluster
   flamebook outliers fleet.tar.gz --group-by dir2 --format json`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			answer, err := q.askFigures(cmd, args)

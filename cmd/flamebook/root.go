@@ -14,12 +14,14 @@ func newRoot() *cobra.Command {
 		return usagef("%w; see %s --help", err, cmd.CommandPath())
 	})
 	root.AddCommand(
+		newFindingsCommand(),
 		newListCommand(),
 		newTopCommand(),
 		newSourceCommand(),
 		newExportCommand(),
 		newDiffCommand(),
 		newOutliersCommand(),
+		newTrendCommand(),
 		newHeapCommand(),
 		newRecordCommand(),
 	)

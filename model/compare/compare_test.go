@@ -132,7 +132,7 @@ func TestOutliersAreFoundWithWhereTheyBegin(t *testing.T) {
 		return len(outliers(t, p, 20, 0, func(host int) float64 { return map[bool]float64{true: float64(1 + 6*host), false: 2000}[host < 5] })) == 0
 	})
 	for _, c := range [][2]int{{5, 1}, {20, 1}, {20, 6}} {
-		sim.Rate(t, fmt.Sprintf("%d hosts, a fault of 20%% in %d, just those named with just its outermost function", c[0], c[1]), 90, func(p *sim.Program) bool {
+		sim.Rate(t, fmt.Sprintf("%d hosts, a fault of 20%% in %d, just those named with just the function that has all of it", c[0], c[1]), 90, func(p *sim.Program) bool {
 			found := outliers(t, p, c[0], c[1], plenty)
 			for host := range c[1] {
 				if !slices.Equal(found[fmt.Sprint(host)], []string{"retry"}) {
@@ -145,7 +145,7 @@ func TestOutliersAreFoundWithWhereTheyBegin(t *testing.T) {
 }
 
 func TestTheDemoHasOneSickHostAndOneRegression(t *testing.T) {
-	c := load.Demo(t)
+	c := load.Shop(t)
 	oddities, err := load.Ask(t, c, view.State{}).Outliers()
 	kit.Must(t, err)
 	odd := map[string]string{}
@@ -154,7 +154,7 @@ func TestTheDemoHasOneSickHostAndOneRegression(t *testing.T) {
 			odd[o.Row.Label] = c.Name(o.Because[0].Function)
 		}
 	}
-	const cause = "main.(*shop).authenticate"
+	const cause = "main.verifyPassword"
 	kit.Equal(t, "outliers", odd, map[string]string{"cpu/v1/host-5.pb.gz": cause, "cpu/v2/host-5.pb.gz": cause})
 
 	d, err := load.Ask(t, c, view.State{}.CompareWith(view.Baseline{Where: "dir2=v1"})).Diff()

@@ -20,6 +20,8 @@ type Design struct {
 	Shares bool
 	// AssumeExact takes each change at face value, and makes no test.
 	AssumeExact bool
+	// Scale, unless 0, multiplies the new side, so that a change of load can be taken out.
+	Scale float64
 }
 
 // Testable reports whether there are enough observations to tell change from noise.

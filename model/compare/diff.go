@@ -44,6 +44,8 @@ type Change struct {
 	// P is NaN when no test was made.
 	P       float64
 	Verdict Verdict
+	// Error is the standard error of a tested change, as a part of the function's size.
+	Error float64
 }
 
 // Diff is the comparison of two sets of rows.
@@ -90,7 +92,7 @@ func (s Setting) Diff(ctx context.Context, tree *flame.Tree, base, shown []*grid
 func (s Setting) Compare(ctx context.Context, tree *flame.Tree, design Design) (*Diff, error) {
 	untested := func(function flame.Function) Change {
 		base, shown := tree.Sides(function.Figures, design.Shares)
-		return Change{Function: function, Base: base, New: shown, P: math.NaN(), Verdict: Untested}
+		return Change{Function: function, Base: base, New: shown * cmp.Or(design.Scale, 1), P: math.NaN(), Verdict: Untested}
 	}
 	functions := tree.Functions()
 	d := &Diff{Changes: make([]Change, len(functions)), Total: untested(flame.Function{Figures: tree.Root()}), verdicts: map[model.FunctionID]Verdict{}}
@@ -162,7 +164,7 @@ func (s Setting) test(ctx context.Context, d *Diff, tree *flame.Tree, design Des
 	}
 	cutoff := stats.Cutoff(ps, stats.FalseDiscoveries)
 	for i, change := range tested {
-		change.P, change.Verdict = ps[i], Noise
+		change.P, change.Verdict, change.Error = ps[i], Noise, flame.Share(math.Sqrt(estimates[i].Value), estimates[i].mean)
 		if change.P <= cutoff {
 			change.Verdict = change.direction()
 		}

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"context"
 	"math"
 
@@ -18,7 +19,7 @@ const (
 
 // An estimate is one function's difference between the sides, and how uncertain that is.
 type estimate struct {
-	difference float64
+	difference, mean float64
 	// Variance is that of the difference, from the spread of the observations.
 	stats.Variance
 	// sampling is what the variance would be if sampling were the only noise, and step is by how
@@ -119,6 +120,9 @@ func (e *estimator) add(at place, p *observe.Profile) {
 	if e.design.Shares {
 		scale = flame.Share(100, p.Tree.Whole)
 	}
+	if at.side == newSide {
+		scale *= cmp.Or(e.design.Scale, 1)
+	}
 	addFunction := func(f flame.Function) {
 		index := e.slots[f.ID] - 1
 		if index < 0 {
@@ -197,7 +201,7 @@ func (e *estimator) estimates() []estimate {
 	for i, s := range e.sums {
 		base, shown := s.means[baseSide]/strata, s.means[newSide]/strata
 		found := &estimates[i]
-		*found = estimate{difference: shown - base, sampling: max(s.ownSampling, s.pooledSampling) / (strata * strata), step: s.step / strata}
+		*found = estimate{difference: shown - base, mean: math.Abs(shown+base) / 2, sampling: max(s.ownSampling, s.pooledSampling) / (strata * strata), step: s.step / strata}
 		if min(freedom[baseSide], freedom[newSide]) > 0 {
 			found.Value, found.Freedom = welch(s.withinSquares, toMean, freedom)
 		}

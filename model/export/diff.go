@@ -14,15 +14,16 @@ import (
 )
 
 type diffReport struct {
-	Measure     string         `json:"measure"`
-	Unit        string         `json:"unit"`
-	BaseEntries int            `json:"base_entries"`
-	NewEntries  int            `json:"new_entries"`
-	Per         view.Per       `json:"per"`
-	PairedBy    []string       `json:"paired_by"`
-	PerSecond   bool           `json:"per_second"`
-	Total       diffFunction   `json:"total"`
-	Functions   []diffFunction `json:"functions"`
+	Measure     string          `json:"measure"`
+	Unit        string          `json:"unit"`
+	BaseEntries int             `json:"base_entries"`
+	NewEntries  int             `json:"new_entries"`
+	Per         view.Per        `json:"per"`
+	PairedBy    []string        `json:"paired_by"`
+	PerSecond   bool            `json:"per_second"`
+	Total       diffFunction    `json:"total"`
+	Functions   []diffFunction  `json:"functions"`
+	Causes      []query.Finding `json:"causes"`
 }
 
 type diffFunction struct {
@@ -67,13 +68,17 @@ func newDiffReport(a *query.Answer, diff *compare.Diff, most int) diffReport {
 	return report
 }
 
-// Diff writes the functions of a comparison, the real changes first: so many, or with 0, all.
+// Diff writes the causes of a comparison, and its functions with the real changes first: so many, or with 0, all.
 func Diff(w io.Writer, a *query.Answer, style Style, most int) error {
 	diff, err := a.Diff()
 	if err != nil {
 		return err
 	}
 	report := newDiffReport(a, diff, most)
+	report.Causes, err = a.Causes()
+	if err != nil {
+		return err
+	}
 	switch style {
 	case JSON:
 		return writeJSON(w, report)
@@ -91,5 +96,8 @@ func Diff(w io.Writer, a *query.Answer, style Style, most int) error {
 	}
 	tree, _ := a.Tree() // the comparison was made from it
 	fmt.Fprintln(w, OneLine(a.RootTitle(tree)))
+	for _, cause := range report.Causes {
+		fmt.Fprintln(w, "cause: "+OneLine(cause.Text))
+	}
 	return t.write(w, style)
 }

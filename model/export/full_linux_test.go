@@ -24,7 +24,7 @@ func TestAFullDiskLeavesTheOldFile(t *testing.T) {
 		}
 		return
 	}
-	c, folder := load.Demo(t), t.TempDir()
+	c, folder := load.Shop(t), t.TempDir()
 	path := kit.WriteFile(t, folder, "out", []byte("old"))
 	var usual syscall.Rlimit
 	kit.Must(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &usual))

@@ -26,10 +26,11 @@ type oddityJSON struct {
 
 // causeJSON has shares from 0 to 1.
 type causeJSON struct {
-	Name      string  `json:"name"`
-	Qualifier string  `json:"qualifier"`
-	Share     float64 `json:"share"`
-	Typical   float64 `json:"typical"`
+	Name      string   `json:"name"`
+	Qualifier string   `json:"qualifier"`
+	Share     float64  `json:"share"`
+	Typical   float64  `json:"typical"`
+	Chain     []string `json:"chain"`
 }
 
 // Outliers writes the rows of the working set, the most unusual first: so many, or with 0, all.
@@ -45,9 +46,13 @@ func Outliers(w io.Writer, a *query.Answer, style Style, most int) error {
 	report := outliersReport{Measure: a.State.Measure}
 	for _, o := range oddities[:first(len(oddities), most)] {
 		entry := oddityJSON{o.Row.Key, o.Row.Label, rounded(o.Score), o.Outlier(), []causeJSON{}}
-		for _, cause := range o.Because {
+		for i, cause := range o.Because {
 			function := a.Lens.Collection.Function(cause.Function)
-			entry.Because = append(entry.Because, causeJSON{function.Name, function.Qualifier, rounded(cause.Share), rounded(cause.Typical)})
+			found := causeJSON{Name: function.Name, Qualifier: function.Qualifier, Share: rounded(cause.Share), Typical: rounded(cause.Typical)}
+			for _, id := range o.Chains[i] {
+				found.Chain = append(found.Chain, a.Lens.Collection.Name(id))
+			}
+			entry.Because = append(entry.Because, found)
 		}
 		report.Entries = append(report.Entries, entry)
 	}

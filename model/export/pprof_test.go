@@ -99,7 +99,7 @@ func TestQualifiersSurviveExport(t *testing.T) {
 }
 
 func TestASplitEntryKeepsItsDuration(t *testing.T) {
-	c, rows := load.Demo(t), view.Rows{Entries: []string{"demo/cpu/v1/host-1.pb.gz"}}
+	c, rows := load.Shop(t), view.Rows{Entries: []string{"demo/cpu/v1/host-1.pb.gz"}}
 	want := asPprof(t, c, view.State{Rows: rows}).DurationNanos
 	rows.Split = "route"
 	kit.Equal(t, "duration", asPprof(t, c, view.State{Rows: rows}).DurationNanos, want)
@@ -116,7 +116,7 @@ func goTool(t *testing.T, args ...string) string {
 
 func TestPGOSeesTheSameCallEdges(t *testing.T) {
 	var profiles []*profile.Profile
-	for _, file := range kit.Members(t, kit.Fixture("../assets/demo.tar.gz")) {
+	for _, file := range kit.Members(t, kit.Fixture(load.ShopFile)) {
 		if strings.HasPrefix(file.Name, "cpu/") {
 			p, err := profile.ParseData(file.Data)
 			kit.Must(t, err)
@@ -137,7 +137,7 @@ func TestPGOSeesTheSameCallEdges(t *testing.T) {
 	if len(want) < 200 {
 		t.Fatalf("only %d edges to compare", len(want))
 	}
-	kit.Equal(t, "edges", edges(written(t, "pprof", load.Demo(t), view.State{Rows: view.Rows{Where: "dir1=cpu"}})), want)
+	kit.Equal(t, "edges", edges(written(t, "pprof", load.Shop(t), view.State{Rows: view.Rows{Where: "dir1=cpu"}})), want)
 }
 
 // changed has two old entries and three new ones. The means are a 15 and b 1, then a 30 and c 2.

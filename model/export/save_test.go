@@ -20,7 +20,7 @@ import (
 var asFolded = export.Options{Format: export.Named("folded")}
 
 func TestEachGivesOneFileForEachRow(t *testing.T) {
-	demo := load.Demo(t)
+	demo := load.Shop(t)
 	totals := func(paths ...string) (all []string) {
 		c := demo
 		if len(paths) > 0 {
@@ -81,7 +81,7 @@ func TestAnInputIsNeverOverwritten(t *testing.T) {
 }
 
 func TestAFailedExportLeavesTheOldFile(t *testing.T) {
-	c, folder := load.Demo(t), t.TempDir()
+	c, folder := load.Shop(t), t.TempDir()
 	path := kit.WriteFile(t, folder, "out.zip", []byte("old"))
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()

@@ -36,7 +36,7 @@ func awkwardNames(t *testing.T) *model.Collection {
 }
 
 func TestFoldedAndSpeedscopeReadBack(t *testing.T) {
-	c := load.Demo(t)
+	c := load.Shop(t)
 	state := view.State{Measure: "alloc_space"}.TypeFilters("HS: verifyPassword")
 	readBack := func(format, measure string) map[string]float64 {
 		again := load.Bytes(t, format, written(t, format, c, state))

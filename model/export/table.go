@@ -11,6 +11,8 @@ import (
 	"unicode"
 
 	"github.com/mattn/go-runewidth"
+
+	"flamebook/model/query"
 )
 
 // Style is how a report is written.
@@ -108,7 +110,7 @@ func (t *table) writeCSV(w io.Writer) error {
 // unescapedControl is what JSON may hold as it is, but a terminal would obey.
 var unescapedControl = regexp.MustCompile(`[\x{7f}-\x{9f}]`)
 
-func writeJSON[R listReport | topReport | diffReport | outliersReport | sourceReport](w io.Writer, report R) error {
+func writeJSON[R listReport | topReport | diffReport | outliersReport | sourceReport | trendsReport | query.Findings](w io.Writer, report R) error {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetIndent("", "  ")

@@ -65,7 +65,10 @@ func (t *Table) group() error {
 		group.index = i
 	}
 	t.Columns, t.indexes = nil, indexesOf(t.Rows)
-	for _, column := range t.sheet.columns {
+	for i, column := range t.sheet.columns {
+		if i >= t.sheet.listed && !slices.Contains(t.groupBy, column) {
+			continue
+		}
 		if column.Role != Fact && column.Role != Identity && find(t.Columns, entriesColumn) == nil {
 			t.Columns = append(t.Columns, &Column{
 				Name: entriesColumn, Role: Tally, Kind: model.Number, unit: model.Count,

@@ -56,6 +56,9 @@ type Sheet struct {
 	kinds   []string
 	// version and host are the columns with those roles, or nil.
 	version, host *Column
+	clusterName   string
+	// listed counts the columns before the periods.
+	listed int
 }
 
 func indexesOf(rows []*Row) map[string]int {
@@ -66,8 +69,8 @@ func indexesOf(rows []*Row) map[string]int {
 	return indexes
 }
 
-// NewSheet applies the choices that make rows and columns: delta, rate, split, extract, pins and
-// renames. The lens's measure matters only to the pins.
+// NewSheet applies the choices that make rows and columns: delta, rate, split, extract, pins,
+// cluster and renames. The lens's measure matters only to the pins.
 func NewSheet(lens model.Lens, choices view.Rows) (*Sheet, error) {
 	return NewSheetContext(context.Background(), lens, choices)
 }
@@ -104,6 +107,10 @@ func NewSheetContext(ctx context.Context, lens model.Lens, choices view.Rows) (*
 		return nil, err // the steps above have stopped short
 	}
 	s.addGuessed()
+	if err := s.addCluster(ctx, choices.Cluster); err != nil {
+		return nil, err
+	}
+	s.addPeriods()
 	s.rename(choices.Renames)
 	for _, column := range s.columns {
 		column.inferKind(s.rows)

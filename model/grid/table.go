@@ -74,7 +74,7 @@ func (s *Sheet) SelectContext(ctx context.Context, choices view.Rows) (*Table, e
 	if err != nil {
 		return nil, &ChoiceError{WhereChoice, "", err}
 	}
-	t := &Table{Columns: s.columns, All: len(s.rows), Grouped: len(choices.GroupBy) > 0, sheet: s, indexes: s.indexes, off: setOf(choices.TickedOff)}
+	t := &Table{Columns: s.listedColumns(), All: len(s.rows), Grouped: len(choices.GroupBy) > 0, sheet: s, indexes: s.indexes, off: setOf(choices.TickedOff)}
 	if choices.Kind != "" && !slices.Contains(s.kinds, choices.Kind) {
 		return nil, &ChoiceError{KindChoice, "", fmt.Errorf("no entry is of the kind %q%s", choices.Kind, Suggestion(choices.Kind, s.kinds))}
 	}

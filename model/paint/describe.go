@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"flamebook/model"
 	"flamebook/model/compare"
@@ -85,8 +86,26 @@ func (s *Scene) describeChange(box *Box) []string {
 	if box.Function == 0 {
 		return figures
 	}
-	return append(figures, map[compare.Verdict]string{
-		compare.Up: "this function is up beyond noise", compare.Down: "this function is down beyond noise",
-		compare.Noise: "this function's change is within noise", compare.Untested: "this function is untested",
-	}[s.Diff.Verdict(box.Function)])
+	return append(figures, s.describeVerdict(box, base, shown, unit))
+}
+
+// describeVerdict gives the function's own change where this box is only a part of it.
+func (s *Scene) describeVerdict(box *Box, base, shown float64, unit string) string {
+	verdict := s.Diff.Verdict(box.Function)
+	words := map[compare.Verdict]string{
+		compare.Up: "up beyond noise", compare.Down: "down beyond noise", compare.Noise: "within noise", compare.Untested: "untested",
+	}[verdict]
+	at := slices.IndexFunc(s.Diff.Changes, func(c compare.Change) bool { return c.ID == box.Function })
+	if at < 0 || verdict == compare.Untested {
+		return "this function is " + words
+	}
+	whole := s.Diff.Changes[at]
+	if math.Abs(whole.Base-base)+math.Abs(whole.New-shown) <= 0.01*math.Abs(whole.New-whole.Base) {
+		return "this function is " + words
+	}
+	overall := fmt.Sprintf("over all its frames %s (%s), %s", Signed(whole.New-whole.Base, unit), Growth(whole.Base, whole.New), words)
+	if verdict.Real() && !s.goesWithVerdict(box) {
+		return "this frame is untested; " + overall
+	}
+	return overall
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"flamebook/model"
+	"flamebook/model/compare"
 	"flamebook/model/flame"
 )
 
@@ -120,10 +121,18 @@ func relativeChange(base, shown float64) float64 {
 }
 
 func (s *Scene) changeColor(box *Box, palette *Palette) color.RGBA {
-	if s.Diff.Tested && !s.Diff.Verdict(box.Function).Real() {
+	if s.Diff.Tested && !s.goesWithVerdict(box) {
 		return palette.noise
 	}
 	return palette.Change(relativeChange(s.scale.Sides(box.Figures, s.state.Shares)))
+}
+
+// goesWithVerdict reports whether a box moved the way that its function really did. The test is
+// of the function, so it says nothing for a box that went the other way.
+func (s *Scene) goesWithVerdict(box *Box) bool {
+	base, shown := s.scale.Sides(box.Figures, s.state.Shares)
+	verdict := s.Diff.Verdict(box.Function)
+	return verdict == compare.Up && shown > base || verdict == compare.Down && shown < base
 }
 
 func (p *Painter) drawRoot(pen Pen, s *Scene, area Rect) {
@@ -152,7 +161,7 @@ func (p *Painter) drawLegend(pen Pen, area Rect, tested bool) float64 {
 		pen.Fill(Rect{x, area.Y + 4, width, area.Height - 8}, c)
 	}
 	if tested {
-		word("noise or too small to test")
+		word("noise")
 		patch(p.palette.noise, 2*swatch)
 		x -= 3 * padding
 	}

@@ -85,6 +85,17 @@ func (p *Palette) Frame(function model.Function) color.RGBA {
 	return oklch(shade, p.chroma, hues[hash(pkg)%uint32(len(hues))])
 }
 
+// Series returns the colour of one of a chart's few lines. None is the orange of an increase.
+func (p *Palette) Series(index int) color.RGBA {
+	seriesHues := [...]float64{258, 155, 330, 100, 205, 295, 15, 130}
+	lightness := 0.56
+	if p.lightness < 0.5 {
+		lightness = 0.72 // on a dark background
+	}
+	// Neighbours differ in lightness too, for those who cannot tell their hues apart.
+	return oklch(lightness+0.1*float64(index%2), 0.14, seriesHues[index%len(seriesHues)])
+}
+
 func hash(text string) uint32 {
 	h := fnv.New32a()
 	_, _ = h.Write([]byte(text))

@@ -25,9 +25,11 @@ type Answer struct {
 
 	ctx      context.Context
 	selected *grid.Table // Table before scores and sort
-	working  *rowSet
-	moments  *moments
-	rate     view.Rate // never AutoRate
+	// unstretched is selected with the rows outside the stretch of time.
+	unstretched *grid.Table
+	working     *rowSet
+	moments     *moments
+	rate        view.Rate // never AutoRate
 	sides
 	// results are under the answer's filter, and plain are under that without its pivot.
 	results, plain treeResults

@@ -77,10 +77,13 @@ func (s *Screen) dividingFacts() (halving, others []division) {
 // Compare enters compare mode with the last baseline, or else the likeliest.
 func (s *Screen) Compare(state view.State) view.State {
 	baseline := state.Baseline
+	if baseline.IsRest() && state.Stretch != (view.Stretch{}) {
+		return CompareWithStretch(state, state.Stretch)
+	}
 	if baseline.IsRest() {
 		baseline = s.likeliestBaseline()
 	}
-	if state.Panel == view.DetailsPanel {
+	if state.Panel == view.DetailsPanel || state.Panel == view.FindingsPanel {
 		state.Panel = view.FunctionsPanel
 	}
 	baseline.OneByOne = false

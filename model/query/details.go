@@ -39,15 +39,17 @@ const mostListed = 12
 
 // detailStages make the sections of the Details panel that cost more than a glance.
 type detailStages struct {
-	function  memo[functionDetailsInput, []Detail]
-	objects   cache[objectsInput, []Detail]
-	spread    memo[spreadInput, []Detail]
-	relatives memo[relativesInput, []Detail]
-	lines     memo[linesInput, []flame.Line]
-	sources   memo[sourcesInput, [][]string]
+	function         memo[functionDetailsInput, []Detail]
+	objects          cache[objectsInput, []Detail]
+	spread           memo[spreadInput, []Detail]
+	relatives        memo[relativesInput, []Detail]
+	lines, baseLines memo[linesInput, []flame.Line]
+	change           memo[functionChangeInput, []Detail]
+	relativeChanges  memo[relativeChangesInput, []Detail]
+	sources          memo[sourcesInput, [][]string]
 }
 
-func (st *detailStages) show(a *Answer, chosen model.FunctionID, strip *Strip, paths []view.PathMapping) ([]Detail, error) {
+func (st *detailStages) show(a *Answer, chosen model.FunctionID, s *Screen, paths []view.PathMapping) ([]Detail, error) {
 	tree, err := a.Tree()
 	if err != nil {
 		return entryDetails(a), a.ctx.Err()
@@ -65,13 +67,24 @@ func (st *detailStages) show(a *Answer, chosen model.FunctionID, strip *Strip, p
 	}
 	function := functionIn{a.Lens, tree, chosen}
 	lines := st.lines.get(linesInput{a.Filter, stacks.Shown, chosen})
+	var figures, relatives []Detail
+	var lineFigures []Cell
+	if s.Scene != nil && s.Scene.Diff != nil {
+		change := changeIn{function, s.Scene.Diff, a.State.Shares}
+		figures, relatives = st.change.get(functionChangeInput{change}), st.relativeChanges.get(relativeChangesInput{change})
+		lines, lineFigures = change.lineChanges(st.baseLines.get(linesInput{a.Filter, stacks.Base, chosen}), lines)
+	} else {
+		figures, relatives = st.function.get(functionDetailsInput{function}), st.relatives.get(relativesInput{function})
+		lineFigures = lineCosts(lines, a.Lens.Unit())
+	}
 	return slices.Concat(
 		oddityDetails(a),
-		st.function.get(functionDetailsInput{function, a.Comparing()}),
+		functionHeading(a.Lens.Collection.Function(chosen)),
+		figures,
 		objects,
-		st.spread.get(spreadInput{strip}),
-		st.relatives.get(relativesInput{function}),
-		lineDetails(lines, st.sources.get(sourcesOf(lines, paths)), a.Lens.Unit()),
+		st.spread.get(spreadInput{s.Strip}),
+		relatives,
+		lineDetails(lines, lineFigures, st.sources.get(sourcesOf(lines, paths))),
 	), nil
 }
 
@@ -127,13 +140,7 @@ type functionIn struct {
 	id   model.FunctionID
 }
 
-type functionDetailsInput struct {
-	functionIn
-	comparing bool
-}
-
-func (in functionDetailsInput) compute() []Detail {
-	function, tree := in.lens.Collection.Function(in.id), in.tree
+func functionHeading(function model.Function) []Detail {
 	details := []Detail{heading(function.Name)}
 	if place := cmp.Or(function.Qualifier, function.File, function.Module); place != "" {
 		details = append(details, remark(place))
@@ -141,6 +148,13 @@ func (in functionDetailsInput) compute() []Detail {
 	if function.Unsymbolized {
 		details = append(details, remark("No symbols: record with an unstripped binary, or give --symfs."))
 	}
+	return details
+}
+
+type functionDetailsInput struct{ functionIn }
+
+func (in functionDetailsInput) compute() (details []Detail) {
+	tree := in.tree
 	add := func(amount model.Amount, share float64, text string) {
 		detail := fact(amount.Human(in.lens.Unit()), text+", "+paint.Percent(share, 1))
 		detail.Figure.Bar = share
@@ -150,10 +164,6 @@ func (in functionDetailsInput) compute() []Detail {
 	selfShare, totalShare := tree.Shares(figures)
 	add(tree.Amount(figures.Total), totalShare, "total")
 	add(tree.Amount(figures.Self), selfShare, "self")
-	if in.comparing {
-		base := tree.BaseAmount(figures.BaseTotal)
-		add(base, flame.Share(math.Abs(base.Float()), tree.BaseWhole), "total in the baseline")
-	}
 	return details
 }
 
@@ -201,13 +211,18 @@ func (in relativesInput) compute() []Detail {
 }
 
 func (in relativesInput) section(title string, functions []flame.Function) []Detail {
+	return functionList(in.lens.Collection, title, functions, func(f flame.Function) Cell {
+		return Cell{Text: in.tree.Amount(f.Total).Human(in.lens.Unit()), Bar: f.Weight / functions[0].Weight}
+	})
+}
+
+func functionList(c *model.Collection, title string, functions []flame.Function, figure func(flame.Function) Cell) []Detail {
 	if len(functions) == 0 {
 		return nil
 	}
 	details := []Detail{heading(title)}
 	for _, function := range functions[:min(len(functions), mostListed)] {
-		figure := Cell{Text: in.tree.Amount(function.Total).Human(in.lens.Unit()), Bar: function.Weight / functions[0].Weight}
-		details = append(details, functionLine(in.lens.Collection, function.ID, figure))
+		details = append(details, functionLine(c, function.ID, figure(function)))
 	}
 	if more := len(functions) - mostListed; more > 0 {
 		details = append(details, remark("and "+count(more)+" more, which the sandwich view shows"))

@@ -25,6 +25,7 @@ type Engine struct {
 	plain, pivoted treeStages
 	outliers       cache[outliersInput, []compare.Oddity]
 	time           timeStages
+	findings       cache[findingsInput, *Findings]
 	screen         screenStages
 	background     *background // nil if Show waits for slow analysis
 }
@@ -54,7 +55,11 @@ func (e *Engine) answer(ctx context.Context, c *model.Collection, state view.Sta
 	if lens.Measure != model.NoMeasure {
 		state.Measure = c.Measures[lens.Measure].Name
 	}
-	sheet, selected, err := e.rows.selectRows(ctx, lens, choices)
+	sheet, unstretched, err := e.rows.selectRows(ctx, lens, choices)
+	if err != nil {
+		return nil, err
+	}
+	selected, err := e.rows.withinStretch(ctx, sheet, unstretched, choices, state)
 	if err != nil {
 		return nil, err
 	}
@@ -62,11 +67,11 @@ func (e *Engine) answer(ctx context.Context, c *model.Collection, state view.Sta
 	if err != nil {
 		return nil, err
 	}
-	a := &Answer{Setting: compare.Setting{Lens: lens, Filter: filter}, ctx: ctx, selected: selected, rate: choices.Rate, time: &e.time}
+	a := &Answer{Setting: compare.Setting{Lens: lens, Filter: filter}, ctx: ctx, selected: selected, unstretched: unstretched, rate: choices.Rate, time: &e.time}
 	a.working = e.rows.working.get(workingSetInput{selected, lens})
 	a.moments = e.rows.moments.get(momentsInput{selected.Layout(), a.working})
 	a.strayTicks = e.rows.strayTicks.get(strayTicksInput{selected})
-	a.outliers = e.outliers.of(outliersInput{compare.Setting{Lens: lens, Filter: plainFilter}, a.working})
+	a.outliers = e.outliers.of(outliersInput{compare.Setting{Lens: lens, Filter: plainFilter}, a.working, clusterColumn(selected, state.Rows)})
 
 	scored := selected
 	state.Unusual = wantsScores(selected, state.Rows)

@@ -103,6 +103,13 @@ func everyVariation(t *testing.T) variations {
 	vary(all, "Viewport.Height", 2.0*paint.RowHeight, 10.0*paint.RowHeight)
 	vary(all, "SourcePaths", nil, []view.PathMapping{{From: "project/", To: filepath.Dir(kit.Fixture(""))}})
 
+	vary(all, "Findings", false, true)
+
+	vary(all, "State.Cluster", false, true)
+	vary(all, "State.Stretch.From", "", sim.Start.Add(time.Hour).Format(time.RFC3339), "noon")
+	vary(all, "State.Stretch.Until", "", sim.Start.Add(2*time.Hour).Format(time.RFC3339))
+	vary(all, "State.OnlyRegressions", false, true)
+	vary(all, "State.Finding", 0, 1)
 	vary(all, "State.Kind", "", "cpu", "heap")
 	vary(all, "State.KindMeasures", nil, []view.KindMeasure{{Kind: "cpu", Measure: "gone"}})
 	vary(all, "State.Delta", false, true)
@@ -151,7 +158,7 @@ func everyVariation(t *testing.T) variations {
 	vary(all, "State.Selected", view.Path{}, pathOf("a;c"), view.Anywhere(view.Function{Name: "b"}), pathOf("global;Bakery;Array;Loaf"))
 	vary(all, "State.Object", "", "bakery.heapsnapshot@15")
 	vary(all, "State.Scroll", 0, 1)
-	vary(all, "State.Panel", view.FunctionsPanel, view.DetailsPanel, view.NoPanel)
+	vary(all, "State.Panel", view.FunctionsPanel, view.DetailsPanel, view.NoPanel, view.FindingsPanel)
 	vary(all, "State.FunctionSort", "", "function", "-total")
 	vary(all, "State.Columns", nil, []view.Column{{Name: "dir1", Hidden: true}}, []view.Column{{Name: "format", Shown: true}, {Name: "key", Shown: true, Width: 50}})
 	return all
@@ -181,7 +188,13 @@ func wholeScreen(s *query.Screen) string {
 	if s.Scene != nil {
 		fmt.Fprintln(&text, s.Scene.Title)
 	}
-	fmt.Fprintln(&text, s.Strip.Subject, s.Strip.Bars(100))
+	fmt.Fprintln(&text, s.Strip.Subject, s.Strip.Bars(100), s.HistorySpans, s.Findings, s.State.Finding)
+	for i := 0; s.History != nil && i < len(s.History.Lines); i++ {
+		fmt.Fprint(&text, s.History.Subject, s.History.Marks)
+		for _, point := range s.History.Lines[i].Points {
+			fmt.Fprint(&text, point.Place, point.Value, point.Row.Key)
+		}
+	}
 	for column := range s.Grid.Headings {
 		for row := range s.Grid.Rows {
 			fmt.Fprint(&text, s.Grid.Cell(row, column))
@@ -321,7 +334,7 @@ func TestSteppingDoesNotWaitForAnalysis(t *testing.T) {
 
 	request.State = view.State{}.CompareWith(view.Baseline{Where: "dir1=x"})
 	screen = show(t, &engine, request)
-	kit.Equal(t, "the comparison", screen.Pending+" "+screen.Functions.Cell(0, 3).Text, "Testing the changes… untested")
+	kit.Equal(t, "the comparison", screen.Pending+" "+screen.Functions.Cell(0, 5).Text, "Testing the changes… untested")
 }
 
 func TestAnalysisInTheBackgroundCompletesTheScreen(t *testing.T) {

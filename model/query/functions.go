@@ -2,6 +2,7 @@ package query
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"flamebook/model"
@@ -41,16 +42,19 @@ func larger(x, y int64) int { return cmp.Compare(max(y, -y), max(x, -x)) }
 
 // The columns of the functions panel.
 const (
-	nameColumn    = "function"
-	selfColumn    = "self"
-	totalColumn   = "total"
-	baseColumn    = "base"
-	newColumn     = "new"
-	changeColumn  = "change"
-	verdictColumn = "verdict"
+	nameColumn       = "function"
+	selfColumn       = "self"
+	totalColumn      = "total"
+	baseColumn       = "base"
+	newColumn        = "new"
+	changeColumn     = "change"
+	growthColumn     = "%"
+	selfChangeColumn = "self ±"
+	verdictColumn    = "verdict"
 )
 
-// Functions is the functions panel. During a search it holds only those that match.
+// Functions is the functions panel. During a search it holds only those that match. In a
+// comparison the causes come first.
 type Functions struct {
 	Headings []Heading
 
@@ -58,6 +62,8 @@ type Functions struct {
 	scale      flame.Scale
 	unit       string
 	order      string
+	shares     bool
+	causes     []model.FunctionID
 	rows       []compare.Change // outside a comparison, only their functions are set
 }
 
@@ -68,10 +74,13 @@ type functionsInput struct {
 	found      []bool        // nil without a search
 	unit       string
 	order      string
+	causes     []model.FunctionID
+
+	shares, onlyRegressions bool
 }
 
-func functionsOf(a *Answer, tree *flame.Tree, scene *paint.Scene) functionsInput {
-	in := functionsInput{a.Lens.Collection, tree, scene.Diff, scene.Found, a.Lens.Unit(), a.State.FunctionSort}
+func functionsOf(a *Answer, tree *flame.Tree, scene *paint.Scene, causes []model.FunctionID) functionsInput {
+	in := functionsInput{a.Lens.Collection, tree, scene.Diff, scene.Found, a.Lens.Unit(), a.State.FunctionSort, causes, a.State.Shares, a.State.OnlyRegressions}
 	if a.Comparing() && a.State.Shares {
 		in.unit = model.Percent
 	}
@@ -79,11 +88,11 @@ func functionsOf(a *Answer, tree *flame.Tree, scene *paint.Scene) functionsInput
 }
 
 func (in functionsInput) compute() *Functions {
-	f := &Functions{collection: in.collection, scale: in.tree.Scale, unit: in.unit}
+	f := &Functions{collection: in.collection, scale: in.tree.Scale, unit: in.unit, shares: in.shares, causes: in.causes}
 	var columns []string
 	if in.diff != nil {
-		columns, f.order = []string{baseColumn, newColumn, changeColumn, verdictColumn, nameColumn}, verdictColumn
-		f.rows = slices.Clone(in.diff.Changes)
+		columns, f.order = []string{baseColumn, newColumn, changeColumn, growthColumn, selfChangeColumn, verdictColumn, nameColumn}, verdictColumn
+		f.rows = in.changes()
 	} else {
 		columns, f.order = []string{selfColumn, totalColumn, nameColumn}, "-"+selfColumn
 		functions := bySelf(in.collection, in.tree.Functions())
@@ -105,16 +114,47 @@ func (in functionsInput) compute() *Functions {
 	return f
 }
 
+func (in functionsInput) changes() []compare.Change {
+	changes := slices.Clone(in.diff.Changes)
+	rank := func(c compare.Change) uint { return uint(slices.Index(in.causes, c.ID)) } // -1 comes last
+	slices.SortStableFunc(changes, func(a, b compare.Change) int { return cmp.Compare(rank(a), rank(b)) })
+	return slices.DeleteFunc(changes, func(c compare.Change) bool {
+		rose := c.Verdict == compare.Up || !in.diff.Tested && c.New > c.Base
+		return in.onlyRegressions && !rose
+	})
+}
+
+// IsMinor is true of the columns that a narrow panel does without, unless it is sorted by them.
+func (f *Functions) IsMinor(column int) bool {
+	heading := f.Headings[column]
+	return heading.Order == 0 && (heading.Name == baseColumn || heading.Name == newColumn)
+}
+
+func (f *Functions) selfChange(c *compare.Change) float64 {
+	base, shown := f.scale.SelfSides(c.Figures, f.shares)
+	return shown - base
+}
+
+// growth is infinite for a new function.
+func growth(c *compare.Change) float64 {
+	if c.New == c.Base {
+		return 0
+	}
+	return (c.New - c.Base) / math.Abs(c.Base)
+}
+
 func (f *Functions) sort() {
 	column, falling := view.SortColumn(f.order)
 	rising := map[string]func(x, y *compare.Change) int{
-		nameColumn:    func(x, y *compare.Change) int { return f.collection.CompareFunctions(x.ID, y.ID) },
-		selfColumn:    func(x, y *compare.Change) int { return larger(y.Self, x.Self) },
-		totalColumn:   func(x, y *compare.Change) int { return larger(y.Total, x.Total) },
-		baseColumn:    func(x, y *compare.Change) int { return cmp.Compare(x.Base, y.Base) },
-		newColumn:     func(x, y *compare.Change) int { return cmp.Compare(x.New, y.New) },
-		changeColumn:  func(x, y *compare.Change) int { return cmp.Compare(x.New-x.Base, y.New-y.Base) },
-		verdictColumn: func(x, y *compare.Change) int { return cmp.Compare(y.Verdict, x.Verdict) },
+		nameColumn:       func(x, y *compare.Change) int { return f.collection.CompareFunctions(x.ID, y.ID) },
+		selfColumn:       func(x, y *compare.Change) int { return larger(y.Self, x.Self) },
+		totalColumn:      func(x, y *compare.Change) int { return larger(y.Total, x.Total) },
+		baseColumn:       func(x, y *compare.Change) int { return cmp.Compare(x.Base, y.Base) },
+		newColumn:        func(x, y *compare.Change) int { return cmp.Compare(x.New, y.New) },
+		changeColumn:     func(x, y *compare.Change) int { return cmp.Compare(x.New-x.Base, y.New-y.Base) },
+		growthColumn:     func(x, y *compare.Change) int { return cmp.Compare(growth(x), growth(y)) },
+		selfChangeColumn: func(x, y *compare.Change) int { return cmp.Compare(f.selfChange(x), f.selfChange(y)) },
+		verdictColumn:    func(x, y *compare.Change) int { return cmp.Compare(y.Verdict, x.Verdict) },
 	}[column]
 	slices.SortStableFunc(f.rows, func(x, y compare.Change) int {
 		if falling {
@@ -159,8 +199,15 @@ func (f *Functions) Cell(row, column int) Cell {
 		return Cell{Text: model.HumanFloat(r.New, f.unit)}
 	case changeColumn:
 		return Cell{Text: paint.Signed(r.New-r.Base, f.unit), Tone: tone}
+	case growthColumn:
+		return Cell{Text: paint.Growth(r.Base, r.New), Tone: tone}
+	case selfChangeColumn:
+		return Cell{Text: paint.Signed(f.selfChange(r), f.unit), Tone: Faint} // it is not tested
 	case verdictColumn:
 		return Cell{Text: string(r.Verdict), Tone: cmp.Or(tone, Faint)}
+	}
+	if slices.Contains(f.causes, r.ID) {
+		return Cell{Text: f.collection.Name(r.ID), Tone: Strong}
 	}
 	return Cell{Text: f.collection.Name(r.ID)}
 }

@@ -112,7 +112,7 @@ func (s *Screen) BaselineTitle(baseline view.Baseline) string {
 func baselineTitle(table *grid.Table, baseline view.Baseline) string {
 	switch {
 	case baseline.Where != "":
-		return table.Titled(baseline.Where)
+		return inWords(table.Titled(baseline.Where))
 	case baseline.Row != "":
 		return baseline.Row
 	case baseline.Moment != "":

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -14,6 +15,7 @@ import (
 type rowStages struct {
 	sheet      cache[sheetInput, *grid.Sheet]
 	selected   cache[selectInput, *grid.Table]
+	stretched  cache[selectInput, *grid.Table]
 	strayTicks memo[strayTicksInput, int]
 	working    memo[workingSetInput, *rowSet]
 	scored     cache[scoresInput, *grid.Table]
@@ -32,6 +34,7 @@ func (r *rowStages) selectRows(ctx context.Context, lens model.Lens, choices vie
 	}
 	sheet, err := r.sheet.get(ctx, sheetInput{lens, view.Rows{
 		Delta: choices.Delta, Rate: choices.Rate, Renames: choices.Renames, Extract: choices.Extract, Split: choices.Split, Pins: choices.Pins,
+		Cluster: choices.Cluster,
 	}})
 	if err != nil {
 		return nil, nil, err
@@ -95,10 +98,35 @@ func (in strayTicksInput) compute() int { return in.table.StrayTicks() }
 type outliersInput struct {
 	setting compare.Setting
 	working *rowSet
+	cluster *grid.Column // nil unless rows are scored within their clusters
 }
 
-func (in outliersInput) compute(ctx context.Context) ([]compare.Oddity, error) {
-	return in.setting.Outliers(ctx, in.working.rows)
+func clusterColumn(table *grid.Table, choices view.Rows) *grid.Column {
+	if !choices.Cluster {
+		return nil
+	}
+	return table.Column(table.ClusterName())
+}
+
+func (in outliersInput) compute(ctx context.Context) (all []compare.Oddity, err error) {
+	if in.cluster == nil {
+		return in.setting.Outliers(ctx, in.working.rows)
+	}
+	clusters := map[model.Value][]*grid.Row{}
+	for _, row := range in.working.rows {
+		clusters[in.cluster.Value(row)] = append(clusters[in.cluster.Value(row)], row)
+	}
+	for _, rows := range clusters {
+		oddities, err := in.setting.Outliers(ctx, rows)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, oddities...)
+	}
+	slices.SortFunc(all, func(a, b compare.Oddity) int {
+		return cmp.Or(cmp.Compare(b.Score, a.Score), model.CompareNatural(a.Row.Key, b.Row.Key))
+	})
+	return all, nil
 }
 
 // wantsScores is true also for a sort by scores, unless a column of the data has their name.

@@ -20,6 +20,8 @@ type Request struct {
 	Viewport   paint.Viewport
 	// SourcePaths say where source files are on this machine.
 	SourcePaths []view.PathMapping
+	// Findings asks for them. They are of the whole collection, so that is best done once it is read.
+	Findings bool
 }
 
 // Screen is what the window shows. It never changes, so the window can read it while the
@@ -53,9 +55,14 @@ type Screen struct {
 	// Chart, unless nil, is shown in place of the Scene.
 	Chart *paint.Chart
 	Strip *Strip
+	// History, unless nil, is shown in place of the Strip.
+	History      *History
+	HistorySpans HistorySpans
 	// Tracks is nil if no row has timestamps for the measure, and Timeline if no entry has any.
 	Tracks   *Tracks
 	Timeline *Timeline
+	// Findings is nil until they are there.
+	Findings *Findings
 	// Only the open panel is filled.
 	Functions *Functions
 	Details   []Detail
@@ -73,6 +80,9 @@ type screenStages struct {
 	activity, currentActivity memo[activityInput, model.Activity]
 	untestedDiff              cache[diffInput, *compare.Diff]
 	strip                     cache[stripInput, *Strip]
+	history                   cache[historyInput, *History]
+	historySpans              memo[historySpansInput, HistorySpans]
+	causes                    cache[causesInput, []model.FunctionID]
 	functions                 memo[functionsInput, *Functions]
 	details                   detailStages
 }
@@ -93,6 +103,9 @@ func (e *Engine) Show(ctx context.Context, request Request) (*Screen, error) {
 		s.Instead = obstacle.Error()
 	}
 	if err := e.showTracks(s, a); err != nil {
+		return nil, err
+	}
+	if err := e.showFindings(ctx, s, request); err != nil {
 		return nil, err
 	}
 	if err := e.screen.showPanels(s, a.Unpivoted(), request.SourcePaths); err != nil {
@@ -200,17 +213,26 @@ func (st *screenStages) showPanels(s *Screen, a *Answer, paths []view.PathMappin
 	a.State.Selected, a.State.Object = s.State.Selected, s.State.Object // a search may have moved them
 	chosen := st.chosen.get(chosenIn(s.Collection, s.State))
 	s.Strip, err = st.strip.get(a.ctx, stripOf(a, chosen))
+	if err != nil {
+		return err
+	}
+	s.History, err = st.history.get(a.ctx, historyInput{a.unstretched, a.Lens, a.Filter, chosen, a.State.Shares && chosen != 0, s.Findings})
+	s.HistorySpans = st.historySpans.get(historySpansInput{s.History, a.State.Stretch, a.base})
 	switch {
 	case err != nil:
 		return err
 	case s.State.Panel == view.DetailsPanel:
-		s.Details, err = st.details.show(a, chosen, s.Strip, paths)
+		s.Details, err = st.details.show(a, chosen, s, paths)
 	case s.State.Panel == view.FunctionsPanel && s.Scene != nil:
 		tree, err := a.Tree()
 		if err != nil {
 			return err
 		}
-		s.Functions = st.functions.get(functionsOf(a, tree, s.Scene))
+		causes, err := st.causes.get(a.ctx, causesInput{a.Lens, tree, s.Scene.Diff, a.State.Shares, a.State.AssumeExact})
+		if err != nil {
+			return err
+		}
+		s.Functions = st.functions.get(functionsOf(a, tree, s.Scene, causes))
 	}
 	return err
 }

@@ -109,7 +109,7 @@ func TestSteppingIsAFlipBook(t *testing.T) {
 }
 
 func TestAnEntryWithoutTheMeasureSaysSo(t *testing.T) {
-	w := newWatcher(t, load.Demo(t), view.State{})
+	w := newWatcher(t, load.Shop(t), view.State{})
 	kit.Equal(t, "merged", w.Notices, []string{"16 entries have no cpu"})
 	kit.Equal(t, "stepped", w.to(w.JumpTo(w.State, 16)).Instead, "heap/v1/host-1.pb.gz has no cpu")
 	kit.Equal(t, "the working set's default", w.to(view.State{Rows: view.Rows{Where: "dir1=heap"}}).State.Measure, "inuse_space")
@@ -214,7 +214,7 @@ func TestAFrameAcrossTheCollection(t *testing.T) {
 }
 
 func TestDetailsShowSourceLinesThroughAMapping(t *testing.T) {
-	w := &watcher{Screen: &query.Screen{Collection: load.Demo(t)}, t: t}
+	w := &watcher{Screen: &query.Screen{Collection: load.Shop(t)}, t: t}
 	state := query.Choose(view.State{Panel: view.DetailsPanel}, view.Function{Name: "main.sortKey"})
 	if text := w.to(state).detailsText(); !strings.Contains(text, "Not on disk") {
 		t.Errorf("without a mapping: %s", text)
@@ -226,17 +226,17 @@ func TestDetailsShowSourceLinesThroughAMapping(t *testing.T) {
 }
 
 func TestOneActionFindsTheOddHostAndOneTheRegression(t *testing.T) {
-	w := newWatcher(t, load.Demo(t), view.State{})
+	w := newWatcher(t, load.Shop(t), view.State{})
 	w.show(w.State, query.MostUnusual)
-	if !strings.Contains(w.Title, "host-5") || !strings.HasPrefix(w.Status, "main.(*shop).authenticate ") || !strings.HasPrefix(w.detailsText(), "Why") {
+	if !strings.Contains(w.Title, "host-5") || !strings.HasPrefix(w.Status, "main.verifyPassword ") || !strings.HasPrefix(w.detailsText(), "Why") {
 		t.Errorf("%s; %s; %s", w.Title, w.Status, w.detailsText())
 	}
 	w.to(w.Compare(w.State))
 	var first []string
 	for row := range 8 {
-		first = append(first, w.Functions.Function(row).Name+" "+w.Functions.Cell(row, 3).Text)
+		first = append(first, w.Functions.Function(row).Name+" "+w.Functions.Cell(row, 5).Text)
 	}
-	if w.State.Baseline.Where != "dir2=v1" || !slices.Contains(first, "main.(*shop).rankResults up") {
+	if w.State.Baseline.Where != "dir2=v1" || first[0] != "main.sortKey up" || !slices.Contains(first, "main.(*shop).rankResults up") {
 		t.Errorf("against %q: %q", w.State.Baseline.Where, first)
 	}
 }

@@ -53,7 +53,7 @@ func TestACollectionOpensOnOneKind(t *testing.T) {
 }
 
 func TestEachKindRemembersItsMeasure(t *testing.T) {
-	o := open(t, load.Demo(t), view.State{})
+	o := open(t, load.Shop(t), view.State{})
 	o.title(o.SetMeasure(o.State, "samples").SetKind("heap"))
 	kit.Equal(t, "the heap's default", o.State.Measure, "inuse_space")
 	o.title(o.SetMeasure(o.State, "alloc_objects").SetKind("cpu"))

@@ -5,8 +5,10 @@ import (
 	"fmt"
 
 	"flamebook/model"
+	"flamebook/model/compare"
 	"flamebook/model/grid"
 	"flamebook/model/internal/factor"
+	"flamebook/model/internal/pairing"
 	"flamebook/model/view"
 )
 
@@ -20,8 +22,11 @@ type sides struct {
 
 // A plan says how two sides came about, and how they are held against each other.
 type plan struct {
-	pairing
-	perRun bool
+	strata []compare.Stratum
+	// by and unmatched are as in a pairing.Pairing.
+	by        []string
+	unmatched int
+	perRun    bool
 	// narrowed says why the baseline is not all that its choice names.
 	narrowed narrowing
 	// durations are the usual ones of the baseline and the other side, or 0.
@@ -83,10 +88,11 @@ func (in comparedInput) compute(context.Context) (sides, error) {
 	baseSet, shownSet := in.observations(base, rest, p.perRun)
 	p.durations = [2]float64{usualDuration(baseSet), usualDuration(shownSet)}
 	p.sharesRunningTotals = sharesRunningTotals(in.table.Layout(), baseSet, shownSet)
-	p.pairing, err = pair(in.table, baseSet, shownSet, in.pairBy)
+	paired, err := pairing.Pair(in.table, in.lens, baseSet.rows, shownSet.rows, in.pairBy)
 	if err != nil {
 		return sides{}, &UsageError{fmt.Errorf("pair by: %w", err), func(s *view.State) { s.PairBy = nil }}
 	}
+	p.strata, p.by, p.unmatched = paired.Strata, paired.By, paired.Unmatched
 	return sides{shown: shownSet, base: baseSet, plan: p}, nil
 }
 

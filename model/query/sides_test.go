@@ -56,7 +56,7 @@ func TestGroupsOfUnequalSizeAreNamed(t *testing.T) {
 }
 
 func TestSplittingChangesNoTotal(t *testing.T) {
-	c := load.Demo(t)
+	c := load.Shop(t)
 	state := view.State{Measure: "cpu", Rows: view.Rows{TickedOff: []string{"demo/cpu/v1/host-1.pb.gz"}}}
 	for _, state := range []view.State{state, state.CompareWith(view.Baseline{Where: "dir2=v1"})} {
 		totals := func() string {

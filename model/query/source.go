@@ -44,12 +44,19 @@ func (in sourcesInput) compute() (sources [][]string) {
 	return sources
 }
 
-// lineDetails gives the cost of each line of a function, with its text where the file is on disk.
-func lineDetails(lines []flame.Line, sources [][]string, unit string) (details []Detail) {
+func lineCosts(lines []flame.Line, unit string) (figures []Cell) {
 	var largest float64
 	for _, line := range lines {
 		largest = max(largest, math.Abs(line.Total.Float()))
 	}
+	for _, line := range lines {
+		figures = append(figures, Cell{Text: line.Total.Human(unit), Bar: flame.Share(math.Abs(line.Total.Float()), largest)})
+	}
+	return figures
+}
+
+// lineDetails gives each line of a function its figure, and its text where the file is on disk.
+func lineDetails(lines []flame.Line, figures []Cell, sources [][]string) (details []Detail) {
 	var source []string
 	for i, line := range lines {
 		if i == 0 || line.File != lines[i-1].File {
@@ -67,9 +74,7 @@ func lineDetails(lines []flame.Line, sources [][]string, unit string) (details [
 		if line.Number <= int64(len(source)) {
 			text += "   " + strings.TrimSpace(source[line.Number-1])
 		}
-		detail := fact(line.Total.Human(unit), text)
-		detail.Figure.Bar = flame.Share(math.Abs(line.Total.Float()), largest)
-		details = append(details, detail)
+		details = append(details, Detail{Figure: figures[i], Text: Cell{Text: text}, Code: true})
 	}
 	return details
 }

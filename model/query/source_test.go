@@ -12,6 +12,6 @@ func TestLinesWithoutAFileSaySo(t *testing.T) {
 		"":               {heading("Lines"), remark("The profile does not name their file.")},
 		"shop/Cart.java": {heading("Lines of Cart.java"), remark("Not on disk: see File > Source Paths.")},
 	} {
-		kit.Equal(t, file, lineDetails([]flame.Line{{File: file, Number: 3}}, [][]string{nil}, "")[:2], want)
+		kit.Equal(t, file, lineDetails([]flame.Line{{File: file, Number: 3}}, make([]Cell, 1), [][]string{nil})[:2], want)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strings"
 
 	"flamebook/model"
 	"flamebook/model/flame"
@@ -23,6 +24,8 @@ type Strip struct {
 	wholes  []float64
 	largest float64
 	inBase  map[*model.Entry]bool
+	// prefix and suffix are the lengths of what all labels begin and end with.
+	prefix, suffix int
 }
 
 type stripInput struct {
@@ -68,6 +71,7 @@ func (in stripInput) compute(ctx context.Context) (*Strip, error) {
 		at := in.table.PositionOf(row)
 		s.values[at], s.wholes[at], s.largest = value, whole, max(s.largest, math.Abs(value))
 	}
+	s.prefix, s.suffix = sharedEnds(rows)
 	if in.base != nil {
 		s.inBase = map[*model.Entry]bool{}
 		for _, e := range in.base.entries {
@@ -76,6 +80,40 @@ func (in stripInput) compute(ctx context.Context) (*Strip, error) {
 	}
 	return s, nil
 }
+
+// sharedEnds cuts only at the edges of folders, parts and extensions.
+func sharedEnds(rows []*grid.Row) (prefix, suffix int) {
+	if len(rows) < 2 {
+		return 0, 0
+	}
+	first := rows[0].Label
+	head, tail := first, first
+	for _, row := range rows {
+		for !strings.HasPrefix(row.Label, head) {
+			head = head[:len(head)-1]
+		}
+		for !strings.HasSuffix(row.Label, tail) {
+			tail = tail[1:]
+		}
+	}
+	prefix = strings.LastIndexAny(head, "/ ") + 1
+	if at := strings.IndexAny(tail, "./"); at >= 0 {
+		suffix = len(tail) - at
+	}
+	return prefix, suffix
+}
+
+// Name returns what tells a row's label from the others'.
+func (s *Strip) Name(position int) string {
+	label := s.Rows[position].Label
+	if s.prefix >= len(label)-s.suffix {
+		return label
+	}
+	return label[s.prefix : len(label)-s.suffix]
+}
+
+// Top returns the value of a bar of full height.
+func (s *Strip) Top() string { return model.HumanFloat(s.largest, s.unit) }
 
 // Bar stands for one row, or for the tallest of several that share a pixel.
 type Bar struct {

@@ -120,7 +120,7 @@ func save(t *testing.T, folder string, c *model.Collection, state view.State) in
 
 func TestSavingKeepsEntries(t *testing.T) {
 	for name, c := range map[string]*model.Collection{
-		"demo":    load.Demo(t),
+		"demo":    load.Shop(t),
 		"reports": load.Paths(t, kit.Fixture("store/v1"), kit.Fixture("gt/processes.json"), kit.Fixture("gt/tally.txt"), kit.Fixture("gt/space-tally.ston")),
 	} {
 		first, second := t.TempDir(), t.TempDir()
@@ -165,7 +165,7 @@ func TestSavingTakesTheWorkingSetWhole(t *testing.T) {
 }
 
 func TestSavingAPartSavesItsWholeEntry(t *testing.T) {
-	folder, c := t.TempDir(), load.Demo(t)
+	folder, c := t.TempDir(), load.Shop(t)
 	save(t, folder, c, view.State{Rows: view.Rows{Split: "route", Where: `path=cpu/v1/host-1* route=""`}})
 	reopened := load.Paths(t, folder)
 	kit.Equal(t, "entries", len(reopened.Entries), 1)

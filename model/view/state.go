@@ -20,6 +20,8 @@ type State struct {
 	Range Range `json:"range,omitzero"`
 	// LastFrame is a label whose value becomes the innermost frame of the samples that have it.
 	LastFrame string `json:"last_frame,omitempty"`
+	// Stretch keeps the runs that began within it.
+	Stretch Stretch `json:"stretch,omitzero"`
 	// Measure is empty until a default was settled on.
 	Measure string `json:"measure,omitempty"`
 	// KindMeasures are those that the other kinds were left with.
@@ -60,6 +62,10 @@ type State struct {
 	Panel        Panel    `json:"panel,omitempty"`
 	FunctionSort string   `json:"function_sort,omitempty"`
 	Columns      []Column `json:"columns,omitempty"`
+	// OnlyRegressions lists only the functions of a comparison that rose.
+	OnlyRegressions bool `json:"only_regressions,omitempty"`
+	// Finding counts, from 1, to the one that was shown last.
+	Finding int `json:"finding,omitempty"`
 }
 
 // Rows is the choices that turn a collection into a working set.
@@ -71,6 +77,8 @@ type Rows struct {
 	Rate  Rate `json:"rate,omitempty"`
 	// Renames give columns other headings, by which filters know them too.
 	Renames []Rename `json:"renames,omitempty"`
+	// Cluster adds the column of the roles that entries fall into.
+	Cluster bool `json:"cluster,omitempty"`
 
 	Extract string `json:"extract,omitempty"`
 	Split   string `json:"split,omitempty"`
@@ -95,6 +103,12 @@ type Frames struct {
 	Collapse bool     `json:"collapse_recursion,omitempty"`
 	// HideIdle drops the stacks in which a thread or a processor had nothing to do.
 	HideIdle bool `json:"hide_idle,omitempty"`
+}
+
+// Stretch is a part of a series' time. Both edges are in RFC 3339, and included.
+type Stretch struct {
+	From  string `json:"from"`
+	Until string `json:"until"`
 }
 
 // Rate says whether flows are divided by the duration of their run.
@@ -172,6 +186,7 @@ type Panel string
 const (
 	FunctionsPanel Panel = ""
 	DetailsPanel   Panel = "details"
+	FindingsPanel  Panel = "findings"
 	NoPanel        Panel = "none"
 )
 

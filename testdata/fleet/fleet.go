@@ -37,6 +37,16 @@ func Write(path string, count int) error {
 	if err != nil {
 		return err
 	}
+	src := newSource(recorded)
+	return writeArchive(path, count, func(i int) (string, *profile.Profile) {
+		host, taken := i%hosts, start.Add(time.Duration(i/hosts)*time.Minute)
+		p := src.profile(samples/2+src.rand.IntN(samples), taken)
+		relocate(p, uint64(host)<<28)
+		return fmt.Sprintf("v%d/host-%02d/cpu-%05d.pb.gz", 1+2*i/count, host, i), p
+	})
+}
+
+func writeArchive(path string, count int, next func(i int) (name string, p *profile.Profile)) error {
 	f, err := os.Create(path)
 	if err != nil {
 		return err
@@ -44,17 +54,13 @@ func Write(path string, count int) error {
 	defer f.Close()
 	buffered := bufio.NewWriter(f)
 	archive := tar.NewWriter(buffered)
-	src := newSource(recorded)
 	for i := range count {
-		host, taken := i%hosts, start.Add(time.Duration(i/hosts)*time.Minute)
-		p := src.profile(samples/2+src.rand.IntN(samples), taken)
-		relocate(p, uint64(host)<<28)
+		name, p := next(i)
 		var member bytes.Buffer
 		if err := p.Write(&member); err != nil {
 			return err
 		}
-		name := fmt.Sprintf("v%d/host-%02d/cpu-%05d.pb.gz", 1+2*i/count, host, i)
-		header := &tar.Header{Name: name, Mode: 0o644, Size: int64(member.Len()), ModTime: taken}
+		header := &tar.Header{Name: name, Mode: 0o644, Size: int64(member.Len()), ModTime: time.Unix(0, p.TimeNanos)}
 		if err := archive.WriteHeader(header); err != nil {
 			return err
 		}

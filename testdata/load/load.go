@@ -32,6 +32,15 @@ func Bytes(t kit.Failer, name string, data []byte) *model.Collection {
 	return whole(t, importers.NewLoader(importers.DefaultOptions()).OpenBytes(context.Background(), name, data))
 }
 
+// ShopFile has CPU and heap profiles of 8 hosts in 2 versions. Host 5 is odd, and v2 sorts slowly.
+// Unlike the built-in collection it is never recorded anew, so tests can count on its rows.
+const ShopFile = "pprof/shop.tar.gz"
+
+// Shop opens ShopFile under the name of the demo.
+func Shop(t kit.Failer) *model.Collection {
+	return Bytes(t, assets.DemoName, kit.ReadFile(t, kit.Fixture(ShopFile)))
+}
+
 // Demo opens the built-in collection.
 func Demo(t kit.Failer) *model.Collection { return Bytes(t, assets.DemoName, assets.Demo) }
 

@@ -28,7 +28,7 @@ func main() {
 		return
 	}
 	folder := flag.String("folder", "build/bench", "where workloads and programs are kept")
-	only := flag.String("run", "", "run only the parts that match: processes, window, queries, grid, recordings, time, heap, tally, symbols, formats")
+	only := flag.String("run", "", "run only the parts that match: processes, window, queries, findings, grid, recordings, time, heap, tally, symbols, formats")
 	flag.Parse()
 	b := &bench{folder: must(filepath.Abs(*folder))}
 	check(os.MkdirAll(b.folder, 0o755))
@@ -38,7 +38,7 @@ func main() {
 		name string
 		run  func()
 	}{
-		{"processes", b.processes}, {"window", b.window}, {"queries", b.queries}, {"grid", b.grid},
+		{"processes", b.processes}, {"window", b.window}, {"queries", b.queries}, {"findings", b.findings}, {"grid", b.grid},
 		{"recordings", b.recordings}, {"time", b.time}, {"heap", b.heap}, {"tally", b.tally}, {"symbols", b.symbols},
 		{"formats", b.formats},
 	} {

@@ -1,7 +1,10 @@
-// Demo records the built-in collection. It runs a small shop as several hosts in two
-// versions, each in a process of its own, and packs their CPU and heap profiles.
+// Demo records the built-in collection. It runs a small shop as several hosts in two versions,
+// each in a process of its own, and packs their profiles. One thing of each type is there to be found:
 //
-// Version 2 sorts search results slowly, and one host checks every session's password anew.
+//   - Three hosts run batch jobs, and serve no requests.
+//   - Version 2 sorts search results slowly.
+//   - One host checks every session's password anew.
+//   - On another, the warehouse stops answering, and goroutines pile up.
 package main
 
 import (
@@ -17,15 +20,22 @@ import (
 	"path/filepath"
 	"runtime"
 	"runtime/pprof"
+	"time"
 
 	"github.com/google/pprof/profile"
 	"github.com/klauspost/compress/gzip"
 )
 
 const (
-	hosts    = 8
-	sickHost = 5
-	requests = 9000
+	webHosts, batchHosts = 10, 3
+	sickHost             = 5
+	requests             = 9000
+	// The first watchedHosts of version 2 also give a goroutine profile for each round. The
+	// rounds take moments, and their times are rewritten to lie apart as a profiling agent's would.
+	// They are fewer than the CPU profiles, so that commands on the demo take cpu unasked.
+	watchedHosts, rounds  = 3, 8
+	stuckHost, stuckRound = 3, 3
+	roundLength           = 10 * time.Minute
 )
 
 func main() {
@@ -51,7 +61,7 @@ func recordFleet(output string) error {
 	}
 	defer os.RemoveAll(folder)
 	// The versions take turns, so that a machine which warms up does not favour one.
-	for host := 1; host <= hosts; host++ {
+	for host := 1; host <= webHosts+batchHosts; host++ {
 		for version := 1; version <= 2; version++ {
 			run := exec.Command(os.Args[0], "-o", folder, "-version", fmt.Sprint(version), "-host", fmt.Sprint(host))
 			run.Env = append(os.Environ(), "GODEBUG=asyncpreemptoff=1") // in a virtual machine, those signals would top the profile
@@ -96,7 +106,11 @@ func recordHost(folder string, version, host int) error {
 		return err
 	}
 	served := make(chan struct{})
-	go shop.serve(requests, served)
+	if host > webHosts {
+		go shop.runJobs(served)
+	} else {
+		go shop.serve(requests, served)
+	}
 	<-served
 	pprof.StopCPUProfile()
 	runtime.GC()
@@ -104,20 +118,42 @@ func recordHost(folder string, version, host int) error {
 		return err
 	}
 	runtime.KeepAlive(shop)
-	name := fmt.Sprintf("v%d/host-%d.pb.gz", version, host)
-	return cmp.Or(writeProfile(filepath.Join(folder, "cpu", name), &cpu), writeProfile(filepath.Join(folder, "heap", name), &heap))
+	name := fmt.Sprintf("v%d/host-%d", version, host)
+	err := cmp.Or(writeProfile(filepath.Join(folder, "cpu", name), &cpu, time.Time{}), writeProfile(filepath.Join(folder, "heap", name), &heap, time.Time{}))
+	if err != nil || version == 1 || host > watchedHosts {
+		return err
+	}
+	return recordRounds(filepath.Join(folder, "goroutine", name), shop, host)
 }
 
-// writeProfile saves a profile, without the program's path on the recording machine.
-func writeProfile(path string, recorded io.Reader) error {
+func recordRounds(path string, shop *shop, host int) error {
+	first := time.Now().UTC().Truncate(24 * time.Hour).Add(-15 * time.Hour)
+	for round := range rounds {
+		var goroutines bytes.Buffer
+		hangUp := shop.takeOrders(host == stuckHost && round >= stuckRound)
+		err := pprof.Lookup("goroutine").WriteTo(&goroutines, 0)
+		hangUp()
+		taken := first.Add(time.Duration(round) * roundLength)
+		if err := cmp.Or(err, writeProfile(path+taken.Format("-20060102T1504"), &goroutines, taken)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// writeProfile saves a profile, without the program's path on the recording machine, and with another time if one is given.
+func writeProfile(path string, recorded io.Reader, taken time.Time) error {
 	p, err := profile.Parse(recorded)
 	if err != nil {
 		return err
 	}
 	p.Mapping[0].File = "shop"
+	if !taken.IsZero() {
+		p.TimeNanos = taken.UnixNano()
+	}
 	var file bytes.Buffer
 	if err := cmp.Or(p.Write(&file), os.MkdirAll(filepath.Dir(path), 0o755)); err != nil {
 		return err
 	}
-	return os.WriteFile(path, file.Bytes(), 0o644)
+	return os.WriteFile(path+".pb.gz", file.Bytes(), 0o644)
 }

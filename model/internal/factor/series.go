@@ -65,9 +65,15 @@ type candidate struct {
 }
 
 func (l *Layout) findSeries() {
-	var order []string
-	byTarget := map[string][]candidate{}
 	columns := l.identifyingColumns()
+	for _, candidates := range l.byTarget(func(run *model.Run, e *model.Entry) (string, string) { return l.targetOf(run, e, columns) }) {
+		l.addSeriesOf(candidates)
+	}
+}
+
+// byTarget has each run once for each kind in it.
+func (l *Layout) byTarget(targetOf func(*model.Run, *model.Entry) (target, numbered string)) (groups [][]candidate) {
+	places := map[string]int{}
 	for _, run := range l.runs {
 		var kinds []string
 		for _, e := range run.Entries {
@@ -75,16 +81,14 @@ func (l *Layout) findSeries() {
 				continue
 			}
 			kinds = append(kinds, e.Kind())
-			target, numbered := l.targetOf(run, e, columns)
-			if byTarget[target] == nil {
-				order = append(order, target)
+			target, numbered := targetOf(run, e)
+			if _, known := places[target]; !known {
+				places[target], groups = len(groups), append(groups, nil)
 			}
-			byTarget[target] = append(byTarget[target], candidate{run, e, numbered})
+			groups[places[target]] = append(groups[places[target]], candidate{run, e, numbered})
 		}
 	}
-	for _, target := range order {
-		l.addSeriesOf(byTarget[target])
-	}
+	return groups
 }
 
 func (l *Layout) identifyingColumns() []string {
@@ -226,9 +230,24 @@ func (l *Layout) addSeries(candidates []candidate, countedByFile bool) {
 	series := &Series{Kind: first.entry.Kind(), countedByFile: countedByFile}
 	isCounted := func(at level) bool { return at.hasCounter || at.numbered != "" }
 	series.Ordered = l.allTimed(candidates) || first.run.Sequence != last.run.Sequence || slices.ContainsFunc(l.paths[first.run], isCounted)
+	l.keepSeries(candidates, series)
+}
+
+func (l *Layout) keepSeries(candidates []candidate, series *Series) {
 	for i, c := range candidates {
 		series.Runs = append(series.Runs, c.run)
 		l.moments[runOfKind{c.run, series.Kind}] = Moment{series, i}
 	}
 	l.series = append(l.series, series)
+}
+
+// WithSeries returns a layout in which the runs of a kind that have the same target are a series.
+func (l *Layout) WithSeries(target func(*model.Entry) string) *Layout {
+	chosen := *l
+	chosen.series, chosen.moments = nil, map[runOfKind]Moment{}
+	for _, candidates := range l.byTarget(func(_ *model.Run, e *model.Entry) (string, string) { return e.Kind() + "\x00" + target(e), "" }) {
+		l.sortByTime(candidates)
+		chosen.keepSeries(candidates, &Series{Kind: candidates[0].entry.Kind(), Ordered: true})
+	}
+	return &chosen
 }

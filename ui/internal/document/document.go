@@ -78,6 +78,8 @@ type contents struct {
 	// unchosen is the state that the first view is made from, until the user changes it or the
 	// first load ends. It is nil after that, and for a saved or remembered view.
 	unchosen *view.State
+	// findingsOffered is set once their panel was opened unasked, or a saved view has chosen its own.
+	findingsOffered bool
 
 	// worker is nil until the first request.
 	worker *worker

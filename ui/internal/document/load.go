@@ -51,7 +51,7 @@ func (d *Document) open(paths []string, recall bool) {
 	d.rememberOrSay()
 	if opening.HasState {
 		d.history.Leave(d.state, "")
-		d.state, d.unchosen = opening.State, nil
+		d.state, d.unchosen, d.findingsOffered = opening.State, nil, true
 	}
 	if len(opening.Notes) > 0 {
 		d.config.OnNotice("Saved view", opening.Notes...)

@@ -84,6 +84,7 @@ func (d *Document) submit(seek query.Seek) *request {
 	}
 	r := &request{slow: d.waitingLong(), Request: query.Request{
 		Collection: d.collection, State: d.state, Seek: seek, Viewport: d.viewport, SourcePaths: d.sourcePaths,
+		Findings: !d.Loading(),
 	}}
 	if d.unchosen != nil {
 		r.State, r.Seek = *d.unchosen, query.FirstView
@@ -127,8 +128,21 @@ func (d *Document) answered(r *request, screen *query.Screen, err error) {
 		if repaired {
 			d.config.OnNotice("Part of the view does not fit", screen.Repairs...)
 		}
+		d.offerFindings()
 	}
 	d.askIfResized()
+}
+
+// offerFindings opens their panel when the first ones arrive, unless the user is at work in another.
+func (d *Document) offerFindings() {
+	if report := d.screen.Findings; d.findingsOffered || report == nil || len(report.Findings) == 0 {
+		return
+	}
+	d.findingsOffered = true
+	if _, selected := d.state.Selected.Last(); d.state.Panel == view.FunctionsPanel && !selected && d.state.Mode != view.Compare && d.state.Find == "" {
+		d.state.Panel = view.FindingsPanel
+		d.ask(query.Stay)
+	}
 }
 
 // abandonRequest goes back to the view that is on the screen.

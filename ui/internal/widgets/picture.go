@@ -20,6 +20,8 @@ type picture struct {
 	paint.Painter
 	// palette is that of the last painting.
 	palette *paint.Palette
+	// scale is its pixels per unit.
+	scale float64
 
 	raster   *canvas.Raster
 	above    []fyne.CanvasObject
@@ -45,7 +47,7 @@ func (p *picture) generate(width, height int) image.Image {
 		scale = float64(pixels) / 1000
 	}
 	p.Reset(width, height, scale)
-	p.palette, p.upToDate = Palette(), true
+	p.palette, p.scale, p.upToDate = Palette(), scale, true
 	p.draw(paint.Rect{Width: float64(width) / scale, Height: float64(height) / scale})
 	return p.Image
 }

@@ -1,6 +1,8 @@
 package widgets
 
 import (
+	"math"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
 
@@ -22,13 +24,13 @@ type Strip struct {
 
 const (
 	captionWidth = 150
-	widestBar    = 56
+	widestBar    = 76
 )
 
 // NewStrip returns an empty strip.
 func NewStrip(tip *Tip) *Strip {
 	s := &Strip{tip: tip}
-	s.init(s, fyne.NewSize(2*captionWidth, 32), s.paint)
+	s.init(s, fyne.NewSize(2*captionWidth, 52), s.paint)
 	return s
 }
 
@@ -48,7 +50,7 @@ func (s *Strip) layout() (bars []query.Bar, pitch float64) {
 	if s.strip == nil || len(s.strip.Rows) == 0 {
 		return nil, 0
 	}
-	room := max(1, s.width()-captionWidth)
+	room := max(1, s.width()-valueAxis-captionWidth)
 	if len(s.bars) != min(int(room), len(s.strip.Rows)) {
 		s.bars = s.strip.Bars(int(room))
 	}
@@ -56,7 +58,7 @@ func (s *Strip) layout() (bars []query.Bar, pitch float64) {
 }
 
 func (s *Strip) paint(all paint.Rect) {
-	const top, bottom = 3, 5
+	const top, bottom = 5, textLine + 3
 	p := s.palette
 	s.Fill(all, p.Background)
 	bars, pitch := s.layout()
@@ -69,8 +71,10 @@ func (s *Strip) paint(all paint.Rect) {
 	}
 	area := func(i int) paint.Rect {
 		height := max(1, bars[i].Height*tall)
-		return paint.Rect{X: float64(i) * pitch, Y: top + tall - height, Width: width, Height: height}
+		return paint.Rect{X: valueAxis + float64(i)*pitch, Y: top + tall - height, Width: width, Height: height}
 	}
+	plot := paint.Rect{X: valueAxis, Y: top, Width: float64(len(bars)) * pitch, Height: tall}
+	s.paintValueAxis(plot, s.strip.Top(), "0")
 	for i, bar := range bars {
 		fill := paint.Mix(p.Accent, p.Background, 0.52)
 		if bar.Lacking {
@@ -86,14 +90,33 @@ func (s *Strip) paint(all paint.Rect) {
 		reach := max(0, 7-width) / 2
 		s.Fill(paint.Rect{X: marked.X - reach, Y: all.Height - bottom + 1, Width: width + 2*reach, Height: 3}, p.Text)
 	}
-	caption := paint.Rect{X: float64(len(bars))*pitch + margin, Height: all.Height}
+	s.paintNames(paint.Rect{X: plot.X, Y: all.Height - textLine, Width: plot.Width + captionWidth, Height: textLine}, bars, pitch)
+	caption := paint.Rect{X: plot.X + plot.Width + margin, Y: top, Height: tall}
 	caption.Width = all.Width - caption.X - margin
 	s.Text(caption, s.FitName(s.strip.Subject, caption.Width, false), paint.Ink{Color: p.Faint})
+}
+
+// paintNames names as many bars as there is room for, each from its left edge.
+func (s *Strip) paintNames(band paint.Rect, bars []query.Bar, pitch float64) {
+	const longest, gap = 130, 8
+	var widest float64
+	for i := 0; i < len(bars); i += len(bars)/8 + 1 {
+		widest = max(widest, s.Width(s.strip.Name(bars[i].Position), false))
+	}
+	every := int(math.Ceil((min(widest, longest) + gap) / pitch))
+	for i := 0; i < len(bars); i += every {
+		room := paint.Rect{X: band.X + float64(i)*pitch, Y: band.Y, Width: min(float64(every)*pitch-gap/2, longest), Height: band.Height}
+		if every > 1 {
+			s.Fill(paint.Rect{X: room.X, Y: band.Y - 2, Width: 1, Height: 4}, s.palette.Faint)
+		}
+		s.Text(room, s.FitEnd(s.strip.Name(bars[i].Position), room.Width, false), paint.Ink{Color: s.palette.Faint})
+	}
 }
 
 // positionAt returns the row under a point, or -1.
 func (s *Strip) positionAt(at fyne.Position) int {
 	bars, pitch := s.layout()
+	at.X -= valueAxis
 	if at.X < 0 || float64(at.X) >= pitch*float64(len(bars)) {
 		return -1
 	}

@@ -1,4 +1,5 @@
-package query
+// Package pairing sorts the observations of two sides into strata of like with like.
+package pairing
 
 import (
 	"slices"
@@ -11,14 +12,14 @@ import (
 	"flamebook/model/view"
 )
 
-// A pairing sorts the observations of two sides into strata of like with like.
-type pairing struct {
-	strata []compare.Stratum
-	// by has the headings of the columns that tell the strata apart.
-	by []string
-	// unmatched counts the observations that have nothing like them on the other side. They
+// A Pairing is the strata, and how they came about.
+type Pairing struct {
+	Strata []compare.Stratum
+	// By has the headings of the columns that tell the strata apart.
+	By []string
+	// Unmatched counts the observations that have nothing like them on the other side. They
 	// are in the means, and not in the test.
-	unmatched int
+	Unmatched int
 }
 
 // A pairKey is a column's cell in each observation, those of the baseline first.
@@ -34,13 +35,14 @@ type observed struct {
 	inBase       int
 }
 
-// pair takes the columns that were chosen, or else guesses them.
-func pair(table *grid.Table, base, shown *rowSet, columns []string) (pairing, error) {
-	o := observed{table: table, inBase: len(base.rows)}
+// Pair takes the columns that were chosen, or else guesses them. Each row is an observation, and has the measure.
+func Pair(table *grid.Table, lens model.Lens, base, shown []*grid.Row, columns []string) (Pairing, error) {
+	o := observed{table: table, inBase: len(base)}
 	seriesIDs := map[*factor.Series]int{nil: 0}
-	for _, row := range slices.Concat(base.rows, shown.rows) {
+	for _, row := range slices.Concat(base, shown) {
 		observation := compare.Observation{Entries: row.Entries}
-		if e := base.firstHaving(row); base.lens.Nature(e) != model.Flow {
+		e := row.Entries[slices.IndexFunc(row.Entries, func(e *model.Entry) bool { return e.Has(lens.Measure) })]
+		if lens.Nature(e) != model.Flow {
 			series := table.Layout().MomentOf(e).Series
 			if _, known := seriesIDs[series]; !known {
 				seriesIDs[series] = len(seriesIDs)
@@ -59,7 +61,7 @@ func pair(table *grid.Table, base, shown *rowSet, columns []string) (pairing, er
 	for i, name := range columns {
 		column, err := table.Fact(name)
 		if err != nil {
-			return pairing{}, err
+			return Pairing{}, err
 		}
 		keys[i] = o.keyOf(column)
 	}
@@ -78,7 +80,7 @@ func (o observed) keyOf(column *grid.Column) pairKey {
 	return key
 }
 
-func (o observed) stratify(keys []pairKey) (p pairing) {
+func (o observed) stratify(keys []pairKey) (p Pairing) {
 	positions := map[string]int{}
 	cells := make([]string, len(keys))
 	for i, observation := range o.observations {
@@ -87,30 +89,30 @@ func (o observed) stratify(keys []pairKey) (p pairing) {
 		}
 		name := strings.Join(cells, "\x00")
 		if _, known := positions[name]; !known {
-			positions[name], p.strata = len(p.strata), append(p.strata, compare.Stratum{})
+			positions[name], p.Strata = len(p.Strata), append(p.Strata, compare.Stratum{})
 		}
-		stratum := &p.strata[positions[name]]
+		stratum := &p.Strata[positions[name]]
 		if i < o.inBase {
 			stratum.Base = append(stratum.Base, observation)
 		} else {
 			stratum.New = append(stratum.New, observation)
 		}
 	}
-	p.strata = slices.DeleteFunc(p.strata, func(s compare.Stratum) bool { return len(s.Base) == 0 || len(s.New) == 0 })
+	p.Strata = slices.DeleteFunc(p.Strata, func(s compare.Stratum) bool { return len(s.Base) == 0 || len(s.New) == 0 })
 	for _, key := range keys {
-		p.by = append(p.by, key.title)
+		p.By = append(p.By, key.title)
 	}
 	if len(keys) > 0 {
-		base, shown := compare.Design{Strata: p.strata}.Counts()
-		p.unmatched = len(o.observations) - base - shown
+		base, shown := compare.Design{Strata: p.Strata}.Counts()
+		p.Unmatched = len(o.observations) - base - shown
 	}
 	return p
 }
 
 // guess takes each likely column that makes more strata.
-func (o observed) guess() pairing {
+func (o observed) guess() Pairing {
 	best := o.stratify(nil)
-	if !(compare.Design{Strata: best.strata}).Testable() {
+	if !(compare.Design{Strata: best.Strata}).Testable() {
 		return best
 	}
 	var keys []pairKey
@@ -121,7 +123,7 @@ func (o observed) guess() pairing {
 		}
 		more := append(slices.Clip(keys), o.keyOf(column))
 		tried := o.stratify(more)
-		if len(tried.strata) > len(best.strata) && o.isSound(tried) {
+		if len(tried.Strata) > len(best.Strata) && o.isSound(tried) {
 			best, keys = tried, more
 		}
 	}
@@ -130,9 +132,9 @@ func (o observed) guess() pairing {
 
 // isSound wants half of each side or more matched. It also keeps each series of levels in one
 // stratum: their moments hold the same samples, and are no independent pairs.
-func (o observed) isSound(p pairing) bool {
+func (o observed) isSound(p Pairing) bool {
 	stratumOf := map[int]int{}
-	for i, stratum := range p.strata {
+	for i, stratum := range p.Strata {
 		for _, observation := range slices.Concat(stratum.Base, stratum.New) {
 			if first, seen := stratumOf[observation.Series]; seen && first != i && observation.Series != 0 {
 				return false
@@ -140,7 +142,7 @@ func (o observed) isSound(p pairing) bool {
 			stratumOf[observation.Series] = i
 		}
 	}
-	design := compare.Design{Strata: p.strata}
+	design := compare.Design{Strata: p.Strata}
 	base, shown := design.Counts()
 	return design.Testable() && 2*base >= o.inBase && 2*shown >= len(o.observations)-o.inBase
 }

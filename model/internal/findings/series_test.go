@@ -1,0 +1,164 @@
+package findings_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"flamebook/model"
+	"flamebook/model/query"
+	"flamebook/model/view"
+	"flamebook/testdata/kit"
+	"flamebook/testdata/load"
+	"flamebook/testdata/sim"
+)
+
+const round = 10 * time.Minute
+
+// series has CPU and heap profiles of three hosts. The load swings by a quarter and drifts up by
+// a third, and a sampled object stays in the heap for five rounds on average. A plant gets the round for its version.
+func series(t *testing.T, p *sim.Program, rounds int, change plant) *model.Collection {
+	const freed = 0.2
+	var files []sim.File
+	for host := range 3 {
+		held := p.Sample(p.Shares.Times(400))
+		for i := range rounds {
+			load := (1 + 0.25*math.Sin(float64(i)/4)) * (1 + float64(i)/float64(3*rounds))
+			held = held.Map(func(_ string, samples float64) float64 {
+				for range int(samples) {
+					if p.Float64() < freed {
+						samples--
+					}
+				}
+				return samples
+			}).Plus(p.Sample(p.Shares.Times(400 * freed)))
+			began := sim.Start.Add(time.Duration(i)*round + time.Duration(host)*time.Second)
+			cpu := p.Run(change(sim.CPU, i, host, p.Shares.Times(1000*load)))
+			files = append(files,
+				sim.File{Path: fmt.Sprintf("host-%d/cpu-%03d", host, i), Profiler: sim.CPU, Time: began, Samples: cpu},
+				sim.File{Path: fmt.Sprintf("host-%d/heap-%03d", host, i), Profiler: sim.Heap, Time: began, Samples: change(sim.Heap, i, host, held)})
+		}
+	}
+	return sim.Collect(t, files...)
+}
+
+func isNear(f query.Finding, wanted int) bool {
+	return f.Since.Sub(sim.Start.Add(time.Duration(wanted)*round)).Abs() <= 3*round+time.Minute
+}
+
+func TestASeriesWithNothingPlantedHasNoFindings(t *testing.T) {
+	for _, rounds := range []int{6, 30, 60} {
+		sim.Rate(t, fmt.Sprintf("3 hosts, %d rounds under a moving load, an empty report", rounds), 90,
+			func(p *sim.Program) bool { return len(find(t, series(t, p, rounds, nothing))) == 0 })
+	}
+}
+
+func TestStepsAreFoundWithTheirHostsAndTime(t *testing.T) {
+	for _, c := range []struct {
+		function, hosts string
+		factor          float64
+	}{{"leaf2", "0 1 2", 2.5}, {"leaf2", "1", 3}, {"leaf9", "0 1 2", 2}, {"handler0", "0 1 2", 8}, {"leaf0", "0 1 2", 0.4}} {
+		sim.Rate(t, fmt.Sprintf("%s times %g on hosts %s, that and no more", c.function, c.factor, c.hosts), 90, func(p *sim.Program) bool {
+			found := find(t, series(t, p, 30, func(profiler sim.Profiler, i, host int, rates sim.Samples) sim.Samples {
+				if profiler.Kind == "cpu" && i >= 12 && strings.Contains(c.hosts, fmt.Sprint(host)) {
+					return rates.With(c.function, c.factor)
+				}
+				return rates
+			}))
+			return brief(found) == "trend step cpu "+c.function && hostsOf(found[0]) == c.hosts && isNear(found[0], 12)
+		})
+	}
+}
+
+func TestTwoStepsAtDifferentTimesAreTwoFindings(t *testing.T) {
+	sim.Rate(t, "two steps, each with its own time and no more", 90, func(p *sim.Program) bool {
+		found := find(t, series(t, p, 30, func(profiler sim.Profiler, i, _ int, rates sim.Samples) sim.Samples {
+			for function, since := range map[string]int{"leaf0": 8, "leaf8": 21} {
+				if profiler.Kind == "cpu" && i >= since {
+					rates = rates.With(function, 3)
+				}
+			}
+			return rates
+		}))
+		return brief(found) == "trend step cpu leaf0, trend step cpu leaf8" && isNear(found[0], 8) && isNear(found[1], 21)
+	})
+}
+
+func TestALeakComesBeforeALargerCache(t *testing.T) {
+	sim.Rate(t, "a leak on one host and a cache on all, in that order and no more", 90, func(p *sim.Program) bool {
+		var leaked float64
+		found := find(t, series(t, p, 30, func(profiler sim.Profiler, i, host int, held sim.Samples) sim.Samples {
+			if profiler.Kind != "heap" {
+				return held
+			}
+			held = held.Plus(sim.Samples{"main;cache": 100 * float64(min(i+1, 5))})
+			if host == 1 && i >= 16 {
+				leaked += p.Sample(sim.Samples{"new": 10})["new"]
+				held["main;handler1;leak"] = leaked
+			}
+			return held
+		}))
+		return brief(found) == "trend levelled inuse_space cache, trend ramp inuse_space leak" && found[0].Function == "leak" &&
+			hostsOf(found[0]) == "1" && isNear(found[0], 16)
+	})
+}
+
+func TestTheRecordedSeries(t *testing.T) {
+	var expected struct {
+		Trends []struct {
+			Measure, Function, Shape string
+			Since                    time.Time
+			Hosts                    []string
+		}
+		LevelsOff []string `json:"levels_off"`
+	}
+	kit.Must(t, json.Unmarshal(kit.ReadFile(t, kit.Shared(t, "recordings/series/expected.json")), &expected))
+	c := load.Paths(t, kit.Shared(t, "recordings/series/depot.tar.gz"))
+	found, allowed := find(t, c), expected.LevelsOff
+	for _, want := range expected.Trends {
+		allowed = append(allowed, want.Function)
+		at := slices.IndexFunc(found, func(f query.Finding) bool { return f.Measure == want.Measure && f.Function == want.Function })
+		if at < 0 {
+			t.Fatalf("%s is not among %s", want.Function, brief(found))
+		}
+		var hosts []string
+		for _, key := range found[at].Rows {
+			hosts = append(hosts, strings.Split(key, "/")[1])
+		}
+		kit.Equal(t, "hosts", slices.Compact(hosts), want.Hosts)
+		kit.Equal(t, "shape", string(found[at].Shape), want.Shape)
+		if found[at].Since.Sub(want.Since).Abs() > 3*round {
+			t.Errorf("%s is since %s, not %s", want.Function, found[at].Since, want.Since)
+		}
+	}
+	for _, f := range found {
+		if !slices.Contains(allowed, f.Function) {
+			t.Errorf("this was not planted: %s", f.Text)
+		}
+		checkView(t, c, f)
+	}
+	kit.Equal(t, "the last finding", brief(found[len(found)-1:]), "trend levelled inuse_space "+expected.LevelsOff[0])
+}
+
+// checkView wants a finding's view to draw its function, and in a comparison to agree in direction.
+func checkView(t *testing.T, c *model.Collection, f query.Finding) {
+	t.Helper()
+	answer := load.Ask(t, c, f.View)
+	tree, err := answer.Tree()
+	kit.Must(t, err)
+	id := c.FunctionNamed(f.Function, f.Qualifier)
+	figures := tree.Matching(func(other model.FunctionID) bool { return other == id })
+	if figures.Weight == 0 || answer.State.Measure != f.Measure {
+		t.Errorf("its view does not show it: %s", f.Text)
+	}
+	if f.View.Mode != view.Compare {
+		return
+	}
+	if base, shown := tree.Sides(figures, f.View.Shares); shown > base != (f.After > f.Before) {
+		t.Errorf("its view goes from %v to %v: %s", base, shown, f.Text)
+	}
+}

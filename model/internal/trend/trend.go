@@ -1,0 +1,205 @@
+package trend
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"flamebook/model"
+	"flamebook/model/internal/cause"
+	"flamebook/model/internal/observe"
+	"flamebook/model/internal/stats"
+)
+
+// A Trend is one cause, in all the series that have it.
+type Trend struct {
+	cause.Cause
+	Shape Shape
+	// Members has first the one that gives the trend its time.
+	Members []Member
+	// Staggered is set if the members stepped at different times. The first did so first.
+	Staggered bool
+}
+
+// A Member is a series with its own line.
+type Member struct {
+	*Series
+	Fit
+}
+
+// Found is the trends of some series.
+type Found struct {
+	Trends []Trend
+	// Smallest is the part of itself by which a function of middle size would have to step, in one
+	// series. SmallestInAll is the same for a step in all at once, or 0 if they did not run together.
+	Smallest, SmallestInAll float64
+}
+
+// Find looks at each series alone, and then at the sum of those that ran at the same time, in
+// which a change shows that is too faint in any one. Each has FewestMoments or more.
+func (f Finder) Find(ctx context.Context, all []*Series) (Found, error) {
+	var sightings []sighting
+	var smallest []float64
+	for _, s := range all {
+		if err := f.prepare(ctx, s); err != nil {
+			return Found{}, err
+		}
+		own, least, err := f.sight(ctx, s, f.Rate/2/float64(len(all)))
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return Found{}, err
+		}
+		sightings, smallest = append(sightings, own...), append(smallest, least)
+	}
+	found := Found{Smallest: stats.Median(smallest)}
+	for _, alike := range f.byCause(sightings) {
+		found.Trends = append(found.Trends, f.gather(alike, all))
+	}
+	together := alongside(longest(all), all)
+	if len(together) < 2 {
+		return found, nil
+	}
+	sum := sumOf(together)
+	if err := f.prepare(ctx, sum); err != nil {
+		return Found{}, err
+	}
+	faint, least, err := f.sight(ctx, sum, f.Rate/2)
+	found.SmallestInAll = least
+	for _, seen := range faint {
+		isKnown := func(known sighting) bool {
+			return slices.Contains(known.Chain, seen.Function) || slices.Contains(seen.Chain, known.Function) && known.Tested == seen.Tested
+		}
+		if members := f.notAgainst(seen, together); len(members) > 0 && !slices.ContainsFunc(sightings, isKnown) {
+			found.Trends = append(found.Trends, Trend{Cause: seen.Cause, Shape: f.shapeOf(seen), Members: members})
+		}
+	}
+	return found, err
+}
+
+// shapeOf takes a level that steps up at the very start for something that filled.
+func (f Finder) shapeOf(seen sighting) Shape {
+	if f.Level && seen.fit.Shape == Step && seen.Rose() && seen.fit.To <= len(seen.series.Rows)/5 {
+		return Levelled
+	}
+	return seen.fit.Shape
+}
+
+// byCause keeps a level that filled and stopped apart from one that goes on.
+func (f Finder) byCause(sightings []sighting) (groups [][]sighting) {
+	type key struct {
+		function     model.FunctionID
+		rose, filled bool
+	}
+	places := map[key]int{}
+	for _, seen := range sightings {
+		k := key{seen.Function, seen.Rose(), f.Level && f.shapeOf(seen) == Levelled}
+		if _, known := places[k]; !known {
+			places[k], groups = len(groups), append(groups, nil)
+		}
+		groups[places[k]] = append(groups[places[k]], seen)
+	}
+	return groups
+}
+
+// gather makes one trend of a cause's sightings. It takes its time from their sum, and adds the
+// series that move so at that time, too faintly to have been found by themselves.
+func (f Finder) gather(sightings []sighting, all []*Series) Trend {
+	const moments = 3 // by which steps may differ and be at one time
+	slices.SortStableFunc(sightings, func(a, b sighting) int {
+		return cmp.Compare(a.series.Times[a.fit.Since()], b.series.Times[b.fit.Since()])
+	})
+	first, last := sightings[0], sightings[len(sightings)-1]
+	t := Trend{Cause: first.Cause, Shape: f.shapeOf(first)}
+	var sighted []*Series
+	var usual float64
+	steps := 0
+	for _, seen := range sightings {
+		t.Members, sighted = append(t.Members, Member{seen.series, seen.fit}), append(sighted, seen.series)
+		usual += seen.fit.Difference() / seen.series.total / float64(len(sightings))
+		if f.shapeOf(seen) == Step {
+			steps++
+		}
+	}
+	t.Staggered = steps == len(sightings) && first.series.nearest(last.series.Times[last.fit.Since()]) > first.fit.Since()+moments
+	if together := alongside(first.series, sighted); len(together) > 1 && !t.Staggered {
+		sum := make([]float64, len(first.series.Rows))
+		for _, s := range together {
+			_, even := s.values(t.Tested)
+			for moment, time := range first.series.Times {
+				sum[moment] += even[s.nearest(time)] / s.total
+			}
+		}
+		first.fit = Best(sum)
+		for i, member := range t.Members {
+			if own := f.testLike(first, member.Series); own != nil && slices.Contains(together, member.Series) {
+				t.Members[i].Fit = own.Fit
+			}
+		}
+		if !f.Level || t.Shape != Levelled {
+			t.Shape = f.shapeOf(first)
+		}
+	}
+	for _, s := range all {
+		if slices.Contains(sighted, s) {
+			continue
+		}
+		const sure = 2.5 // standard errors
+		own := f.testLike(first, s)
+		if own != nil && own.sound && own.Difference()/s.total/usual > 0.5 && math.Abs(own.Difference()) > sure*own.standardError() {
+			t.Members = append(t.Members, Member{s, own.Fit})
+		}
+	}
+	return t
+}
+
+// testLike fits a sighting's line, at its times, to another series. It returns nil if that did not run then.
+func (f Finder) testLike(seen sighting, s *Series) *test {
+	from, to := s.nearest(seen.series.Times[seen.fit.From]), s.nearest(seen.series.Times[seen.fit.To])
+	if from >= to {
+		return nil
+	}
+	raw, even := s.values(seen.Tested)
+	return f.test(s, sumsOf(even).fit(seen.fit.Shape, from, to), raw, even, 1)
+}
+
+// notAgainst returns the parts of a sum, but for those that clearly lack its trend.
+func (f Finder) notAgainst(seen sighting, parts []*Series) (members []Member) {
+	const sure = 2.5 // standard errors
+	for _, s := range parts {
+		own, expected := f.testLike(seen, s), seen.fit.Difference()/seen.series.total*s.total
+		if own != nil && (own.Difference()/expected > 0.5 || math.Abs(own.Difference()-expected) < sure*own.standardError()) {
+			members = append(members, Member{s, own.Fit})
+		}
+	}
+	return members
+}
+
+func longest(all []*Series) *Series {
+	return slices.MaxFunc(all, func(a, b *Series) int { return len(a.Rows) - len(b.Rows) })
+}
+
+// alongside returns the series that ran for about as long and as often as one of them, which comes first.
+func alongside(one *Series, all []*Series) []*Series {
+	last := len(one.Times) - 1
+	slack := (one.Times[last] - one.Times[0]) * max(0.1, 1/float64(last))
+	together := []*Series{one}
+	for _, s := range all {
+		if s != one && 5*len(s.Rows) >= 4*len(one.Rows) && s.Times[0] <= one.Times[0]+slack && s.Times[len(s.Times)-1] >= one.Times[last]-slack {
+			together = append(together, s)
+		}
+	}
+	return together
+}
+
+// sumOf adds up series at the times of the first.
+func sumOf(together []*Series) *Series {
+	sum := &Series{Times: together[0].Times}
+	for _, time := range sum.Times {
+		rows := make([]*observe.Row, len(together))
+		for i, s := range together {
+			rows[i] = s.Rows[s.nearest(time)]
+		}
+		sum.Rows = append(sum.Rows, observe.Sum(rows))
+	}
+	return sum
+}

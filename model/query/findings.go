@@ -1,0 +1,164 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"flamebook/model"
+	"flamebook/model/compare"
+	"flamebook/model/flame"
+	"flamebook/model/grid"
+	"flamebook/model/internal/findings"
+	"flamebook/model/view"
+)
+
+type (
+	// A Finding is one statement about a collection, with its evidence and a view that shows it.
+	Finding = findings.Finding
+	// Findings is all of them, the most important first, and what was looked for.
+	Findings = findings.Report
+	// A FindingChart is a finding's evidence, small enough to take in at a glance.
+	FindingChart = findings.Chart
+)
+
+// Findings looks for outliers, changes, trends and groups among the entries of the working
+// set, in every kind, and in every measure unless one is named.
+func (a *Answer) Findings(measure string) (*Findings, error) {
+	return newFindingsInput(a.Lens.Collection, a.State, measure).compute(a.ctx)
+}
+
+// Trends is Findings for trends alone, in the answer's measure. Columns override the guess at what tells series apart.
+func (a *Answer) Trends(seriesBy []string) (*Findings, error) {
+	for _, name := range seriesBy {
+		if _, err := a.Table.Fact(name); err != nil {
+			return nil, &UsageError{fmt.Errorf("series by: %w", err), func(*view.State) {}}
+		}
+	}
+	in := newFindingsInput(a.Lens.Collection, a.State, a.State.Measure)
+	in.onlyTrends, in.seriesBy = true, seriesBy
+	return in.compute(a.ctx)
+}
+
+// Causes returns one finding for each cause of a comparison's real changes, the largest first.
+func (a *Answer) Causes() ([]Finding, error) {
+	diff, err := a.Diff()
+	if err != nil {
+		return nil, err
+	}
+	tree, _ := a.Tree() // the comparison was made from it
+	return findings.Comparison{Lens: a.Lens, State: a.State, Tree: tree, Diff: diff}.Findings(a.ctx, a.shown.entries)
+}
+
+// causesInput asks for the functions of a comparison's causes.
+type causesInput struct {
+	lens                model.Lens
+	tree                *flame.Tree
+	diff                *compare.Diff // nil outside a comparison
+	shares, assumeExact bool
+}
+
+func (in causesInput) compute(ctx context.Context) (functions []model.FunctionID, err error) {
+	if in.diff == nil || !in.diff.Tested {
+		return nil, nil
+	}
+	state := view.State{Shares: in.shares, AssumeExact: in.assumeExact}
+	causes, _, err := findings.Comparison{Lens: in.lens, State: state, Tree: in.tree, Diff: in.diff}.Causes(ctx)
+	for _, cause := range causes {
+		// A large function can be within noise, though what it calls is not.
+		if verdict := in.diff.Verdict(cause.Function); verdict.Real() && verdict == compare.Up == cause.Rose() {
+			functions = append(functions, cause.Function)
+		} else {
+			functions = append(functions, cause.Tested)
+		}
+	}
+	return functions, err
+}
+
+// showFindings never waits for long. Their view of the collection does not follow the user's, so they stay while that changes.
+func (e *Engine) showFindings(ctx context.Context, s *Screen, request Request) error {
+	if !request.Findings {
+		e.findings.clear()
+		return nil
+	}
+	result := e.findings.of(newFindingsInput(request.Collection, view.State{Rows: view.Rows{Extract: s.State.Extract}}, ""))
+	if !e.background.available(ctx, result, 0) {
+		s.Pending = cmp.Or(s.Pending, "Looking for findings…")
+		return nil
+	}
+	report, err := result.get(ctx)
+	if err != nil && ctx.Err() == nil {
+		report, err = &Findings{Checked: []string{"Nothing could be looked for: " + err.Error() + "."}}, nil
+	}
+	s.Findings = report
+	return err
+}
+
+// ShowFinding returns the view of the finding with an index. How the user likes to look at things stays.
+func (s *Screen) ShowFinding(state view.State, index int) view.State {
+	next := s.Findings.Findings[index].View
+	next.Renames, next.Columns, next.Pins, next.Flame, next.Latest = state.Renames, state.Columns, state.Pins, state.Flame, state.Latest
+	next.KindMeasures = state.SetKind(next.Kind).KindMeasures
+	next.Panel, next.Finding = view.FindingsPanel, index+1
+	return next
+}
+
+// StepFinding shows the next finding, or with -1, the one before. Without any it opens their panel.
+func (s *Screen) StepFinding(state view.State, by int) view.State {
+	if s.Findings == nil || len(s.Findings.Findings) == 0 {
+		state.Panel = view.FindingsPanel
+		return state
+	}
+	all := len(s.Findings.Findings)
+	last := min(max(state.Finding, 0), all) - 1
+	if last < 0 && by < 0 {
+		last = 0
+	}
+	return s.ShowFinding(state, (last+by+all)%all)
+}
+
+type findingsInput struct {
+	collection *model.Collection
+	// state has only what picks entries, samples and frames.
+	state      view.State
+	measure    string
+	onlyTrends bool
+	seriesBy   []string
+}
+
+func newFindingsInput(c *model.Collection, from view.State, measure string) findingsInput {
+	state := view.State{From: from.From, Until: from.Until, Frames: view.Frames{Filters: from.Filters, Collapse: from.Collapse, HideIdle: from.HideIdle}}
+	state.Rows = view.Rows{
+		Kind: from.Kind, Renames: from.Renames, Cluster: from.Cluster, Extract: from.Extract, Pins: from.Pins,
+		Where: from.Where, Entries: from.Entries, TickedOff: from.TickedOff,
+	}
+	if len(from.Pins) > 0 {
+		state.Measure = from.Measure
+	}
+	return findingsInput{collection: c, state: state, measure: measure}
+}
+
+// compute makes a table of its own, since findings take entries as they were recorded.
+func (in findingsInput) compute(ctx context.Context) (*Findings, error) {
+	c := in.collection
+	window, err := model.ParseWindow(in.state.From, in.state.Until)
+	if err != nil {
+		return nil, err
+	}
+	lens := model.Lens{Collection: c, Measure: c.MeasureNamed(in.state.Measure), Window: window}
+	sheet, err := grid.NewSheetContext(ctx, lens, in.state.Rows)
+	if err != nil {
+		return nil, err
+	}
+	table, err := sheet.SelectContext(ctx, in.state.Rows)
+	if err != nil {
+		return nil, asUsage(err)
+	}
+	filter, err := flame.CompileContext(ctx, c, in.state.Frames)
+	if err != nil {
+		return nil, err
+	}
+	search := findings.Search{Table: table, Lens: lens.With(c.MeasureNamed(in.measure)), Filter: filter, State: in.state}
+	search.OnlyTrends, search.SeriesBy = in.onlyTrends, in.seriesBy
+	return search.Run(ctx)
+}
