@@ -52,21 +52,21 @@ func mustSay(t *testing.T, text, part string) {
 }
 
 // writePprof writes a Go profile with one stack of one frame for each function.
-func writePprof(t *testing.T, path string, p profile.Profile, values map[string][]int64) {
+func writePprof(t *testing.T, path string, p *profile.Profile, values map[string][]int64) {
 	for name, value := range values {
 		function := &profile.Function{ID: uint64(len(p.Function) + 1), Name: name}
 		location := &profile.Location{ID: function.ID, Line: []profile.Line{{Function: function}}}
 		p.Function, p.Location = append(p.Function, function), append(p.Location, location)
 		p.Sample = append(p.Sample, &profile.Sample{Location: []*profile.Location{location}, Value: value})
 	}
-	kit.WriteFile(t, ".", path, kit.Encode(t, &p))
+	kit.WriteFile(t, ".", path, kit.Encode(t, p))
 }
 
 const tick = int64(10 * time.Millisecond)
 
 func writeCPU(t *testing.T, path string, duration time.Duration, work, idle int64) {
 	cpu := &profile.ValueType{Type: "cpu", Unit: "nanoseconds"}
-	writePprof(t, path, profile.Profile{
+	writePprof(t, path, &profile.Profile{
 		SampleType: []*profile.ValueType{{Type: "samples", Unit: "count"}, cpu}, PeriodType: cpu, Period: tick, DurationNanos: duration.Nanoseconds(),
 	}, map[string][]int64{"work": {work, work * tick}, "idle": {idle, idle * tick}})
 }
@@ -75,7 +75,7 @@ const heapSample = 512 << 10
 
 // writeHeap counts in samples. Minute 0 is a time in March 2026.
 func writeHeap(t *testing.T, path string, minute int, allocated, inUse int64) {
-	writePprof(t, path, profile.Profile{
+	writePprof(t, path, &profile.Profile{
 		SampleType: []*profile.ValueType{{Type: "alloc_space", Unit: "bytes"}, {Type: "inuse_space", Unit: "bytes"}},
 		PeriodType: &profile.ValueType{Type: "space", Unit: "bytes"}, Period: heapSample,
 		TimeNanos: time.Date(2026, 3, 2, 9, minute, 0, 0, time.UTC).UnixNano(),

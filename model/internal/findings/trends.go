@@ -115,10 +115,10 @@ func (x *searcher) trendFinding(v *survey, t trend.Trend, all []*trend.Series) F
 		f.Since = x.timeOf(first.Rows[first.Since()]).UTC()
 	}
 	where, figures := x.whereOf(t, all), f.fromTo(v.each())
-	switch {
-	case t.Shape == trend.Ramp:
+	switch t.Shape {
+	case trend.Ramp:
 		f.Text = fmt.Sprintf("%s has been %s%s since %s, %s.", f.Function, either(t.Rose(), "rising", "falling"), where, when(first.Since()), figures)
-	case t.Shape == trend.Levelled:
+	case trend.Levelled:
 		f.Text = fmt.Sprintf("%s %s%s %s, and levelled off at %s.", f.Function, either(t.Rose(), "rose", "fell"), where, figures, when(first.To))
 	default:
 		f.Text = fmt.Sprintf("%s stepped %s%s %s %s, %s.", f.Function, either(t.Rose(), "up", "down"), where,

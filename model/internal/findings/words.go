@@ -12,7 +12,8 @@ import (
 )
 
 func percent(share float64) string {
-	switch share = 100 * share; {
+	share *= 100
+	switch {
 	case share == 0 || share >= 9.95:
 		return model.HumanFloat(math.Round(share), model.Count) + " %"
 	case share < 0.095:

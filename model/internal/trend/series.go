@@ -136,9 +136,9 @@ func (f Finder) test(s *Series, fit Fit, raw, even []float64, coarseness float64
 		t.sound = t.sound && recorded.Difference()*fit.Difference() > 0 && isEnough(recorded.Before/2, recorded.Before/2+recorded.Difference(), s.total/2)
 	}
 	t.Variance = stats.Variance{
-		Value:    max(fit.variance(even), sampling, math.Pow(leastNoise*size, 2)),
+		Value:    max(fit.variance(even), sampling, leastNoise*leastNoise*size*size),
 		Freedom:  max(1, float64(len(even)-fitted)/fit.inflation(even)),
-		Expected: sampling + math.Pow(usualNoise*size, 2),
+		Expected: sampling + usualNoise*usualNoise*size*size,
 		Size:     size,
 	}
 	return t
