@@ -16,6 +16,7 @@ import (
 	"flamebook/importers/internal/shared/fetch"
 	"flamebook/importers/internal/shared/member"
 	"flamebook/model"
+	"flamebook/model/view"
 )
 
 // StdinPath stands for standard input.
@@ -59,6 +60,8 @@ func (l *Loader) pathItems(ctx context.Context, paths []string) items {
 			list = append(list, l.downloadItem(downloads[i]))
 		case o.err != nil:
 			list = append(list, &item{place: place{key: o.given}, fault: o.err})
+		case o.isFile() && view.IsBundle(o.absolute):
+			list = append(list, l.bundleItems(ctx, o)...)
 		case o.isFile():
 			list = append(list, l.sourceFile(o, l.addSource(names[i], o.absolute), parent))
 		case o.info != nil && o.info.IsDir():
@@ -116,10 +119,10 @@ func (l *Loader) looseParent(ctx context.Context, all []givenPath) string {
 		}
 	}
 	slices.Sort(files)
-	for len(files) > 1 && l.holdsArchive(ctx, files[0]) {
+	for len(files) > 1 && l.holdsArchive(ctx, fileOpener(files[0])) {
 		files = files[1:]
 	}
-	for len(files) > 1 && l.holdsArchive(ctx, files[len(files)-1]) {
+	for len(files) > 1 && l.holdsArchive(ctx, fileOpener(files[len(files)-1])) {
 		files = files[:len(files)-1]
 	}
 	if len(files) == 0 {
@@ -128,8 +131,8 @@ func (l *Loader) looseParent(ctx context.Context, all []givenPath) string {
 	return commonParent(files[0], files[len(files)-1])
 }
 
-func (l *Loader) holdsArchive(ctx context.Context, path string) bool {
-	s, err := l.unpack(ctx, &item{open: fileOpener(path)})
+func (l *Loader) holdsArchive(ctx context.Context, open member.Opener) bool {
+	s, err := l.unpack(ctx, &item{open: open})
 	if err != nil {
 		return false
 	}

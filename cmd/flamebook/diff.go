@@ -45,7 +45,7 @@ func newDiffCommand() *cobra.Command {
 	}
 	g.addFlags(cmd)
 	out.addMost(cmd, "functions", 20)
-	out.addStyle(cmd)
+	out.addStyle(cmd, string(export.Markdown))
 	q.addFlags(cmd, q.addBaseline)
 	return cmd
 }

@@ -20,7 +20,7 @@ func newExportCommand() *cobra.Command {
 	var e exportCommand
 	cmd := &cobra.Command{
 		Use:   "export PATH... -o FILE",
-		Short: "Write the merged working set, or each of its rows, as a profile or a picture",
+		Short: "Write the merged working set, or each of its rows, as a profile, a picture, a page or a bundle",
 		Example: `  flamebook export --demo --where 'dir1=cpu dir2=v2' -o default.pgo
   flamebook export --demo --base dir2=v1 -o change.html
   flamebook export perf.data --group-by process --each --to folded -o processes.zip`,
@@ -32,7 +32,7 @@ func newExportCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringVarP(&e.output, "output", "o", "", "write to `FILE`, or with -, to standard output")
-	addOneOf(cmd, &e.format, "to", "the format, if the file's extension does not say it", names...)
+	addOneOf(cmd, &e.format, "to", "the format, if the file's extension does not say it", append(names, export.Bundle.Name)...)
 	flags.BoolVar(&e.Each, "each", false, "write one file for each row, into a folder or a .zip, .tar, .tar.gz or .tar.zst")
 	flags.BoolVar(&e.Separate, "separate", false, "keep the entries of one about:memory report apart, as processes")
 	flags.IntVar(&e.Width, "width", 1400, "make a picture `N` units wide")

@@ -27,7 +27,7 @@ func newFindingsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return export.Findings(cmd.OutOrStdout(), report, style)
+			return export.Findings(cmd.OutOrStdout(), answer, measure, report, style)
 		},
 	}
 	q.addFindingsFlags(cmd, &style)

@@ -59,9 +59,9 @@ type report struct {
 	most  uint
 }
 
-func (r *report) addStyle(cmd *cobra.Command) {
+func (r *report) addStyle(cmd *cobra.Command, more ...string) {
 	r.style = export.Table
-	addOneOf(cmd, &r.style, "format", "how to write the result", string(export.Table), string(export.CSV), string(export.JSON))
+	addOneOf(cmd, &r.style, "format", "how to write the result", append([]string{string(export.Table), string(export.CSV), string(export.JSON)}, more...)...)
 }
 
 func (r *report) addMost(cmd *cobra.Command, what string, inTable uint) {
@@ -69,8 +69,11 @@ func (r *report) addMost(cmd *cobra.Command, what string, inTable uint) {
 }
 
 func (r *report) rows(cmd *cobra.Command) int {
-	if r.style != export.Table && !cmd.Flags().Changed("rows") {
-		return 0
+	switch {
+	case r.style == export.Table, cmd.Flags().Changed("rows"):
+		return int(r.most)
+	case r.style == export.Markdown:
+		return export.MarkdownRows
 	}
-	return int(r.most)
+	return 0
 }

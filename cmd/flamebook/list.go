@@ -20,10 +20,11 @@ func newListCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return export.List(cmd.OutOrStdout(), answer, out.style)
+			return export.ListFirst(cmd.OutOrStdout(), answer, out.style, int(out.most))
 		},
 	}
-	out.addStyle(cmd)
+	cmd.Flags().UintVarP(&out.most, "rows", "n", 0, "write at most `N` rows; 0 is all")
+	out.addStyle(cmd, string(export.Markdown))
 	q.addFlags(cmd, func() {
 		q.toggle("unusual", "add the column of outlier scores", func(s *view.State) *bool { return &s.Unusual })
 	})

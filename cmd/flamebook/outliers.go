@@ -29,7 +29,7 @@ func newOutliersCommand() *cobra.Command {
 		},
 	}
 	out.addMost(cmd, "entries", 20)
-	out.addStyle(cmd)
+	out.addStyle(cmd, string(export.Markdown))
 	q.addFlags(cmd)
 	return cmd
 }

@@ -23,7 +23,7 @@ func newTopCommand() *cobra.Command {
 		},
 	}
 	out.addMost(cmd, "functions", 20)
-	out.addStyle(cmd)
+	out.addStyle(cmd, string(export.Markdown))
 	q.addFlags(cmd, q.addMean)
 	return cmd
 }

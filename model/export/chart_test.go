@@ -86,7 +86,7 @@ func TestPicturesOfAChartHaveEachCallInItsPlace(t *testing.T) {
 				if name == "" {
 					fill = paint.Light.Background
 				}
-				if picture.At(size.X*(2*millisecond+1)/20, size.Y*row/7+2) == fill {
+				if picture.At(size.X*(2*millisecond+1)/20, 2*paint.RowHeight*row+2) == fill {
 					mark = letter
 				}
 			}

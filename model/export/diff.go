@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 
 	"flamebook/model"
@@ -95,9 +96,34 @@ func Diff(w io.Writer, a *query.Answer, style Style, most int) error {
 			paint.Growth(f.Base, f.New), f.p(2), string(f.Verdict), qualified(f.Name, f.Qualifier))
 	}
 	tree, _ := a.Tree() // the comparison was made from it
+	if style == Markdown {
+		var m markdown
+		m.title(a.RootTitle(tree))
+		m.causes(report.Causes, diff, most)
+		m.table(t)
+		m.leftOut(len(report.Functions), len(diff.Changes), "function", "functions")
+		return m.end(w, newCaption(a))
+	}
 	fmt.Fprintln(w, OneLine(a.RootTitle(tree)))
 	for _, cause := range report.Causes {
 		fmt.Fprintln(w, "cause: "+OneLine(cause.Text))
 	}
 	return t.write(w, style)
+}
+
+func (m *markdown) causes(causes []query.Finding, diff *compare.Diff, most int) {
+	written := first(len(causes), most)
+	for _, cause := range causes[:written] {
+		m.finding("", cause)
+	}
+	m.leftOut(written, len(causes), "cause", "causes")
+	isReal := func(c compare.Change) bool { return c.Verdict.Real() }
+	switch {
+	case len(causes) > 0:
+		fmt.Fprintln(m)
+	case !diff.Tested:
+		fmt.Fprint(m, "There are too few observations to tell a change from noise.\n\n")
+	case !slices.ContainsFunc(diff.Changes, isReal):
+		fmt.Fprint(m, "No function changed beyond noise.\n\n")
+	}
 }

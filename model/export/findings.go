@@ -4,16 +4,12 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
 	"flamebook/model/paint"
 	"flamebook/model/query"
 )
-
-// Markdown is a style for findings, to paste into an issue or a chat.
-const Markdown Style = "markdown"
 
 type trendsReport struct {
 	Measure string          `json:"measure"`
@@ -23,12 +19,13 @@ type trendsReport struct {
 }
 
 // Findings writes findings, and what was looked for, as a Table, as Markdown or as JSON.
-func Findings(w io.Writer, report *query.Findings, style Style) error {
+// They are those of an answer's working set, in one measure or with "" in every one.
+func Findings(w io.Writer, a *query.Answer, measure string, report *query.Findings, style Style) error {
 	switch style {
 	case JSON:
 		return writeJSON(w, *report)
 	case Markdown:
-		return writeFindingsMarkdown(w, report)
+		return writeFindingsMarkdown(w, report, newRowsCaption(a, measure))
 	}
 	return writeFindingsTable(w, report)
 }
@@ -38,7 +35,7 @@ func Trends(w io.Writer, a *query.Answer, report *query.Findings, style Style) e
 	if style == JSON {
 		return writeJSON(w, trendsReport{a.State.Measure, a.Lens.Unit(), report.Findings, report.Checked})
 	}
-	return Findings(w, report, style)
+	return Findings(w, a, a.State.Measure, report, style)
 }
 
 const nothingFound = "Nothing stands out."
@@ -85,30 +82,25 @@ func writeFindingsTable(w io.Writer, report *query.Findings) error {
 	return err
 }
 
-// markup is what Markdown or HTML could take for more than text, or for a mention or a link.
-var markup = regexp.MustCompile("[\\\\`*_\\[\\]<>&|~#!@$]|://|^[-+]")
-
-func plainMarkdown(text string) string { return markup.ReplaceAllString(OneLine(text), `\$0`) }
-
-func writeFindingsMarkdown(w io.Writer, report *query.Findings) error {
-	var out bytes.Buffer
-	fmt.Fprint(&out, "## Findings\n\n")
+func writeFindingsMarkdown(w io.Writer, report *query.Findings, c caption) error {
+	var m markdown
+	fmt.Fprint(&m, "## Findings\n\n")
 	if len(report.Findings) == 0 {
-		fmt.Fprintln(&out, nothingFound)
+		fmt.Fprintln(&m, nothingFound)
 	}
 	for i, f := range report.Findings {
 		if opensStory(report.Findings, i) {
-			fmt.Fprintf(&out, "- **%s**\n", plainMarkdown(f.Story))
+			fmt.Fprintf(&m, "- **%s**\n", plainMarkdown(f.Story))
 		}
+		indent := ""
 		if f.Story != "" {
-			fmt.Fprint(&out, "  ")
+			indent = "  "
 		}
-		fmt.Fprintf(&out, "- *%s*: %s\n", f.Type, plainMarkdown(f.Text))
+		m.finding(indent, f)
 	}
-	fmt.Fprint(&out, "\n## Checked\n\n")
+	fmt.Fprint(&m, "\n## Checked\n\n")
 	for _, text := range report.Checked {
-		fmt.Fprintln(&out, "- "+plainMarkdown(text))
+		fmt.Fprintln(&m, "- "+plainMarkdown(text))
 	}
-	_, err := out.WriteTo(w)
-	return err
+	return m.end(w, c)
 }

@@ -9,6 +9,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -47,22 +48,38 @@ var Formats = []*Format{
 	{Name: "png", Title: "PNG picture", Extensions: []string{".png"}, write: writePNG, compares: true},
 	{Name: "svg", Title: "SVG picture", Extensions: []string{".svg"}, write: writeSVG, compares: true},
 	{Name: "html", Title: "HTML page", Extensions: []string{".html", ".htm"}, write: writeHTML, compares: true},
+	{Name: "markdown", Title: "Functions as Markdown", Extensions: []string{".md", ".markdown"}, write: writeMarkdown, compares: true},
 	{Name: "functions-csv", Title: "Functions as CSV", Extensions: []string{".functions.csv"}, write: writeFunctionsCSV, compares: true},
 	{Name: gridFormat, Title: "Grid as CSV", Extensions: []string{".csv"}, write: writeGridCSV, anyMeasure: true, compares: true},
 }
 
 // Named returns the format with a name, or nil.
 func Named(name string) *Format {
-	if at := slices.IndexFunc(Formats, func(f *Format) bool { return f.Name == name }); at >= 0 {
-		return Formats[at]
+	all := formatsAndBundle()
+	if at := slices.IndexFunc(all, func(f *Format) bool { return f.Name == name }); at >= 0 {
+		return all[at]
 	}
 	return nil
+}
+
+func formatsAndBundle() []*Format { return append(slices.Clip(Formats), Bundle) }
+
+// ForOutput is ForPath for a name that the user typed. Its error lists the extensions that there are.
+func ForOutput(path string) (*Format, error) {
+	if format := ForPath(path); format != nil {
+		return format, nil
+	}
+	var extensions []string
+	for _, format := range formatsAndBundle() {
+		extensions = append(extensions, format.Extensions[0])
+	}
+	return nil, fmt.Errorf("the name %s does not tell its format; end it in one of %s", filepath.Base(path), strings.Join(extensions, " "))
 }
 
 // ForPath returns the format with the longest extension that ends a path, or nil.
 func ForPath(path string) (found *Format) {
 	longest := 0
-	for _, format := range Formats {
+	for _, format := range formatsAndBundle() {
 		for _, extension := range format.Extensions {
 			if len(extension) > longest && strings.HasSuffix(strings.ToLower(path), extension) {
 				found, longest = format, len(extension)

@@ -3,6 +3,7 @@ package export
 import (
 	"encoding/json"
 	"io"
+	"slices"
 
 	"flamebook/model"
 	"flamebook/model/grid"
@@ -35,14 +36,31 @@ func (c jsonCell) MarshalJSON() ([]byte, error) {
 }
 
 // List writes the working set. A table has the columns that the window shows; CSV and JSON have all.
-func List(w io.Writer, a *query.Answer, style Style) error {
+func List(w io.Writer, a *query.Answer, style Style) error { return ListFirst(w, a, style, 0) }
+
+// ListFirst is List for so many rows, or with 0, all. A table's totals are still those of all.
+func ListFirst(w io.Writer, a *query.Answer, style Style, most int) error {
+	all := len(a.Table.Working)
+	written := first(all, most)
 	switch style {
 	case JSON:
-		return writeJSON(w, newListReport(a))
+		report := newListReport(a)
+		report.Entries = report.Entries[:written]
+		return writeJSON(w, report)
 	case CSV:
-		return allColumns(a.Table).write(w, style)
+		t := allColumns(a.Table)
+		t.rows = t.rows[:1+written]
+		return t.write(w, style)
 	}
-	return shownColumns(a.Grid()).write(w, style)
+	t := shownColumns(a.Grid())
+	t.rows = slices.Delete(t.rows, 1+written, 1+all)
+	if style != Markdown {
+		return t.write(w, style)
+	}
+	var m markdown
+	m.table(t)
+	m.leftOut(written, all, "row", "rows")
+	return m.end(w, newRowsCaption(a, measureInWords(a)))
 }
 
 func allColumns(rows *grid.Table) *table {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"flamebook/model/compare"
 	"flamebook/model/paint"
 	"flamebook/model/query"
 )
@@ -59,7 +60,29 @@ func Outliers(w io.Writer, a *query.Answer, style Style, most int) error {
 	if style == JSON {
 		return writeJSON(w, report)
 	}
+	if style == Markdown {
+		return writeOutliersMarkdown(w, a, report, oddities)
+	}
 	return report.table(style).write(w, style)
+}
+
+func writeOutliersMarkdown(w io.Writer, a *query.Answer, report outliersReport, all []compare.Oddity) error {
+	outliers := 0
+	for _, o := range all {
+		if o.Outlier() {
+			outliers++
+		}
+	}
+	var m markdown
+	m.title(fmt.Sprintf("%s: %s among %s", report.Measure, query.Counted(outliers, "outlier", "outliers"), query.Counted(len(all), "row", "rows")))
+	m.table(report.table(Markdown))
+	m.leftOut(len(report.Entries), len(all), "row", "rows")
+	c := newRowsCaption(a, measureInWords(a))
+	c.rows, c.caveats = rowsInWords(a, query.Counted(len(all), "row", "rows")), a.Caveats()
+	if len(all) < compare.FewestRows {
+		c.caveats = append(c.caveats, fmt.Sprintf("it takes %d entries to say what is usual", compare.FewestRows))
+	}
+	return m.end(w, c)
 }
 
 func (r outliersReport) table(style Style) *table {

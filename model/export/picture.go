@@ -9,6 +9,8 @@ import (
 	"io"
 	"strings"
 
+	"github.com/mattn/go-runewidth"
+
 	"flamebook/model/paint"
 )
 
@@ -37,9 +39,48 @@ func (j *job) picture() (picture, error) {
 		return picture{}, err
 	}
 	if subject == nil {
-		return j.flamegraph(port)
+		pic, err := j.flamegraph(port)
+		return j.captioned(pic), err
 	}
-	return j.flameChart(*subject, port), nil
+	return j.captioned(j.flameChart(*subject, port)), nil
+}
+
+// captioned adds rows below a picture that say what it shows.
+func (j *job) captioned(pic picture) picture {
+	const margin, letterWidth = 4, 7
+	var facts []string
+	for _, f := range newCaption(j.Answer).facts() {
+		facts = append(facts, f.Name+": "+OneLine(f.Text))
+	}
+	if j.State.Find != "" {
+		facts = append(facts, "Highlighted: "+OneLine(j.State.Find))
+	}
+	lines := packLines(facts, int(pic.Width-2*margin)/letterWidth)
+	top, drawGraph := pic.Height, pic.draw
+	pic.Height += float64(len(lines)) * paint.RowHeight
+	pic.draw = func(painter *paint.Painter, pen paint.Pen) {
+		drawGraph(painter, pen)
+		pen.Fill(paint.Rect{Y: top, Width: pic.Width, Height: pic.Height - top}, j.palette().Background)
+		for i, line := range lines {
+			area := paint.Rect{X: margin, Y: top + float64(i)*paint.RowHeight, Width: pic.Width - margin, Height: paint.RowHeight}
+			pen.Text(area, line, paint.Ink{Color: j.palette().Faint})
+		}
+	}
+	return pic
+}
+
+// packLines puts as many texts on each line as fit a width in letters, and breaks those that fit none.
+func packLines(texts []string, width int) (lines []string) {
+	const separator = "  ·  "
+	for _, text := range texts {
+		last := len(lines) - 1
+		if last >= 0 && runewidth.StringWidth(lines[last]+separator+text) <= width {
+			lines[last] += separator + text
+		} else {
+			lines = append(lines, strings.Split(runewidth.Wrap(text, max(width, 2)), "\n")...)
+		}
+	}
+	return lines
 }
 
 // flamegraph has every row of the zoomed flamegraph, wherever the window is scrolled to.

@@ -2,6 +2,7 @@ package export
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -52,6 +53,9 @@ func Save(ctx context.Context, path string, c *model.Collection, state view.Stat
 }
 
 func withJob(ctx context.Context, c *model.Collection, state view.State, options Options, notes *[]string, do func(*job, *query.Engine) error) error {
+	if options.Each && options.Format == Bundle {
+		return errors.New("a bundle holds the sources whole, so there is none for each row")
+	}
 	var engine query.Engine
 	answer, err := engine.Ask(ctx, c, state)
 	if err != nil {

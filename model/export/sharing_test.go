@@ -95,7 +95,7 @@ func TestPNGHasEachBoxInItsPlace(t *testing.T) {
 	kit.Must(t, err)
 	size := picture.Bounds().Size()
 	at := func(percent, row int) string {
-		r, g, b, _ := picture.At(size.X*percent/100, size.Y*(2*row+1)/6).RGBA()
+		r, g, b, _ := picture.At(size.X*percent/100, (2*row+1)*paint.RowHeight).RGBA()
 		return string([]byte{byte(r), byte(g), byte(b)})
 	}
 	of := func(name string) string {

@@ -67,6 +67,13 @@ func Top(w io.Writer, a *query.Answer, style Style, most int) error {
 		self, total := tree.Shares(functions[i].Figures)
 		t.add(f.Self.Human(report.Unit), paint.Percent(self, 1), f.Total.Human(report.Unit), paint.Percent(total, 1), qualified(f.Name, f.Qualifier))
 	}
+	if style == Markdown {
+		var m markdown
+		m.title(a.RootTitle(tree))
+		m.table(t)
+		m.leftOut(len(report.Functions), len(functions), "function", "functions")
+		return m.end(w, newCaption(a))
+	}
 	fmt.Fprintln(w, OneLine(a.RootTitle(tree)))
 	return t.write(w, style)
 }

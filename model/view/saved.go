@@ -32,10 +32,20 @@ type Saved struct {
 	State   State
 }
 
+// savedFile is the form on disk.
+type savedFile struct {
+	Version int      `json:"flamebook_view"`
+	Sources []string `json:"sources"`
+	View    State    `json:"view"`
+}
+
 // isSaved reports whether a file is a saved view, by its name or how it begins.
 func isSaved(path string) bool {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return false
+	}
+	if IsBundle(path) {
+		return true
 	}
 	head, _ := readText(path, 512)
 	return filepath.Ext(path) == Extension || bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")) && bytes.Contains(head, []byte(`"`+versionKey+`"`))
@@ -53,13 +63,37 @@ func readText(path string, most int64) ([]byte, error) {
 }
 
 // Load reads a saved view. It keeps what it can of a damaged or newer file, and says in
-// its notes what it could not. It fails only if the file names no source.
+// its notes what it could not. It fails only if the file names no source. A bundle is its own source.
 func Load(path string) (saved Saved, notes []string, err error) {
+	if IsBundle(path) {
+		saved, notes, err = loadBundled(path)
+		if err != nil {
+			return Saved{}, nil, err
+		}
+		path, err = filepath.Abs(path)
+		return Saved{[]string{path}, saved.State}, notes, err
+	}
 	data, err := readText(path, largestFile)
 	if err != nil {
 		return Saved{}, nil, err
 	}
-	name := filepath.Base(path)
+	saved, notes, err = parseSaved(filepath.Base(path), data)
+	if err != nil {
+		return Saved{}, nil, err
+	}
+	folder, err := filepath.Abs(filepath.Dir(path))
+	for i, source := range saved.Sources {
+		source = filepath.FromSlash(source)
+		if !filepath.IsAbs(source) {
+			source = filepath.Join(folder, source)
+		}
+		saved.Sources[i] = source
+	}
+	return saved, notes, err
+}
+
+// parseSaved leaves the sources as the file has them.
+func parseSaved(name string, data []byte) (saved Saved, notes []string, err error) {
 	fields, damage := readFields(data)
 	if damage != nil {
 		notes = append(notes, fmt.Sprintf("%s is damaged, and was read as far as possible: %v", name, damage))
@@ -70,20 +104,12 @@ func Load(path string) (saved Saved, notes []string, err error) {
 	if json.Unmarshal(fields["sources"], &saved.Sources) != nil || len(saved.Sources) == 0 {
 		return Saved{}, nil, fmt.Errorf("%s is damaged: it names no sources", name)
 	}
-	folder, err := filepath.Abs(filepath.Dir(path))
-	for i, source := range saved.Sources {
-		source = filepath.FromSlash(source)
-		if !filepath.IsAbs(source) {
-			source = filepath.Join(folder, source)
-		}
-		saved.Sources[i] = source
-	}
 	state, lost := readState(fields["view"])
 	for _, key := range lost {
 		notes = append(notes, fmt.Sprintf("%s: the choice %q was not understood and is left out", name, key))
 	}
 	saved.State = state
-	return saved, notes, err
+	return saved, notes, nil
 }
 
 // readFields returns the members of an object that come before any damage. The damaged
@@ -154,11 +180,7 @@ func (s Saved) Save(path string) error {
 	if len(s.Sources) == 0 {
 		return errors.New("a saved view needs files on disk to refer to")
 	}
-	file := struct {
-		Version int      `json:"flamebook_view"`
-		Sources []string `json:"sources"`
-		View    State    `json:"view"`
-	}{Version: version, View: s.State}
+	file := savedFile{Version: version, View: s.State}
 	for _, source := range s.Sources {
 		if source == path {
 			return fmt.Errorf("%s is one of the open files", path)

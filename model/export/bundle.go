@@ -1,0 +1,36 @@
+package export
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+
+	"flamebook/assets"
+	"flamebook/model"
+	"flamebook/model/view"
+)
+
+// Bundle is a saved view with its sources inside. It is not one of the Formats, which also serve for each row.
+var Bundle = &Format{Name: "bundle", Title: "View with its data", Extensions: []string{view.Extension}, write: writeBundle, anyMeasure: true, compares: true}
+
+// SaveBundle is Save for a Bundle: one file that opens anywhere, on the same view.
+func SaveBundle(ctx context.Context, path string, c *model.Collection, state view.State) (notes []string, err error) {
+	return Save(ctx, path, c, state, Options{Format: Bundle})
+}
+
+func writeBundle(w io.Writer, j *job) error {
+	saved, inMemory := view.Saved{State: j.State}, map[string][]byte{}
+	for _, source := range j.Lens.Collection.Sources {
+		switch {
+		case source.Location == "" && source.Name == assets.DemoName:
+			inMemory[source.Name] = assets.Demo
+		case source.Location == "":
+			return fmt.Errorf("%s was not read from a file, so it cannot be bundled; save it to one first", source.Name)
+		case !slices.Contains(saved.Sources, source.Location):
+			saved.Sources = append(saved.Sources, source.Location)
+		}
+	}
+	j.notef("the bundle holds every file of the sources, also what the view leaves out, but no binary or source map from elsewhere")
+	return saved.WriteBundle(w, inMemory)
+}
