@@ -100,7 +100,7 @@ func (x *searcher) paired(v *survey, r release) (release, pairing.Pairing, error
 	return r, p, err
 }
 
-// addChangesOf tests levels as they are. It tests flows by their shares, scaled so that the
+// addChangesOf tests levels by their values. It tests flows by their shares, scaled so that the
 // bulk of the functions agree: neither load nor another function's rise is then a change.
 func (x *searcher) addChangesOf(v *survey, r release, rate float64) error {
 	r, p, err := x.paired(v, r)
@@ -111,9 +111,14 @@ func (x *searcher) addChangesOf(v *survey, r release, rate float64) error {
 	if err != nil || tree.Kept == 0 || tree.BaseKept == 0 {
 		return err
 	}
-	design, load, longer := compare.Design{Strata: p.Strata}, 1.0, x.lengthening(v, r)
-	if v.nature != model.Level {
-		load = cause.Load(cause.Votes(tree, meanOf(r.after, func(row *observe.Row) float64 { return row.Period })/float64(len(r.after))), longer)
+	design, longer := compare.Design{Strata: p.Strata}, x.lengthening(v, r)
+	period := meanOf(r.after, func(row *observe.Row) float64 { return row.Period })
+	var load float64
+	if v.nature == model.Level {
+		load = cause.LevelLoad(x.collection, tree, period/float64(len(r.after)))
+		design.Scale = 1 / load
+	} else {
+		load = cause.Load(cause.Votes(tree, period/float64(len(r.after))), longer)
 		design.Shares, design.Scale = true, tree.Whole/tree.BaseWhole/load
 	}
 	diff, err := compare.Setting(v.Observer).Compare(x.ctx, tree, design)
@@ -128,7 +133,7 @@ func (x *searcher) addChangesOf(v *survey, r release, rate float64) error {
 		Enough: func(before, after float64) bool {
 			// Work that stays the same while the load moves has only changed beside the rest.
 			recorded := after - before/load*longer
-			shows := v.nature != model.Flow || recorded/(after-before) > 0 && math.Abs(recorded) >= smallestChange*after
+			shows := v.nature == model.RunningTotal || load == 1 || recorded/(after-before) > 0 && math.Abs(recorded) >= smallestChange*after
 			return shows && worthTelling(before, after, load*tree.BaseKept)
 		},
 	}.In(x.ctx, tree)
@@ -209,7 +214,7 @@ func (x *searcher) noteChanges(v *survey, r release, p pairing.Pairing, smallest
 		design += " paired by " + listed(p.By)
 	}
 	x.checks.looked(v, fmt.Sprintf("Changes in %s from %s to %s", theMeasures, r.from, r.to), "with "+design+", "+wouldShow(smallest))
-	if v.nature == model.Flow && max(load, 1/load) > 1.2 {
+	if v.nature != model.RunningTotal && max(load, 1/load) >= 1.15 {
 		remark := fmt.Sprintf("In %s, most functions went together to %.1f times their %s in %s. That was taken for load.", r.to, load, theMeasures, r.from)
 		x.checks.add(v.kind.Name, v.measure, remark, "")
 	}

@@ -11,6 +11,7 @@ import (
 
 // addGroups tells of a kind's roles, if the working set has several.
 func (x *searcher) addGroups(kind *cluster.Kind, scopes []scope) {
+	scopes = slices.DeleteFunc(slices.Clone(scopes), func(in scope) bool { return in.group == nil && len(kind.Groups) > 0 })
 	if kind.Inherited || len(scopes) == 0 || x.roles.Observed(scopes[0].entries[0]) == nil {
 		return
 	}

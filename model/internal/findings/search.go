@@ -47,7 +47,7 @@ type searcher struct {
 // A scope is entries that are alike: those of one kind, in one role.
 type scope struct {
 	kind    *cluster.Kind
-	group   *cluster.Group // nil if the kind has no roles
+	group   *cluster.Group // nil if the kind has no roles, or for entries without the measure that they go by
 	largest bool
 	entries []*model.Entry
 }
@@ -131,7 +131,8 @@ func (x *searcher) chooseSeries() error {
 func (x *searcher) scopesOf(kind *cluster.Kind) (scopes []scope) {
 	for _, e := range grid.Entries(x.Table.Working) {
 		group := x.roles.Of(e)
-		if e.Kind() != kind.Name || group == nil && len(kind.Groups) > 0 {
+		// A row that could have had a role and has none is too small to say anything.
+		if e.Kind() != kind.Name || group == nil && len(kind.Groups) > 0 && e.Has(kind.Measure) {
 			continue
 		}
 		at := slices.IndexFunc(scopes, func(s scope) bool { return s.group == group })
@@ -307,7 +308,7 @@ func (x *searcher) view(v *survey, f Finding) view.State {
 
 // add keeps a finding, with the role that it is in unless that is the usual one.
 func (x *searcher) add(v *survey, f Finding) {
-	if !v.largest && f.Type != Outlier {
+	if !v.largest && v.group != nil && f.Type != Outlier {
 		f.Text = "In the group " + v.group.Name + ", " + f.Text
 	}
 	x.findings = append(x.findings, f)

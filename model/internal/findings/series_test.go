@@ -162,3 +162,86 @@ func checkView(t *testing.T, c *model.Collection, f query.Finding) {
 		t.Errorf("its view goes from %v to %v: %s", base, shown, f.Text)
 	}
 }
+
+func TestALevelThatGrowsAlikeEverywhereIsLoad(t *testing.T) {
+	sim.Rate(t, "all of a heap doubles over time, an empty report", 90, func(p *sim.Program) bool {
+		grown := [3]sim.Samples{{}, {}, {}}
+		return len(find(t, series(t, p, 20, func(profiler sim.Profiler, _, host int, held sim.Samples) sim.Samples {
+			if profiler.Kind != "heap" {
+				return held
+			}
+			grown[host] = grown[host].Plus(p.Sample(p.Shares.Times(20)))
+			return held.Plus(grown[host])
+		}))) == 0
+	})
+}
+
+func TestALeakThatIsAllOfAHeapIsNoLoad(t *testing.T) {
+	var files []sim.File
+	for i := range 6 {
+		held := sim.Samples{"main;keep;bytes.Repeat": 40, "main;keep;runtime.mapassign": 30, "main;keep;fmt.Sprint": 30, "main;keep;strings.Join": 30, "main;keep": 30}
+		files = append(files, sim.File{Path: fmt.Sprint("heap-", i), Profiler: sim.Heap, Samples: held.Times(float64(i + 1))})
+	}
+	kit.Equal(t, "findings", brief(find(t, sim.Collect(t, files...))), "trend ramp inuse_space keep")
+}
+
+func TestASlowRiseInCPUIsARamp(t *testing.T) {
+	sim.Rate(t, "a function that grows fourfold from the tenth round, that and no more", 90, func(p *sim.Program) bool {
+		found := find(t, series(t, p, 30, func(profiler sim.Profiler, i, _ int, rates sim.Samples) sim.Samples {
+			if profiler.Kind == "cpu" {
+				return rates.With("leaf2", 1+0.15*float64(max(0, i-9)))
+			}
+			return rates
+		}))
+		return brief(found) == "trend ramp cpu leaf2" && hostsOf(found[0]) == "0 1 2" && isNear(found[0], 10)
+	})
+}
+
+// Rows that are empty, tiny, huge or all the same must give figures that JSON can hold, and views that open.
+func TestAnyCollectionGivesASoundReport(t *testing.T) {
+	for seed := range 300 {
+		p := sim.NewProgram(seed)
+		var files []sim.File
+		profiler := []sim.Profiler{sim.CPU, sim.Heap, sim.Allocs, sim.Goroutines}[seed%4]
+		stacks, rounds, turn := []string{"a", "a;b", "a;b;a", "c;runtime.gc", "c;sort.Slice;d"}, 1+p.IntN(9), p.IntN(9)
+		for version := range 1 + p.IntN(2) {
+			for host := range 1 + p.IntN(5) {
+				for i := range rounds {
+					samples := sim.Samples{}
+					for j, stack := range stacks {
+						sizes := []float64{0, 1, 500, 1e6}
+						samples[stack] = sizes[(seed/4+j*(seed/16)+version*j+min(i/(turn+1), 1)*(j%2)+host/4*j)%len(sizes)]
+					}
+					if p.IntN(10) == 0 {
+						samples = sim.Samples{}
+					}
+					files = append(files, sim.File{
+						Path: fmt.Sprintf("v%d/host-%d/round-%d", version, host, i), Profiler: profiler, Samples: samples, Time: sim.Start.Add(time.Duration(i) * round),
+					})
+				}
+			}
+		}
+		c := sim.Collect(t, files...)
+		for _, f := range find(t, c) {
+			if _, err := json.Marshal(f); err != nil || strings.Contains(f.Text, "NaN") || strings.Contains(f.Text, "Inf") {
+				t.Errorf("seed %d: %v: %s", seed, err, f.Text)
+			}
+			_, err := load.Ask(t, c, f.View).Tree()
+			kit.Must(t, err)
+		}
+	}
+}
+
+func TestALeakShowsInAFewSnapshots(t *testing.T) {
+	for _, snapshots := range []int{5, 8} {
+		sim.Rate(t, fmt.Sprintf("a leak in %d heap profiles of one process, that and no more", snapshots), 90, func(p *sim.Program) bool {
+			var files []sim.File
+			held := p.Sample(p.Shares.Times(200))
+			for i := range snapshots {
+				held = held.Plus(p.Sample(sim.Samples{"main;leak": 40}))
+				files = append(files, sim.File{Path: fmt.Sprint("heap-", i), Profiler: sim.Heap, Samples: held.Plus(p.Sample(p.Shares.Times(30)))})
+			}
+			return brief(find(t, sim.Collect(t, files...))) == "trend ramp inuse_space leak"
+		})
+	}
+}

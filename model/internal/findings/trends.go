@@ -27,6 +27,9 @@ func (x *searcher) addTrends(v *survey) error {
 		return err
 	}
 	x.checks.looked(v, "Trends in "+theMeasures, "with "+counted(len(all), "series")+", "+wouldShowInSeries(found.Smallest, found.SmallestInAll))
+	if slices.ContainsFunc(all, func(s *trend.Series) bool { return s.MovedTogether }) {
+		x.checks.add(v.kind.Name, v.measure, "All functions rose or fell together over time in "+theMeasures+". That was taken for load.", "")
+	}
 	for _, t := range found.Trends {
 		x.add(v, x.trendFinding(v, t, all))
 	}

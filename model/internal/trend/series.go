@@ -29,6 +29,8 @@ type Series struct {
 	Rows []*observe.Row
 	// Times rise. They are seconds, or only count the rows if the times are unknown.
 	Times []float64
+	// MovedTogether is set by Find if all of a level rose or fell alike, which it takes for load.
+	MovedTogether bool
 
 	// loads has the load of each moment against that of the whole series. For levels it is 1.
 	loads []float64
@@ -122,8 +124,8 @@ func isEnough(before, after, total float64) bool {
 }
 
 func (f Finder) test(s *Series, fit Fit, raw, even []float64, coarseness float64) *test {
-	// No value is steadier than a hundredth, and one of a tenth is a first guess, which moderation corrects.
-	const leastNoise, usualNoise = 0.01, 0.1
+	// A short series says little of its noise, and so leans on this much, with these degrees of freedom.
+	const usualNoise, usualFreedom = 0.06, 4
 	size, period := (math.Abs(fit.Before)+math.Abs(fit.After))/2, s.period*coarseness
 	sampling := size * period
 	t := &test{Fit: fit, sound: isEnough(fit.Before, fit.After, s.total)}
@@ -135,11 +137,15 @@ func (f Finder) test(s *Series, fit Fit, raw, even []float64, coarseness float64
 		recorded := sumsOf(raw).fit(fit.Shape, fit.From, fit.To)
 		t.sound = t.sound && recorded.Difference()*fit.Difference() > 0 && isEnough(recorded.Before/2, recorded.Before/2+recorded.Difference(), s.total/2)
 	}
+	observed, freedom := max(fit.variance(even), sampling), float64(len(even)-fitted)/fit.inflation(even)
+	usual := sampling + usualNoise*usualNoise*size*size
+	// It raises a variance that is low by luck, and adds little to one that is clearly higher.
+	gained := usualFreedom * min(1, flame.Share(2*usual, observed))
+	if observed == 0 {
+		gained = usualFreedom
+	}
 	t.Variance = stats.Variance{
-		Value:    max(fit.variance(even), sampling, leastNoise*leastNoise*size*size),
-		Freedom:  max(1, float64(len(even)-fitted)/fit.inflation(even)),
-		Expected: sampling + usualNoise*usualNoise*size*size,
-		Size:     size,
+		Value: max(observed, (gained*usual+freedom*observed)/(gained+freedom)), Freedom: max(1, freedom+gained), Expected: usual, Size: size,
 	}
 	return t
 }
@@ -242,8 +248,13 @@ func (f Finder) causesAt(ctx context.Context, s *Series, fit Fit, significant ma
 	if err != nil {
 		return nil, err
 	}
+	load := loads[1] / loads[0]
+	if f.Level {
+		load = cause.LevelLoad(f.Lens.Collection, tree, s.period)
+		s.MovedTogether = s.MovedTogether || load != 1
+	}
 	return cause.Search{
-		Collection: f.Lens.Collection, Load: loads[1] / loads[0], Most: mostCauses, OwnFirst: true,
+		Collection: f.Lens.Collection, Load: load, Most: mostCauses, OwnFirst: true,
 		Suspect: func(function model.FunctionID, rose bool) bool {
 			t := significant[function]
 			return t != nil && t.Difference() > 0 == rose
@@ -253,7 +264,9 @@ func (f Finder) causesAt(ctx context.Context, s *Series, fit Fit, significant ma
 		},
 		Enough: func(before, after float64) bool {
 			const ends = 0.7 // of a ramp, whose two ends lie nearer to each other than its levels do
-			return isEnough(before, before+(after-before)/ends, s.total*loads[1])
+			// Under a load every function has a trend, and only sampling says whether one has more than its share.
+			isChance := f.Level && load != 1 && math.Abs(after-before) < beyondSampling*math.Sqrt(s.period*(load*before+after))
+			return !isChance && isEnough(before, before+(after-before)/ends, s.total*loads[1])
 		},
 	}.In(ctx, tree)
 }
