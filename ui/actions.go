@@ -1,6 +1,8 @@
 package ui
 
 import (
+	"slices"
+
 	"fyne.io/fyne/v2"
 
 	"flamebook/model/grid"
@@ -15,7 +17,10 @@ type menu struct {
 
 // mainMenus is the table of all actions. The menu bar, the keys and the list of keys are made from it.
 func mainMenus() []menu {
-	return []menu{{"File", fileActions()}, {"Edit", editActions()}, {"View", viewActions()}, {"Go", goActions()}, {"Time", timeActions()}, {"Help", helpActions()}}
+	return []menu{
+		{"File", fileActions()}, {"Edit", editActions()}, {"View", viewActions()}, {"Go", goActions()},
+		{"Panel", slices.Concat(panelActions(), []action{separator}, panelKeyActions())}, {"Time", timeActions()}, {"Help", helpActions()},
+	}
 }
 
 const quitTitle = "Quit"
@@ -35,7 +40,9 @@ func fileActions() []action {
 		{title: "Export…", do: exportShown(nil, false), shortcut: control(fyne.KeyE)},
 		{title: "Export As", submenu: exportActions},
 		separator,
-		{title: "Source Paths…", do: promptSourcePaths, always: true},
+		{title: "Symbols", submenu: symbolActions},
+		{title: "Source", submenu: fixedList(sourceActions()), always: true},
+		{title: "Open the Line in the Editor", do: openInEditor, letters: "e"},
 		separator,
 		{title: "Close", do: closeDocument, shortcut: control(fyne.KeyW), always: true},
 		{title: quitTitle, do: quit, shortcut: control(fyne.KeyQ), always: true},
@@ -77,8 +84,6 @@ func viewActions() []action {
 	}
 	actions = append(actions, shapeActions()...)
 	actions = append(actions, rateActions()...)
-	actions = append(actions, separator)
-	actions = append(actions, panelActions()...)
 	return append(actions,
 		separator,
 		action{title: "Columns", submenu: columnActions},

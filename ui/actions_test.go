@@ -49,9 +49,9 @@ func TestEveryPanelOpensFromItsMenuItemAndItsTab(t *testing.T) {
 		}
 	}
 	for i, spec := range panelSpecs() {
-		tr.choose(fixedList(viewActions()), "No Panel")
+		tr.choose(fixedList(panelActions()), "No Panel")
 		kit.Equal(t, "the sidebar", tr.flame.sidebar.content.Visible(), false)
-		tr.choose(fixedList(viewActions()), spec.title+" Panel")
+		tr.choose(fixedList(panelActions()), spec.title+" Panel")
 		kit.Equal(t, "the sidebar", tr.flame.sidebar.content.Visible(), true)
 		expectOnly(i)
 	}

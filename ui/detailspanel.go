@@ -9,19 +9,32 @@ import (
 
 // detailsPanel describes the selected function or heap object.
 type detailsPanel struct {
+	link
 	table   *widgets.Table
 	details []query.Detail
 	subject string
+	// current is the row that the keys have reached, or -1.
+	current int
 }
 
 func newDetailsPanel(l link) panel {
-	p := &detailsPanel{table: widgets.NewPanel(l.tip)}
-	p.table.OnTap = func(row, _ int) {
-		if transition := p.details[row].Go; transition != nil {
-			l.run(apply(transition))
-		}
-	}
+	p := &detailsPanel{link: l, table: widgets.NewPanel(l.tip), current: -1}
+	p.table.OnTap = func(row, _ int) { p.follow(row) }
 	return p
+}
+
+func (p *detailsPanel) follow(row int) {
+	if row >= 0 && row < len(p.details) && p.details[row].Go != nil {
+		p.run(apply(p.details[row].Go))
+	}
+}
+
+func (p *detailsPanel) enter() { p.follow(p.current) }
+
+func (p *detailsPanel) move(rows int) {
+	p.current = max(0, min(p.current+rows, len(p.details)-1))
+	p.fill()
+	p.table.Reveal(p.current)
 }
 
 func (p *detailsPanel) object() fyne.CanvasObject { return p.table }
@@ -29,13 +42,17 @@ func (p *detailsPanel) object() fyne.CanvasObject { return p.table }
 func (p *detailsPanel) render(screen *query.Screen) {
 	subject := selectedName(screen.State) + screen.State.Object
 	if subject != p.subject {
-		p.subject = subject
+		p.subject, p.current = subject, -1
 		p.table.Set(widgets.Content{}) // so that it begins at the top, with new widths
 	}
-	details := screen.Details
-	p.details = details
+	p.details = screen.Details
+	p.fill()
+}
+
+func (p *detailsPanel) fill() {
+	details := p.details
 	p.table.Set(widgets.Content{
-		Headings: []query.Heading{{Name: "figure", Numeric: true}, {}}, Rows: len(details), Current: -1,
+		Headings: []query.Heading{{Name: "figure", Numeric: true}, {}}, Rows: len(details), Current: p.current, Active: true,
 		Cell: func(row, column int) query.Cell {
 			if column == 0 {
 				return details[row].Figure

@@ -27,6 +27,8 @@ type dialogs struct {
 
 	// shown has Fyne's open dialogs, the top one last.
 	shown []dialog.Dialog
+	// closesOnDrop is an open dialog that asks for a drop, or nil.
+	closesOnDrop dialog.Dialog
 	// picking is set while a native dialog is open.
 	picking bool
 }
@@ -52,7 +54,7 @@ func (d *dialogs) show(box dialog.Dialog, width float32) {
 	d.parent.Canvas().Unfocus()
 	below := len(d.shown)
 	d.shown = append(d.shown, box)
-	box.SetOnClosed(func() { d.shown = d.shown[:min(below, len(d.shown))] })
+	box.SetOnClosed(func() { d.shown, d.closesOnDrop = d.shown[:min(below, len(d.shown))], nil })
 	box.Resize(fyne.NewSize(width, 0))
 	box.Show()
 	box.Resize(fyne.NewSize(width, box.MinSize().Height)) // wrapped text knows its height only now

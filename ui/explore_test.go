@@ -53,7 +53,7 @@ func TestOneClickFindsTheOddHostAndItsCause(t *testing.T) {
 		t.Errorf("the window shows %s", title)
 	}
 	cause, _ := tr.state().Selected.Last()
-	kit.Equal(t, "the selected frame", cause.Name, "main.(*shop).authenticate")
+	kit.Equal(t, "the selected frame", cause.Name, "main.verifyPassword")
 	test.Tap(tr.grid.unusual)
 	kit.Equal(t, "the first row afterwards", tr.settle().screen().Grid.Rows[0].Label, "cpu/v1/host-1.pb.gz")
 }
@@ -93,7 +93,7 @@ func TestATimeWindowIsDraggedAndStaysWhileStepping(t *testing.T) {
 	drag(5.5, 8.5)
 	kit.Equal(t, "widened to seconds 3 to 8", shown(), 6+3)
 
-	tr.click(bandOf[stripBand](tr), 70, 10)
+	tr.click(bandOf[stripBand](tr), 150, 10)
 	tr.expect("app 2 · 2 of 2")
 	kit.Equal(t, "thread 2 in that window", shown(), 3)
 	kit.Equal(t, "the activity of both, and of thread 2", []float64{sum(tr.screen().Timeline.Bins), sum(tr.screen().Timeline.Shown)}, []float64{11 + 6, 6})

@@ -19,6 +19,11 @@ type flamePane struct {
 	graph   *widgets.Flamegraph
 	chart   *widgets.Chart
 	sidebar *sidebar
+
+	split *container.Split
+	// Source needs more room than the other panels, so the divider has a place for each. This is the one not in use.
+	otherOffset float64
+	showsSource bool
 }
 
 func newFlamePane(l link) *flamePane {
@@ -35,9 +40,9 @@ func newFlamePane(l link) *flamePane {
 		above = append(above, b.object())
 	}
 	p.left = stack(above, p.pictures)
-	split := container.NewHSplit(p.left, p.sidebar.content)
-	split.Offset = 0.7
-	p.content = stack([]fyne.CanvasObject{container.NewPadded(p.toolbar.content), widget.NewSeparator()}, split)
+	p.split = container.NewHSplit(p.left, p.sidebar.content)
+	p.split.Offset, p.otherOffset = 0.68, 0.42
+	p.content = stack([]fyne.CanvasObject{container.NewPadded(p.toolbar.content), widget.NewSeparator()}, p.split)
 	return p
 }
 
@@ -61,6 +66,11 @@ func (p *flamePane) render(screen *query.Screen, find string) {
 	p.graph.Set(screen)
 	p.chart.Set(screen)
 	showIf(p.pictures, map[fyne.CanvasObject]bool{p.graph: screen.Chart == nil, p.chart: screen.Chart != nil})
+	if showsSource := screen.State.Panel == view.SourcePanel; showsSource != p.showsSource {
+		offset := p.otherOffset
+		p.showsSource, p.otherOffset = showsSource, p.split.Offset
+		p.split.SetOffset(offset)
+	}
 	p.sidebar.render(screen)
 	showIf(p.left, visible)
 	showIf(p.content, map[fyne.CanvasObject]bool{p.sidebar.content: screen.State.Panel != view.NoPanel})

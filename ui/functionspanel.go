@@ -20,6 +20,8 @@ type functionsPanel struct {
 	// columns are those of the list that there is room for.
 	columns []int
 	subject functionsSubject
+	// current is the selected function's row, or -1.
+	current int
 }
 
 // functionsSubject is what the list is of. It begins at its top again when that changes.
@@ -56,8 +58,7 @@ func (p *functionsPanel) tapped(row, column int) {
 
 func (p *functionsPanel) render(screen *query.Screen) {
 	state := screen.State
-	selected, _ := state.Selected.Last()
-	content := widgets.Content{Current: -1, Follow: selected.Name + selected.Qualifier, Active: true}
+	content := widgets.Content{Current: -1, Active: true}
 	p.list = screen.Functions
 	if p.list != nil {
 		content.Headings, content.Cell = p.fitColumns()
@@ -71,7 +72,17 @@ func (p *functionsPanel) render(screen *query.Screen) {
 		p.subject = subject
 		p.table.ScrollToTop()
 	}
+	p.current = content.Current
 	p.table.Set(content)
+}
+
+// move goes from the selected function. Only this scrolls the list: a selection elsewhere leaves it as it is.
+func (p *functionsPanel) move(rows int) {
+	if p.list != nil && p.list.Len() > 0 {
+		p.current = max(0, min(p.current+rows, p.list.Len()-1))
+		p.table.Reveal(p.current)
+		p.tapped(p.current, 0)
+	}
 }
 
 // fitColumns leaves out the minor ones, where the names need their room.

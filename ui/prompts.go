@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
@@ -91,35 +90,4 @@ func promptTimeWindow(ws *workspace) {
 		}
 		return err
 	})
-}
-
-const mappingSign = " => "
-
-func promptSourcePaths(ws *workspace) {
-	lines := widget.NewMultiLineEntry()
-	lines.SetPlaceHolder("/build/src" + mappingSign + "/home/me/project")
-	for _, mapping := range ws.settings.SourcePaths {
-		lines.Append(mapping.From + mappingSign + mapping.To + "\n")
-	}
-	help := prose("Details shows source lines for files that are on disk. On each line, say how a path in the profiles begins, and where that is on this machine.")
-	ws.dialogs.newForm("Source paths", "Save").show(container.NewVBox(help, lines), lines, func() error {
-		mappings, err := parseMappings(lines.Text)
-		if err == nil {
-			ws.changeSettings(func(s *view.Settings) { s.SourcePaths = mappings })
-			ws.doc.SetSourcePaths(mappings)
-		}
-		return err
-	})
-}
-
-func parseMappings(text string) (mappings []view.PathMapping, err error) {
-	for i, line := range strings.Split(text, "\n") {
-		from, to, found := strings.Cut(line, strings.TrimSpace(mappingSign))
-		if found {
-			mappings = append(mappings, view.PathMapping{From: strings.TrimSpace(from), To: strings.TrimSpace(to)})
-		} else if strings.TrimSpace(line) != "" {
-			err = errors.Join(err, fmt.Errorf("line %d has no%s", i+1, strings.TrimRight(mappingSign, " ")))
-		}
-	}
-	return mappings, err
 }

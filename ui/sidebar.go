@@ -19,10 +19,15 @@ type panel interface {
 	object() fyne.CanvasObject
 	// render gets every screen, whichever tab is open, and an empty one after Close.
 	render(*query.Screen)
+	// move goes so many rows down its list.
+	move(rows int)
 }
 
 // A countingPanel says in its tab how much it has.
 type countingPanel interface{ count(*query.Screen) int }
+
+// An enterable panel has rows that lead somewhere.
+type enterable interface{ enter() }
 
 type panelSpec struct {
 	id    view.Panel
@@ -30,12 +35,14 @@ type panelSpec struct {
 	make  func(link) panel
 }
 
-// panelSpecs is the table of panels. The tabs and their items in the View menu are made from it.
+// panelSpecs is the table of panels. The tabs and their items in the Panel menu are made from it.
 func panelSpecs() []panelSpec {
 	return []panelSpec{
 		{view.FindingsPanel, "Findings", newFindingsPanel},
 		{view.FunctionsPanel, "Functions", newFunctionsPanel},
+		{view.TreePanel, "Tree", newTreePanel},
 		{view.DetailsPanel, "Details", newDetailsPanel},
+		{view.SourcePanel, "Source", newSourcePanel},
 	}
 }
 
@@ -52,10 +59,41 @@ func panelActions() (actions []action) {
 	return actions
 }
 
+// panelKeyActions work the open panel without taking the focus, so that the arrow keys go on stepping.
+func panelKeyActions() []action {
+	return []action{
+		{title: "Next Panel", do: stepPanel(1), letters: "p"},
+		{title: "Previous Panel", do: stepPanel(-1), letters: "P"},
+		{title: "Next Row of the Panel", do: inPanel(func(p panel) { p.move(1) }), letters: "J"},
+		{title: "Previous Row of the Panel", do: inPanel(func(p panel) { p.move(-1) }), letters: "K"},
+		{title: "Unfold or Follow the Row", do: inPanel(enterable.enter), letters: "L"},
+		{title: "Fold the Row", do: inPanel((*treePanel).leave), letters: "H"},
+	}
+}
+
+// inPanel returns the command that does something to the open panel, if that is of a type that can.
+func inPanel[T any](do func(T)) command {
+	return func(ws *workspace) {
+		if shown, can := ws.frontend.shownPanel().(T); can {
+			do(shown)
+		}
+	}
+}
+
+func stepPanel(by int) command {
+	return edit(func(s *view.State) {
+		specs := panelSpecs()
+		at := slices.IndexFunc(specs, func(spec panelSpec) bool { return spec.id == s.Panel })
+		s.Panel = specs[(max(at+by, -1)+len(specs))%len(specs)].id
+	})
+}
+
 // sidebar holds the panels, and shows one at a time.
 type sidebar struct {
 	content *fyne.Container
 	tabs    []tab
+	// shown is nil while the sidebar is closed.
+	shown panel
 }
 
 type tab struct {
@@ -83,7 +121,11 @@ func newSidebar(l link) *sidebar {
 func (s *sidebar) render(screen *query.Screen) {
 	open := slices.IndexFunc(s.tabs, func(t tab) bool { return t.id == screen.State.Panel })
 	visible := map[fyne.CanvasObject]bool{}
+	s.shown = nil
 	for i, t := range s.tabs {
+		if i == open {
+			s.shown = t.panel
+		}
 		t.button.SetOpen(i == open)
 		t.retitle(screen)
 		visible[t.panel.object()] = i == max(open, 0) // one stays, so that the sidebar keeps its size

@@ -21,15 +21,17 @@ type statusBar struct {
 	content, row    *fyne.Container
 	text, progress  *widgets.Label
 	cancel, skipped *widgets.Button
+	unnamed         *widgets.Button
 }
 
 func newStatusBar(l link) *statusBar {
-	s := &statusBar{text: widgets.NewLabel(100), progress: widgets.NewLabel(230)}
+	s := &statusBar{text: widgets.NewLabel(100), progress: widgets.NewLabel(360)}
 	s.cancel = l.button("Cancel", theme.CancelIcon(), func(ws *workspace) { ws.doc.Cancel() })
 	s.skipped = l.button("", theme.NewWarningThemedResource(theme.WarningIcon()), func(ws *workspace) {
 		ws.dialogs.showProblems("Not everything could be read", ws.doc.Collection())
 	})
-	s.row = container.NewBorder(nil, nil, nil, container.NewHBox(s.progress, s.cancel, s.skipped), s.text)
+	s.unnamed = l.button("", theme.SearchIcon(), showUnnamed)
+	s.row = container.NewBorder(nil, nil, nil, container.NewHBox(s.progress, s.cancel, s.unnamed, s.skipped), s.text)
 	s.content = container.NewBorder(widget.NewSeparator(), nil, nil, nil, withMinSizeOf(s.text, s.row))
 	return s
 }
@@ -38,10 +40,10 @@ const hint = "Arrow keys step through the entries. Press ? for all keys."
 
 // render takes a nil screen while there is none.
 func (s *statusBar) render(status document.Status, screen *query.Screen, c *model.Collection) {
-	text, notices, problems := status.Message, "", ""
+	text, notices, problems, unnamed := status.Message, "", "", ""
 	if screen != nil {
 		notices, problems = strings.Join(screen.Notices, "  ·  "), summaryOfProblems(c)
-		notices = cmp.Or(screen.Pending, notices)
+		notices, unnamed = cmp.Or(screen.Pending, notices), summaryOfUnnamed(screen.Unnamed)
 		switch {
 		case text.Text != "":
 		case screen.Status != "":
@@ -54,6 +56,7 @@ func (s *statusBar) render(status document.Status, screen *query.Screen, c *mode
 	s.text.SetAside(notices)
 	s.progress.Set(status.Progress, query.Plain)
 	s.skipped.Set(problems, false)
+	s.unnamed.Set(unnamed, false)
 	working := status.Progress != ""
-	showIf(s.row, map[fyne.CanvasObject]bool{s.progress: working, s.cancel: working, s.skipped: problems != ""})
+	showIf(s.row, map[fyne.CanvasObject]bool{s.progress: working, s.cancel: working, s.skipped: problems != "", s.unnamed: unnamed != "" && !working})
 }

@@ -63,7 +63,7 @@ func newWindow(h host, launch Launch) *window {
 		Options: launch.Options, Stdin: launch.Stdin, Strict: launch.Strict, Shelf: h.shelf, Post: h.post,
 		Events: document.Events{OnScreen: w.render, OnStatus: w.renderStatus, OnNotice: dialogs.tell, OnProblems: dialogs.showProblems},
 	})
-	doc.SetSourcePaths(settings.SourcePaths)
+	doc.SetSourcePaths(settings.SourcePaths, settings.SourceFolders...)
 	w.ws = &workspace{doc: doc, dialogs: dialogs, app: h.app, canvas: w.Canvas(), frontend: w, shelf: h.shelf, settings: settings}
 	w.layOut(tip)
 	w.render()
@@ -102,6 +102,9 @@ func (w *window) layOut(tip *widgets.Tip) {
 		paths := make([]string, len(items))
 		for i, item := range items {
 			paths[i] = item.Path()
+		}
+		if box := w.ws.dialogs.closesOnDrop; box != nil {
+			box.Hide()
 		}
 		w.ws.open(paths...)
 	})
@@ -168,4 +171,5 @@ func (w *window) fitGrid(c *model.Collection, gridRows int) {
 func (w *window) focusFilter()      { w.grid.filter.FocusAndSelect(w.Canvas()) }
 func (w *window) focusFind()        { w.flame.toolbar.find.FocusAndSelect(w.Canvas()) }
 func (w *window) gridPageRows() int { return w.grid.table.Page() }
+func (w *window) shownPanel() panel { return w.flame.sidebar.shown }
 func (w *window) refreshMenus()     { w.menuBar.refresh() }

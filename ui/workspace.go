@@ -3,6 +3,7 @@ package ui
 import (
 	"fyne.io/fyne/v2"
 
+	"flamebook/importers"
 	"flamebook/model/query"
 	"flamebook/model/view"
 	"flamebook/ui/internal/document"
@@ -27,6 +28,8 @@ type frontend interface {
 	focusFilter()
 	focusFind()
 	gridPageRows() int
+	// shownPanel is nil while the sidebar is closed.
+	shownPanel() panel
 	refreshMenus()
 	Close()
 }
@@ -56,7 +59,9 @@ func (ws *workspace) noteRecent(paths ...string) {
 }
 
 func (ws *workspace) open(paths ...string) {
-	ws.noteRecent(paths...)
+	if len(paths) != 1 || !importers.IsSymbolFile(paths[0]) {
+		ws.noteRecent(paths...)
+	}
 	ws.doc.Open(paths...)
 }
 

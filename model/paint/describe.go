@@ -49,6 +49,14 @@ func describeFunction(function model.Function) Description {
 	return Description{Name: function.Name, Place: cmp.Or(function.Qualifier, function.File, function.Module)}
 }
 
+// ShortPlace returns a function's file or module without its folders, or "".
+func ShortPlace(function model.Function) string {
+	if function.Unsymbolized {
+		return "" // its name is its place
+	}
+	return model.BaseName(describeFunction(function).Place)
+}
+
 // Describe says what a box is and what it costs.
 func (s *Scene) Describe(box *Box) Description {
 	d := describeFunction(s.collection.Function(box.Function))

@@ -1,11 +1,14 @@
 package paint
 
 import (
+	"cmp"
 	"encoding/binary"
 	"image"
 	"image/color"
 	"math"
 	"unicode/utf8"
+
+	"github.com/go-text/typesetting/font"
 )
 
 // Rect is an area in units.
@@ -30,6 +33,9 @@ type Pen interface {
 type Surface struct {
 	Image *image.RGBA
 
+	// Font, if set before the first use, stands in for the usual ones.
+	Font *font.Font
+
 	scale         float64
 	regular, bold *typeface
 }
@@ -40,7 +46,7 @@ func (s *Surface) Reset(width, height int, scale float64) {
 		s.Image = image.NewRGBA(image.Rect(0, 0, width, height))
 	}
 	if s.scale != scale {
-		s.scale, s.regular, s.bold = scale, newTypeface(regularFont(), scale), newTypeface(boldFont(), scale)
+		s.scale, s.regular, s.bold = scale, newTypeface(cmp.Or(s.Font, regularFont()), scale), newTypeface(cmp.Or(s.Font, boldFont()), scale)
 	}
 }
 

@@ -1,5 +1,10 @@
 package query
 
+import (
+	"flamebook/model"
+	"flamebook/model/paint"
+)
+
 // Heading is the top of a column in the grid or a panel.
 type Heading struct {
 	// Name is what the column is sorted by, and its title.
@@ -17,6 +22,12 @@ type Cell struct {
 	// Bar is the length of the bar behind it, from 0 to 1.
 	Bar  float64
 	Tone Tone
+	// Place follows a function's name where there is room: its file or module.
+	Place string
+}
+
+func nameCell(c *model.Collection, id model.FunctionID) Cell {
+	return Cell{Text: c.Name(id), Place: paint.ShortPlace(c.Function(id))}
 }
 
 // Tone is what a cell's colour says.

@@ -146,7 +146,7 @@ func functionHeading(function model.Function) []Detail {
 		details = append(details, remark(place))
 	}
 	if function.Unsymbolized {
-		details = append(details, remark("No symbols: record with an unstripped binary, or give --symfs."))
+		details = append(details, remark("No name: drop its binary here, or see File > Symbols."))
 	}
 	return details
 }

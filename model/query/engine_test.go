@@ -101,6 +101,7 @@ func everyVariation(t *testing.T) variations {
 	vary(all, "Seek", query.Stay, query.NextMatch, query.PreviousMatch, query.MostUnusual, query.FirstView)
 	vary(all, "Viewport.Width", 1000.0, 300.0)
 	vary(all, "Viewport.Height", 2.0*paint.RowHeight, 10.0*paint.RowHeight)
+	vary(all, "SourceFolders", nil, []string{filepath.Dir(kit.Fixture(""))})
 	vary(all, "SourcePaths", nil, []view.PathMapping{{From: "project/", To: filepath.Dir(kit.Fixture(""))}})
 
 	vary(all, "Findings", false, true)
@@ -158,7 +159,8 @@ func everyVariation(t *testing.T) variations {
 	vary(all, "State.Selected", view.Path{}, pathOf("a;c"), view.Anywhere(view.Function{Name: "b"}), pathOf("global;Bakery;Array;Loaf"))
 	vary(all, "State.Object", "", "bakery.heapsnapshot@15")
 	vary(all, "State.Scroll", 0, 1)
-	vary(all, "State.Panel", view.FunctionsPanel, view.DetailsPanel, view.NoPanel, view.FindingsPanel)
+	vary(all, "State.Panel", view.FunctionsPanel, view.DetailsPanel, view.NoPanel, view.FindingsPanel, view.TreePanel, view.SourcePanel)
+	vary(all, "State.Unfolded", nil, []view.Path{pathOf("a")})
 	vary(all, "State.FunctionSort", "", "function", "-total")
 	vary(all, "State.Columns", nil, []view.Column{{Name: "dir1", Hidden: true}}, []view.Column{{Name: "format", Shown: true}, {Name: "key", Shown: true, Width: 50}})
 	return all
@@ -206,6 +208,10 @@ func wholeScreen(s *query.Screen) string {
 		fmt.Fprintln(&text, area, visible, s.Scene.Describe(&s.Scene.Boxes[i]))
 	}
 	writeTimes(&text, s)
+	fmt.Fprintln(&text, s.Source, s.Unnamed)
+	for row := 0; s.CallTree != nil && row < len(s.CallTree.Rows); row++ {
+		fmt.Fprintln(&text, s.CallTree.Path(row), s.CallTree.Cell(row, 0), s.CallTree.Cell(row, 1), s.CallTree.Selected)
+	}
 	for row := 0; s.Functions != nil && row < s.Functions.Len(); row++ {
 		for column := range s.Functions.Headings {
 			fmt.Fprint(&text, s.Functions.Cell(row, column))
@@ -251,6 +257,8 @@ func starts(all variations, paths []string) []map[string]int {
 		{"State.View": 3, "State.Selected": 1, "State.Call.Entry": 1, "State.Call.At": 1, "State.Range.Until": 1},
 		{"Collection": 2, "State.Panel": 1, "State.Selected": 3},
 		{"Collection": 3, "State.Kind": 2},
+		{"State.Panel": 4},
+		{"State.Panel": 5, "State.Selected": 1},
 		{"Collection": 3, "State.Kind": 2, "State.Where": 3},
 		{"Collection": 3, "State.Mode": 2, "State.Baseline.Moment": 1},
 	}

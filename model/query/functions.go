@@ -45,6 +45,7 @@ const (
 	nameColumn       = "function"
 	selfColumn       = "self"
 	totalColumn      = "total"
+	shareColumn      = "share"
 	baseColumn       = "base"
 	newColumn        = "new"
 	changeColumn     = "change"
@@ -94,7 +95,7 @@ func (in functionsInput) compute() *Functions {
 		columns, f.order = []string{baseColumn, newColumn, changeColumn, growthColumn, selfChangeColumn, verdictColumn, nameColumn}, verdictColumn
 		f.rows = in.changes()
 	} else {
-		columns, f.order = []string{selfColumn, totalColumn, nameColumn}, "-"+selfColumn
+		columns, f.order = []string{selfColumn, totalColumn, shareColumn, nameColumn}, "-"+selfColumn
 		functions := bySelf(in.collection, in.tree.Functions())
 		f.rows = make([]compare.Change, len(functions))
 		for i, function := range functions {
@@ -104,11 +105,14 @@ func (in functionsInput) compute() *Functions {
 	if in.found != nil {
 		f.rows = slices.DeleteFunc(f.rows, func(row compare.Change) bool { return !in.found[row.ID] })
 	}
-	if column, _ := view.SortColumn(in.order); slices.Contains(columns, column) && in.order != f.order {
+	if column, _ := view.SortColumn(in.order); slices.Contains(columns, column) && column != shareColumn && in.order != f.order {
 		f.order = in.order
 		f.sort()
 	}
 	for _, name := range columns {
+		if name == shareColumn {
+			name = f.shared() + " %"
+		}
 		f.Headings = append(f.Headings, Heading{Name: name, Numeric: name != nameColumn && name != verdictColumn, Order: orderOf(f.order, name)})
 	}
 	return f
@@ -127,7 +131,10 @@ func (in functionsInput) changes() []compare.Change {
 // IsMinor is true of the columns that a narrow panel does without, unless it is sorted by them.
 func (f *Functions) IsMinor(column int) bool {
 	heading := f.Headings[column]
-	return heading.Order == 0 && (heading.Name == baseColumn || heading.Name == newColumn)
+	if heading.Name == verdictColumn {
+		return true // the change's colour says the same
+	}
+	return heading.Order == 0 && (heading.Name == baseColumn || heading.Name == newColumn || heading.Name == selfChangeColumn)
 }
 
 func (f *Functions) selfChange(c *compare.Change) float64 {
@@ -164,9 +171,21 @@ func (f *Functions) sort() {
 	})
 }
 
+// shared returns the column that the shares are of: self while the list is sorted by it, and else total.
+func (f *Functions) shared() string {
+	if column, _ := view.SortColumn(f.order); column == selfColumn {
+		return selfColumn
+	}
+	return totalColumn
+}
+
 // SortedBy returns the state after a click on a heading.
 func (f *Functions) SortedBy(state view.State, column int) view.State {
-	state.FunctionSort = view.NextSort(f.order, f.Headings[column].Name, f.Headings[column].Numeric)
+	name := f.Headings[column].Name
+	if name == f.shared()+" %" {
+		name = f.shared()
+	}
+	state.FunctionSort = view.NextSort(f.order, name, f.Headings[column].Numeric)
 	return state
 }
 
@@ -193,6 +212,10 @@ func (f *Functions) Cell(row, column int) Cell {
 		return Cell{Text: f.scale.Amount(r.Self).Human(f.unit), Bar: selfShare}
 	case totalColumn:
 		return Cell{Text: f.scale.Amount(r.Total).Human(f.unit), Bar: totalShare}
+	case selfColumn + " %":
+		return Cell{Text: paint.Percent(selfShare, 1), Tone: Faint}
+	case totalColumn + " %":
+		return Cell{Text: paint.Percent(totalShare, 1), Tone: Faint}
 	case baseColumn:
 		return Cell{Text: model.HumanFloat(r.Base, f.unit)}
 	case newColumn:
@@ -206,8 +229,9 @@ func (f *Functions) Cell(row, column int) Cell {
 	case verdictColumn:
 		return Cell{Text: string(r.Verdict), Tone: cmp.Or(tone, Faint)}
 	}
+	cell := nameCell(f.collection, r.ID)
 	if slices.Contains(f.causes, r.ID) {
-		return Cell{Text: f.collection.Name(r.ID), Tone: Strong}
+		cell.Tone = Strong
 	}
-	return Cell{Text: f.collection.Name(r.ID)}
+	return cell
 }

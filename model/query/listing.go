@@ -2,6 +2,7 @@ package query
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 
@@ -290,4 +291,30 @@ func (a *Answer) UnnamedModules() ([]model.UnnamedModule, error) {
 		return nil, err
 	}
 	return a.Lens.Collection.UnnamedModules(side.Sum), nil
+}
+
+type unnamedInput struct {
+	collection *model.Collection
+	rows       *rowSet
+}
+
+func (in unnamedInput) compute(ctx context.Context) ([]model.UnnamedModule, error) {
+	if in.rows == nil || len(in.rows.rows) == 0 || !lacksNames(in.collection) {
+		return nil, nil
+	}
+	side, err := in.rows.side(ctx, false)
+	if err != nil {
+		return nil, err
+	}
+	return in.collection.UnnamedModules(side.Sum), nil
+}
+
+// lacksNames spares most collections a walk through every stack.
+func lacksNames(c *model.Collection) bool {
+	for id := 1; id < c.Sizes().Functions; id++ {
+		if c.Function(model.FunctionID(id)).Unsymbolized {
+			return true
+		}
+	}
+	return false
 }

@@ -20,6 +20,8 @@ type Request struct {
 	Viewport   paint.Viewport
 	// SourcePaths say where source files are on this machine.
 	SourcePaths []view.PathMapping
+	// SourceFolders are searched for them too.
+	SourceFolders []string
 	// Findings asks for them. They are of the whole collection, so that is best done once it is read.
 	Findings bool
 }
@@ -66,6 +68,11 @@ type Screen struct {
 	// Only the open panel is filled.
 	Functions *Functions
 	Details   []Detail
+	CallTree  *CallTree
+	Source    *Source
+
+	// Unnamed has the modules of the working set that lack names, the largest share first.
+	Unnamed []model.UnnamedModule
 }
 
 // screenStages lead from an answer to the parts of a screen.
@@ -85,6 +92,8 @@ type screenStages struct {
 	causes                    cache[causesInput, []model.FunctionID]
 	functions                 memo[functionsInput, *Functions]
 	details                   detailStages
+	sources                   memo[sourcePlacesInput, *Sources]
+	unnamed                   cache[unnamedInput, []model.UnnamedModule]
 }
 
 // Show works out a screen. Short of cancellation it does not fail: what stands in the way
@@ -108,7 +117,7 @@ func (e *Engine) Show(ctx context.Context, request Request) (*Screen, error) {
 	if err := e.showFindings(ctx, s, request); err != nil {
 		return nil, err
 	}
-	if err := e.screen.showPanels(s, a.Unpivoted(), request.SourcePaths); err != nil {
+	if err := e.screen.showPanels(s, a.Unpivoted(), request); err != nil {
 		return nil, err
 	}
 	if err := ctx.Err(); err != nil {
@@ -152,6 +161,7 @@ func (st *screenStages) showRows(s *Screen, a *Answer) {
 	s.HasSeries, s.SumsMoments, s.PerSecond = len(a.moments.present) > 0, a.moments.mostSummed > 0, a.rate == view.PerSecond
 	s.Labels = st.labels.get(labelsInput{s.Collection})
 	s.Timeline = st.timeline(a)
+	s.Unnamed, _ = st.unnamed.get(a.ctx, unnamedInput{s.Collection, a.working}) // rows that cannot be added up have no shares
 	if a.Current != nil {
 		s.Current = a.Table.Index(a.Current.Key)
 	}
@@ -174,10 +184,14 @@ func (e *Engine) showFlamegraph(s *Screen, a *Answer, request Request) error {
 	subject.Found = st.found.get(foundInput{s.Collection, s.State.Find})
 	subject.Chosen = st.chosen.get(chosenIn(s.Collection, s.State))
 	if s.State.View == view.TimeOrder {
-		return e.showInTimeOrder(s, a, subject, request)
+		err = e.showInTimeOrder(s, a, subject, request)
+	} else {
+		st.showScene(s, a, subject, request)
 	}
-	st.showScene(s, a, subject, request)
-	return nil
+	if s.State.Panel == view.TreePanel {
+		s.CallTree = callTreeOf(subject, s.State)
+	}
+	return err
 }
 
 func (st *screenStages) showScene(s *Screen, a *Answer, subject paint.Subject, request Request) {
@@ -209,7 +223,7 @@ func (a *Answer) needsTest() bool {
 }
 
 // showPanels fills the strip and the open panel, neither of which heeds a pivot.
-func (st *screenStages) showPanels(s *Screen, a *Answer, paths []view.PathMapping) (err error) {
+func (st *screenStages) showPanels(s *Screen, a *Answer, request Request) (err error) {
 	a.State.Selected, a.State.Object = s.State.Selected, s.State.Object // a search may have moved them
 	chosen := st.chosen.get(chosenIn(s.Collection, s.State))
 	s.Strip, err = st.strip.get(a.ctx, stripOf(a, chosen))
@@ -222,7 +236,9 @@ func (st *screenStages) showPanels(s *Screen, a *Answer, paths []view.PathMappin
 	case err != nil:
 		return err
 	case s.State.Panel == view.DetailsPanel:
-		s.Details, err = st.details.show(a, chosen, s, paths)
+		s.Details, err = st.details.show(a, chosen, s, request.SourcePaths)
+	case s.State.Panel == view.SourcePanel:
+		s.Source, err = sourceOf(a, chosen, st.sources.get(sourcePlacesInput{request.SourceFolders, request.SourcePaths}))
 	case s.State.Panel == view.FunctionsPanel && s.Scene != nil:
 		tree, err := a.Tree()
 		if err != nil {

@@ -216,7 +216,7 @@ func TestAFrameAcrossTheCollection(t *testing.T) {
 func TestDetailsShowSourceLinesThroughAMapping(t *testing.T) {
 	w := &watcher{Screen: &query.Screen{Collection: load.Shop(t)}, t: t}
 	state := query.Choose(view.State{Panel: view.DetailsPanel}, view.Function{Name: "main.sortKey"})
-	if text := w.to(state).detailsText(); !strings.Contains(text, "Not on disk") {
+	if text := w.to(state).detailsText(); !strings.Contains(text, "Look for their text") {
 		t.Errorf("without a mapping: %s", text)
 	}
 	w.paths = []view.PathMapping{{From: "flamebook/", To: filepath.Dir(kit.Fixture(""))}}

@@ -197,7 +197,7 @@ func (in comparedInput) isPerRun(base, shown []*grid.Row, narrowed narrowing) bo
 		return in.per == view.PerRun
 	}
 	c := in.lens.Collection
-	if narrowed == toNamesakes || in.baseline.Row != "" && !base[0].IsGroup() && len(c.RunOf(base[0].Entries[0]).Entries) > 1 {
+	if narrowed == toNamesakes || in.baseline.Row != "" && len(base) > 0 && !base[0].IsGroup() && len(c.RunOf(base[0].Entries[0]).Entries) > 1 {
 		return false
 	}
 	rowOf, sideOf, runsAreWhole := map[*model.Run]*grid.Row{}, map[*model.Run]int{}, true

@@ -65,9 +65,9 @@ func lineDetails(lines []flame.Line, figures []Cell, sources [][]string) (detail
 			case line.File == "":
 				details = append(details, heading("Lines"), remark("The profile does not name their file."))
 			case source == nil:
-				details = append(details, title, remark("Not on disk: see File > Source Paths."))
+				details = append(details, title, sourceLink("Look for their text in Source"))
 			default:
-				details = append(details, title)
+				details = append(details, title, sourceLink("Show the whole function"))
 			}
 		}
 		text := fmt.Sprint(line.Number)
@@ -77,6 +77,13 @@ func lineDetails(lines []flame.Line, figures []Cell, sources [][]string) (detail
 		details = append(details, Detail{Figure: figures[i], Text: Cell{Text: text}, Code: true})
 	}
 	return details
+}
+
+func sourceLink(text string) Detail {
+	return Detail{Text: Cell{Text: text}, Heading: true, Code: true, Go: func(s view.State) view.State {
+		s.Panel = view.SourcePanel
+		return s
+	}}
 }
 
 // localPath applies the first mapping that fits.

@@ -8,10 +8,11 @@ import (
 )
 
 func TestLinesWithoutAFileSaySo(t *testing.T) {
-	for file, want := range map[string][]Detail{
-		"":               {heading("Lines"), remark("The profile does not name their file.")},
-		"shop/Cart.java": {heading("Lines of Cart.java"), remark("Not on disk: see File > Source Paths.")},
+	for file, want := range map[string][]string{
+		"":               {"Lines", "The profile does not name their file."},
+		"shop/Cart.java": {"Lines of Cart.java", "Look for their text in Source"},
 	} {
-		kit.Equal(t, file, lineDetails([]flame.Line{{File: file, Number: 3}}, make([]Cell, 1), [][]string{nil})[:2], want)
+		details := lineDetails([]flame.Line{{File: file, Number: 3}}, make([]Cell, 1), [][]string{nil})
+		kit.Equal(t, file, []string{details[0].Text.Text, details[1].Text.Text}, want)
 	}
 }

@@ -51,3 +51,29 @@ func (p Path) Contains(other Path) bool {
 	n := len(p.Functions)
 	return n == 0 || p.Callers == other.Callers && n <= len(other.Functions) && slices.Equal(p.Functions, other.Functions[:n])
 }
+
+// Unfold opens a row of the call tree's table, and those that lead to it.
+func (s State) Unfold(path Path) State {
+	if len(path.Functions) > 0 && !slices.ContainsFunc(s.Unfolded, path.Contains) {
+		s.Unfolded = append(slices.DeleteFunc(slices.Clone(s.Unfolded), func(open Path) bool { return open.Contains(path) }), path)
+	}
+	return s
+}
+
+// Fold closes a row of the call tree's table. It selects the row, since a selection within would keep it open.
+func (s State) Fold(path Path) State {
+	s = s.SelectInTree(path)
+	s.Unfolded = slices.DeleteFunc(slices.Clone(s.Unfolded), path.Contains)
+	if len(s.Unfolded) == 0 {
+		s.Unfolded = nil
+	}
+	return s.Unfold(path.Prefix(len(path.Functions) - 1))
+}
+
+// SelectInTree is Select that leaves the rows of the call tree's table where they are.
+func (s State) SelectInTree(path Path) State {
+	if !s.Selected.Anywhere && !s.Selected.Callers {
+		s = s.Unfold(s.Selected.Prefix(len(s.Selected.Functions) - 1))
+	}
+	return s.Select(path)
+}

@@ -165,7 +165,7 @@ func (s State) known() bool {
 		return !slices.Contains([]FilterKind{ShowStack, HideStack, HideFrame, ShowFrom}, f.Kind)
 	}
 	return slices.Contains([]Mode{Merge, Step, Compare}, s.Mode) && slices.Contains([]View{TopDown, BottomUp, Sandwich, TimeOrder}, s.View) &&
-		slices.Contains([]Panel{FunctionsPanel, DetailsPanel, FindingsPanel, NoPanel}, s.Panel) && slices.Contains([]Rate{AutoRate, PerSecond, WholeRun}, s.Rate) &&
+		slices.Contains([]Panel{FunctionsPanel, DetailsPanel, FindingsPanel, TreePanel, SourcePanel, NoPanel}, s.Panel) && slices.Contains([]Rate{AutoRate, PerSecond, WholeRun}, s.Rate) &&
 		slices.Contains([]Per{AutoPer, PerRun, PerRow}, s.Per) && slices.Contains([]Moment{"", FirstMoment, PreviousMoment}, s.Baseline.Moment) &&
 		!slices.ContainsFunc(s.Filters, unknown)
 }

@@ -34,6 +34,10 @@ type Settings struct {
 	Recent []string `json:"recent,omitempty"`
 	// SourcePaths say where source files are on this machine.
 	SourcePaths []PathMapping `json:"source_paths,omitempty"`
+	// SourceFolders are searched for source files, at any depth.
+	SourceFolders []string `json:"source_folders,omitempty"`
+	// Editor is the command that opens a source file, with {file} and {line} in it.
+	Editor string `json:"editor,omitempty"`
 }
 
 // PathMapping replaces the beginning of a source file's path.

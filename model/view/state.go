@@ -62,6 +62,8 @@ type State struct {
 	Panel        Panel    `json:"panel,omitempty"`
 	FunctionSort string   `json:"function_sort,omitempty"`
 	Columns      []Column `json:"columns,omitempty"`
+	// Unfolded are the open rows of the call tree's table. Their callers, and the selected frame's, are open too.
+	Unfolded []Path `json:"unfolded,omitempty"`
 	// OnlyRegressions lists only the functions of a comparison that rose.
 	OnlyRegressions bool `json:"only_regressions,omitempty"`
 	// Finding counts, from 1, to the one that was shown last.
@@ -187,6 +189,8 @@ const (
 	FunctionsPanel Panel = ""
 	DetailsPanel   Panel = "details"
 	FindingsPanel  Panel = "findings"
+	TreePanel      Panel = "tree"
+	SourcePanel    Panel = "source"
 	NoPanel        Panel = "none"
 )
 

@@ -180,7 +180,7 @@ func (s State) SetLastFrame(label string) State {
 }
 
 func (s State) reshaped() State {
-	s.Zoom, s.Scroll = Path{}, 0
+	s.Zoom, s.Scroll, s.Unfolded = Path{}, 0, nil
 	if function, ok := s.Selected.Last(); ok {
 		s.Selected = Anywhere(function)
 	}

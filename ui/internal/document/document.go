@@ -49,9 +49,10 @@ type Document struct {
 	// newEngine is replaced in tests.
 	newEngine func(ctx context.Context, onAnalysis func()) engine
 
-	viewport    paint.Viewport
-	sourcePaths []view.PathMapping
-	message     query.Cell
+	viewport      paint.Viewport
+	sourcePaths   []view.PathMapping
+	sourceFolders []string
+	message       query.Cell
 	// writers counts the running tasks that write files, even those from before a Close.
 	writers sync.WaitGroup
 
@@ -64,12 +65,20 @@ type contents struct {
 	cancel context.CancelFunc
 
 	loader *importers.Loader
+	// options are the loader's.
+	options importers.Options
+	// replays read all that is open once more, unless some of it is unrepeatable.
+	replays      []readFunc
+	unrepeatable bool
+	// reloaded is set from a reload until its first screen.
+	reloaded bool
 	// loads has the running one first.
 	loads      []load
 	collection *model.Collection
 	tasks      []*Task
 	// watch is the task that follows folders, or nil.
-	watch *Task
+	watch   *Task
+	watched []string
 
 	state   view.State
 	history view.History
@@ -97,12 +106,17 @@ func New(config Config) *Document {
 }
 
 func (d *Document) reset() {
-	c := &contents{loader: importers.NewLoader(d.config.Options), unchosen: &view.State{}}
+	c := &contents{options: d.config.Options, unchosen: &view.State{}}
 	c.ctx, c.cancel = context.WithCancel(context.Background())
 	d.contents = c
-	post := d.Poster()
-	c.loader.Stdin = d.config.Stdin
-	c.loader.OnProgress = func(p importers.Progress) { post(func() { d.progressed(p) }) }
+	c.loader = d.newLoader(c.options)
+}
+
+func (d *Document) newLoader(options importers.Options) *importers.Loader {
+	loader, post := importers.NewLoader(options), d.Poster()
+	loader.Stdin = d.config.Stdin
+	loader.OnProgress = func(p importers.Progress) { post(func() { d.progressed(p) }) }
+	return loader
 }
 
 // Poster returns a function that any goroutine may call to run something on the UI

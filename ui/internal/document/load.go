@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"flamebook/importers"
 	"flamebook/model"
@@ -14,10 +15,14 @@ import (
 
 // A load adds something to the collection. Loads take turns, since they share the loader.
 type load struct {
-	read func(context.Context, *importers.Loader) *model.Collection
+	read readFunc
+	// options, if set, make it a reload: it reads with a new loader, which then takes over.
+	options *importers.Options
 	// task is nil until its turn comes.
 	task *Task
 }
+
+type readFunc func(context.Context, *importers.Loader) *model.Collection
 
 // Loading reports whether more entries may still arrive from a load.
 func (d *Document) Loading() bool { return len(d.loads) > 0 }
@@ -26,6 +31,11 @@ func (d *Document) Loading() bool { return len(d.loads) > 0 }
 // to be opened brings back its last view.
 func (d *Document) Open(paths ...string) {
 	isEmpty := d.screen == nil && !d.Loading() && !d.Pending()
+	isProfile := func(path string) bool { return !importers.IsSymbolFile(path) }
+	if !isEmpty && len(paths) > 0 && !slices.ContainsFunc(paths, isProfile) {
+		d.Reload(d.Options().WithSymbols(paths...))
+		return
+	}
 	d.open(paths, isEmpty)
 }
 
@@ -48,6 +58,7 @@ func (d *Document) open(paths []string, recall bool) {
 		opening.State, opening.HasState = state, found
 		opening.Notes = append(opening.Notes, notes...)
 	}
+	d.message = query.Cell{}
 	d.rememberOrSay()
 	if opening.HasState {
 		d.history.Leave(d.state, "")
@@ -56,7 +67,8 @@ func (d *Document) open(paths []string, recall bool) {
 	if len(opening.Notes) > 0 {
 		d.config.OnNotice("Saved view", opening.Notes...)
 	}
-	d.enqueue(func(ctx context.Context, l *importers.Loader) *model.Collection { return l.Open(ctx, opening.Paths...) })
+	d.unrepeatable = d.unrepeatable || len(OnDisk(opening.Paths)) < len(opening.Paths)
+	d.enqueueRepeatable(func(ctx context.Context, l *importers.Loader) *model.Collection { return l.Open(ctx, opening.Paths...) })
 }
 
 // OnDisk returns the absolute paths of those that are neither standard input nor URLs.
@@ -71,24 +83,37 @@ func OnDisk(paths []string) (absolute []string) {
 
 // OpenBytes adds a file that is in memory.
 func (d *Document) OpenBytes(name string, data []byte) {
-	d.enqueue(func(ctx context.Context, l *importers.Loader) *model.Collection { return l.OpenBytes(ctx, name, data) })
+	d.message = query.Cell{}
+	d.enqueueRepeatable(func(ctx context.Context, l *importers.Loader) *model.Collection { return l.OpenBytes(ctx, name, data) })
 }
 
 // OpenReport adds a report that was just recorded. The folder is its store, or empty.
 func (d *Document) OpenReport(folder string, report *store.Report) {
+	d.unrepeatable = true // keeping the reports would double what a long recording takes
 	d.enqueue(func(ctx context.Context, l *importers.Loader) *model.Collection {
 		return l.OpenReport(ctx, folder, report)
 	})
 }
 
-func (d *Document) enqueue(read func(context.Context, *importers.Loader) *model.Collection) {
-	d.loads = append(d.loads, load{read: read})
+func (d *Document) enqueueRepeatable(read readFunc) {
+	d.replays = append(d.replays, read)
+	d.enqueue(read)
+}
+
+func (d *Document) enqueue(read readFunc) { d.enqueueLoad(load{read: read}) }
+
+func (d *Document) enqueueLoad(l load) {
+	d.loads = append(d.loads, l)
 	if len(d.loads) == 1 {
 		d.startLoad()
 	}
 }
 
 func (d *Document) startLoad() {
+	if d.loads[0].options != nil {
+		d.startReload()
+		return
+	}
 	read, loader := d.loads[0].read, d.loader
 	d.loads[0].task = &Task{Title: "Opening", Run: func(ctx context.Context) func() {
 		c := read(ctx, loader)
@@ -103,9 +128,14 @@ func (d *Document) progressed(p importers.Progress) {
 		return
 	}
 	entries := len(p.Collection.Entries)
-	d.Retitle(d.loads[0].task, fmt.Sprintf("Opening: %.0f %%, %s", 100*p.Fraction, query.Counted(entries, "entry", "entries")))
-	// If each report of progress replaced the pending request, none might ever be answered.
-	if !d.Pending() && (d.collection == nil || entries > len(d.collection.Entries)) {
+	title := fmt.Sprintf("Opening: %.0f %%, %s", 100*p.Fraction, query.Counted(entries, "entry", "entries"))
+	if p.Downloading != "" {
+		title = "Downloading " + p.Downloading
+	}
+	d.Retitle(d.loads[0].task, title)
+	// A reload leaves the old rows in view. And if each report of progress replaced the pending
+	// request, none might ever be answered.
+	if d.loads[0].options == nil && !d.Pending() && (d.collection == nil || entries > len(d.collection.Entries)) {
 		d.collection = p.Collection
 		d.ask(query.Stay)
 	}

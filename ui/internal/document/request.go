@@ -34,8 +34,8 @@ func (d *Document) AskAgain() {
 }
 
 // SetSourcePaths says where source files are on this machine.
-func (d *Document) SetSourcePaths(paths []view.PathMapping) {
-	d.sourcePaths = paths
+func (d *Document) SetSourcePaths(paths []view.PathMapping, folders ...string) {
+	d.sourcePaths, d.sourceFolders = paths, folders
 	d.AskAgain()
 }
 
@@ -84,7 +84,7 @@ func (d *Document) submit(seek query.Seek) *request {
 	}
 	r := &request{slow: d.waitingLong(), Request: query.Request{
 		Collection: d.collection, State: d.state, Seek: seek, Viewport: d.viewport, SourcePaths: d.sourcePaths,
-		Findings: !d.Loading(),
+		SourceFolders: d.sourceFolders, Findings: !d.Loading(),
 	}}
 	if d.unchosen != nil {
 		r.State, r.Seek = *d.unchosen, query.FirstView
@@ -129,6 +129,7 @@ func (d *Document) answered(r *request, screen *query.Screen, err error) {
 			d.config.OnNotice("Part of the view does not fit", screen.Repairs...)
 		}
 		d.offerFindings()
+		d.refindFrames()
 	}
 	d.askIfResized()
 }

@@ -30,6 +30,10 @@ type Content struct {
 	Width func(column int) float64
 	// Style says how a row of a list without headings is drawn.
 	Style func(row int) RowStyle
+	// Branch makes the last column a tree.
+	Branch func(row int) query.TreeRow
+	// Code sets the last column as source text.
+	Code bool
 	// Tracks take the width that the columns leave.
 	Tracks *query.Tracks
 }
@@ -60,6 +64,8 @@ type Table struct {
 	OnTick   func(row int)
 	OnMenu   func(row, column int, at fyne.Position)
 	OnResize func(column int, width float64)
+	// OnFold gets a click on the arrow of a tree's row, or a double click on any row.
+	OnFold func(row int)
 	// Time must be set if the content has tracks.
 	Time TimeEvents
 
@@ -73,6 +79,8 @@ type Table struct {
 	top    int
 	left   float64
 	mouse  tableMouse
+	// code draws on the same image, in a font of fixed width.
+	code paint.Surface
 }
 
 // NewGrid returns a table whose first column holds labels.
@@ -100,6 +108,9 @@ func (t *Table) Set(content Content) {
 	if content.Tracks == nil {
 		t.mouse.stretch = nil
 	}
+	if content.Code {
+		t.code.Font = codeFont()
+	}
 	follow := content.Follow != t.content.Follow
 	t.content = content
 	if follow && content.Current >= 0 {
@@ -111,6 +122,12 @@ func (t *Table) Set(content Content) {
 
 // ScrollToTop shows the first rows.
 func (t *Table) ScrollToTop() { t.top = 0 }
+
+// CentreOn brings a row to the middle of the view.
+func (t *Table) CentreOn(row int) { t.scrollTo(row-t.Page()/2, t.left) }
+
+// Reveal scrolls as little as brings a row into view.
+func (t *Table) Reveal(row int) { t.scrollTo(max(min(t.top, row), row+1-t.Page()), t.left) }
 
 // fit widens the columns for the rows in view and for the totals.
 func (t *Table) fit() {

@@ -21,6 +21,7 @@ type tableMouse struct {
 	row    int // under the pointer
 	cursor desktop.Cursor
 	wheel  float64
+	clicks clicks
 	// drag is what the pressed button moves, or nil.
 	drag func(x, y float64)
 	// stretch is set while the button is down on the tracks.
@@ -98,8 +99,11 @@ func (t *Table) MouseDown(e *desktop.MouseEvent) {
 		}
 		return
 	}
+	double := t.mouse.clicks.isDouble(e.Position)
 	switch row, column := t.cellAt(e.Position); {
 	case row == noRow:
+	case row >= 0 && t.OnFold != nil && (double || t.onArrow(row, e.Position)):
+		t.OnFold(row)
 	case column == tickColumn && t.OnTick != nil:
 		t.OnTick(row)
 	case t.OnTap != nil && (row != HeadingRow || column >= 0):
@@ -178,8 +182,14 @@ func (t *Table) MouseMoved(e *desktop.MouseEvent) {
 	if t.style(row).Spans {
 		column, room = len(edges)-2, t.width()-scrollbarWidth
 	}
-	if cell := t.content.Cell(row, column); t.Width(cell.Text, cell.Tone == query.Strong) > room-2*margin {
-		t.tip.Say(e.AbsolutePosition, query.Cell{Text: cell.Text})
+	cell, pen := t.content.Cell(row, column), &t.Surface
+	if last := column == len(edges)-2; last && t.content.Code {
+		pen = &t.code
+	} else if last && t.content.Branch != nil {
+		room -= t.indent(row) + arrowWidth
+	}
+	if pen.Width(cell.Text+cell.Place, cell.Tone == query.Strong) > room-2*margin {
+		t.tip.Say(e.AbsolutePosition, query.Cell{Text: cell.Text}, query.Cell{Text: cell.Place, Tone: query.Faint})
 	} else {
 		t.tip.Hide()
 	}

@@ -57,7 +57,7 @@ func (t *Table) paintRow(row int, band paint.Rect, edges []float64) {
 		back = paint.Mix(back, p.Accent, 0.2)
 	case row == t.mouse.row && (c.Style == nil || style.Link):
 		back = paint.Mix(back, p.Line, 0.55)
-	case row%2 == 1 && c.Style == nil:
+	case row%2 == 1 && c.Style == nil && !c.Code:
 		back = paint.Mix(back, p.Panel, 0.55)
 	}
 	t.Fill(band, back)
@@ -78,7 +78,13 @@ func (t *Table) paintRow(row int, band paint.Rect, edges []float64) {
 		return
 	}
 	for column := range c.Headings {
-		if area := t.cellArea(band, edges, column); area.X < band.Width && area.X+area.Width > 0 {
+		switch area, last := t.cellArea(band, edges, column), column == len(c.Headings)-1; {
+		case area.X >= band.Width || area.X+area.Width <= 0:
+		case last && c.Code:
+			t.paintCode(area, c.Cell(row, column))
+		case last && c.Branch != nil:
+			t.paintCell(t.paintBranch(area, row), column, c.Cell(row, column), style, back)
+		default:
 			t.paintCell(area, column, c.Cell(row, column), style, back)
 		}
 	}
@@ -100,7 +106,11 @@ func (t *Table) paintCell(area paint.Rect, column int, cell query.Cell, style Ro
 		ink.Color = t.palette.Accent
 	}
 	area.X, area.Width = area.X+margin, area.Width-2*margin
-	t.Text(area, t.shortened(column, cell, style, area.Width), ink)
+	text := t.shortened(column, cell, style, area.Width)
+	t.Text(area, text, ink)
+	if cell.Place != "" && t.Width(text, ink.Bold)+2*margin+t.Width(cell.Place, false) <= area.Width {
+		t.Text(area, cell.Place, paint.Ink{Color: t.palette.Faint, Right: true})
+	}
 }
 
 func (t *Table) shortened(column int, cell query.Cell, style RowStyle, width float64) string {
