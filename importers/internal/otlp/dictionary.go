@@ -37,6 +37,7 @@ var tableNames = [...]string{"", "mapping", "location", "function", "link", "str
 // The first fault sticks.
 type dictionary struct {
 	builder    *model.Builder
+	namer      *symbols.Namer
 	tables     [stackTable + 1][][]byte
 	stacks     map[uint64]model.StackID
 	frames     map[uint64][]model.FrameID
@@ -44,8 +45,11 @@ type dictionary struct {
 	err        error
 }
 
-func newDictionary(b *model.Builder) *dictionary {
-	return &dictionary{builder: b, stacks: map[uint64]model.StackID{}, frames: map[uint64][]model.FrameID{}, attributes: map[uint64]model.Label{}}
+func newDictionary(b *model.Builder, namer *symbols.Namer) *dictionary {
+	return &dictionary{
+		builder: b, namer: namer,
+		stacks: map[uint64]model.StackID{}, frames: map[uint64][]model.FrameID{}, attributes: map[uint64]model.Label{},
+	}
 }
 
 // each visits a message's fields.
@@ -138,7 +142,7 @@ func (d *dictionary) location(index uint64) []model.FrameID {
 	}
 	location := d.entry(locationTable, index)
 	fields := d.numbers(location)
-	place := d.mapped(fields[1], fields[2])
+	place, module := d.mapped(fields[1], fields[2])
 	var lines [][5]uint64
 	d.each(location, func(f *wire.Message) {
 		if f.Number == 3 {
@@ -153,6 +157,9 @@ func (d *dictionary) location(index uint64) []model.FrameID {
 		}
 		frames = append(frames, d.builder.Frame(frame))
 	}
+	if len(frames) == 0 && module.BuildID != "" { // the file's name alone is too little to go by
+		frames = d.namer.Frames(module, place.Address, place)
+	}
 	if len(frames) == 0 {
 		frames = append(frames, d.builder.Frame(place))
 	}
@@ -161,7 +168,7 @@ func (d *dictionary) location(index uint64) []model.FrameID {
 }
 
 // mapped returns a frame with only its module, and its address within that.
-func (d *dictionary) mapped(index, address uint64) model.Frame {
+func (d *dictionary) mapped(index, address uint64) (model.Frame, symbols.Module) {
 	mapping := d.entry(mappingTable, index)
 	fields, buildID := d.numbers(mapping), ""
 	for _, at := range d.list(mapping, 5) {
@@ -172,7 +179,8 @@ func (d *dictionary) mapped(index, address uint64) model.Frame {
 	if start, offset := fields[1], fields[3]; address >= start {
 		address += offset - start
 	}
-	return model.Frame{Module: d.builder.Module(d.text(fields[4]), buildID), Address: address}
+	module := symbols.Module{Path: d.text(fields[4]), BuildID: buildID}
+	return model.Frame{Module: d.builder.Module(module.Path, buildID), Address: address}, module
 }
 
 // function returns 0 for one without a name.

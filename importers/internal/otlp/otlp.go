@@ -22,7 +22,7 @@ var Format = member.Format{Name: "otlp", Sniff: sniff, Read: read}
 var errCutShort = errors.New("a message is cut short")
 
 func read(m *member.Member, b *model.Builder) error {
-	r := newRows(b)
+	r := newRows(b, m.Namer(b))
 	var err error
 	switch {
 	case isFramed(m):

@@ -1,7 +1,10 @@
 package otlp
 
 import (
+	"bytes"
+	"debug/elf"
 	"encoding/binary"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -119,6 +122,24 @@ func TestACutMessageCostsOnlyItself(t *testing.T) {
 	c := formattest.Bytes(t, Format, "input", data[:len(data)-1])
 	kit.Equal(t, "samples", kit.Total(kit.Lens(t, c, "samples"), c.Entries...), 3)
 	formattest.Mentions(t, formattest.Warnings(c), "message 2: a message is cut short")
+}
+
+func TestNativeFramesAreNamedByBuildID(t *testing.T) {
+	const message = `{"resourceProfiles": [{"scopeProfiles": [{"profiles": [{"sampleType": {"typeStrindex": 1}, "samples": [{"stackIndex": 1, "values": [1]}]}]}]}],
+		"dictionary": {"stringTable": ["", "samples", "/srv/w/c/bakery", "process.executable.build_id.gnu"], "stackTable": [{}, {"locationIndices": [1]}],
+		"attributeTable": [{}, {"keyStrindex": 3, "value": {"stringValue": "%x"}}], "mappingTable": [{}, {"filenameStrindex": 2, "attributeIndices": [1]}],
+		"locationTable": [{}, {"mappingIndex": 1, "address": %d}]}}`
+	symfs := kit.Shared(t, "recordings/jemalloc/symfs")
+	program, err := elf.NewFile(bytes.NewReader(kit.ReadFile(t, symfs+"/srv/w/c/bakery")))
+	kit.Must(t, err)
+	note, err := program.Section(".note.gnu.build-id").Data()
+	kit.Must(t, err)
+	const noteHeader = 16
+	m := formattest.Member("input", fmt.Appendf(nil, message, note[noteHeader:], program.Entry+1))
+	m.SymFS = symfs
+	c, err := formattest.Read(Format, m)
+	kit.Must(t, err)
+	kit.Equal(t, "stacks", kit.Stacks(t, kit.Lens(t, c, "samples"), c.Entries...), map[string]float64{"_start": 1})
 }
 
 func TestAnOlderVersionIsNamed(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"flamebook/importers/internal/shared/standard"
+	"flamebook/importers/internal/shared/symbols"
 	"flamebook/importers/internal/shared/thread"
 	"flamebook/model"
 )
@@ -33,6 +34,7 @@ var labelNames = map[string]string{"thread.name": model.ThreadColumn, "thread.id
 // rows joins the profiles of each process across messages.
 type rows struct {
 	builder *model.Builder
+	namer   *symbols.Namer
 	byKey   map[rowKey]*row
 	// packed and inflated count the bytes of messages that were packed one by one.
 	packed, inflated int64
@@ -56,11 +58,13 @@ type trackKey struct {
 	timed           bool
 }
 
-func newRows(b *model.Builder) *rows { return &rows{builder: b, byKey: map[rowKey]*row{}} }
+func newRows(b *model.Builder, namer *symbols.Namer) *rows {
+	return &rows{builder: b, namer: namer, byKey: map[rowKey]*row{}}
+}
 
 // add takes in one message.
 func (r *rows) add(data []byte) error {
-	d := newDictionary(r.builder)
+	d := newDictionary(r.builder, r.namer)
 	resources := d.readMessage(data)
 	if d.err != nil {
 		return d.err

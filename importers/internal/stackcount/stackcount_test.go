@@ -28,5 +28,10 @@ func TestTheKernelGoesOnTop(t *testing.T) {
 	kit.Equal(t, "bcc", formattest.Stacks(t, DTrace, "samples", "Sampling"+kernel+"    --"+user+"    -                mill (7)\n        2\n"), want)
 }
 
+func TestNamesAndEmptyStacks(t *testing.T) {
+	const text = "@ns[, mill]: 1\n@ns[\n    Sack<int, long>::sift(int)+16\n    0x7f0010\n, mill]: 3\n"
+	kit.Equal(t, "stacks", formattest.Stacks(t, Bpftrace, "ns", text), map[string]float64{"[no stack]": 1, "0x7f0010;Sack<int, long>::sift": 3})
+}
+
 func FuzzBpftrace(f *testing.F) { formattest.Fuzz(f, Bpftrace, "stackcount/mill.bpftrace") }
 func FuzzDTrace(f *testing.F)   { formattest.Fuzz(f, DTrace, "stackcount/mill.dtrace") }

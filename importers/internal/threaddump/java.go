@@ -23,7 +23,7 @@ var javaDialect = dialect{
 
 const (
 	// javaThread is the header of jstack, of ThreadMXBean, or of VisualVM and Spring Boot.
-	javaThread = `"(.*)" ((?:[^"]* )?(?:tid=(?:0x)?[0-9a-f]+|Id=\d+|- Thread t@\d+)\b.*)$`
+	javaThread = `"(.*)" ([^"]*(?:prio=\d+ [^"]*\btid=(?:0x)?[0-9a-f]+|\bId=\d+ (?:in )?[A-Z_]{3,}|- Thread t@\d+)\b.*)$`
 	// plainThread is the header of Thread.dump_to_file.
 	plainThread = `#(\d+) "(.*)"( virtual)?(?: ([A-Z_]+) \d\S+)?$`
 )

@@ -87,6 +87,13 @@ func TestALogGivesTheSameStacks(t *testing.T) {
 	}
 }
 
+func TestAnExceptionInALogIsNoDump(t *testing.T) {
+	const log = "level=error msg=\"no flour\" tid=12\njava.lang.IllegalStateException\n\tat Mill.turn(Mill.java:7)\n"
+	kit.Equal(t, "claimed", Java.Sniff(formattest.Member("input", []byte(log))), false)
+	dump := fixture(t, "mill.jstack.txt")
+	kit.Equal(t, "around a dump", kit.Dump(t, read(t, Java, log+dump+log)), kit.Dump(t, read(t, Java, dump)))
+}
+
 func TestJoinedDumpsAreRuns(t *testing.T) {
 	for name, format := range fixtures {
 		once := runSizes(read(t, *format, fixture(t, name)))
@@ -146,7 +153,7 @@ func TestOtherWriters(t *testing.T) {
 	}{
 		{Java, "\"a \"b\" c\" daemon prio=5 Id=7 WAITING on java.lang.Object@1\n\tat app//a.B.f(B.java:1)\n\t...\n", "[frames elided];a.B.f"},
 		{Java, "\"main\" - Thread t@1\n   java.lang.Thread.State: RUNNABLE\n\tat java.base@17/a.B$$Lambda$4/0x01.run(Unknown Source)\n", "a.B$$Lambda.run"},
-		{Java, "\"w\" #2 tid=0x1\n\tat a.C.run(C.java:1)\n   Mounted virtual thread #9\n\tat a.V.f(V.java:1)\n\nx.Exception: y\n\tat a.E.f(E.java:1)\n", "a.C.run;a.V.f"},
+		{Java, "\"w\" #2 prio=5 tid=0x1\n\tat a.C.run(C.java:1)\n   Mounted virtual thread #9\n\tat a.V.f(V.java:1)\n\nx.Exception: y\n\tat a.E.f(E.java:1)\n", "a.C.run;a.V.f"},
 		{Java, "7\n2026-03-02T09:00:00Z\n21\n\n#1 \"main\" virtual\n      java.base/a.B.f(Native Method)\n", "a.B.f"},
 		{PySpy, "Thread 0x7F (active+gil)\n    0x7f3a (libc.so.6)\n    f (a.py:2)\n        Arguments:\n            x: \"g (b.py:1)\"\n", "f;0x7f3a"},
 		{Faulthandler, "Current thread 0x1 [w] (most recent call first):\n  File \"a.py\", line 1 in f\nTraceback (most recent call last):\n  File \"a.py\", line 2, in g\n", "f"},
