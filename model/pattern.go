@@ -9,11 +9,13 @@ import (
 )
 
 // Pattern picks frames by name or module. Plain text is a substring in any case,
-// /re/ is a regular expression, and /re/i is one in any case.
+// /re/ is a regular expression, and /re/i is one in any case. See also [FunctionPattern].
 type Pattern struct {
 	lowered string
 	regexp  *regexp.Regexp
 	exact   string // the name in an ExactPattern
+	// qualifier, unless empty, narrows that name to one function.
+	qualifier string
 }
 
 // ParsePattern reads a pattern.
@@ -21,6 +23,7 @@ func ParsePattern(text string) (Pattern, error) {
 	if text == "" {
 		return Pattern{}, errors.New("the pattern is empty")
 	}
+	text, qualifier := cutQualifier(text)
 	expression, ok := regexpIn(text)
 	if !ok {
 		return Pattern{lowered: strings.ToLower(text)}, nil
@@ -29,7 +32,7 @@ func ParsePattern(text string) (Pattern, error) {
 	if err != nil {
 		return Pattern{}, fmt.Errorf("pattern %s: %w", text, err)
 	}
-	pattern := Pattern{regexp: compiled}
+	pattern := Pattern{regexp: compiled, qualifier: qualifier}
 	if name := PatternTitle(text); name != text {
 		pattern.exact = name
 	}
@@ -50,8 +53,28 @@ func regexpIn(text string) (string, bool) {
 // ExactPattern returns the pattern that matches just this name.
 func ExactPattern(name string) string { return "/^" + regexp.QuoteMeta(name) + "$/" }
 
+// FunctionPattern returns the pattern that tells a function from others of its name: /^name$/@qualifier.
+func FunctionPattern(name, qualifier string) string {
+	if qualifier == "" {
+		return ExactPattern(name)
+	}
+	return ExactPattern(name) + "@" + qualifier
+}
+
+var functionPattern = regexp.MustCompile(`(?s)^(/\^(?:[^$\\]|\\.)+\$/)@(.+)$`)
+
+func cutQualifier(text string) (pattern, qualifier string) {
+	if match := functionPattern.FindStringSubmatch(text); match != nil {
+		return match[1], match[2]
+	}
+	return text, ""
+}
+
 // PatternTitle returns the name in an ExactPattern, and any other pattern as it is.
 func PatternTitle(text string) string {
+	if pattern, qualifier := cutQualifier(text); qualifier != "" {
+		return PatternTitle(pattern) + " " + qualifier
+	}
 	expression, ok := regexpIn(text)
 	if !ok {
 		return text
@@ -81,14 +104,14 @@ type StackSet []bool
 func (c *Collection) FramesMatching(p Pattern) FrameSet {
 	named := make([]bool, len(c.firstFrame))
 	for id := 1; id < len(named); id++ {
-		named[id] = p.Matches(c.Name(FunctionID(id)))
+		named[id] = p.Matches(c.Name(FunctionID(id))) && (p.qualifier == "" || c.Function(FunctionID(id)).Qualifier == p.qualifier)
 	}
-	for _, renamed := range c.formerlyNamed(p.exact, "") {
+	for _, renamed := range c.formerlyNamed(p.exact, p.qualifier) {
 		named[renamed] = true
 	}
 	inModule := make([]bool, len(c.modules))
 	for id, module := range c.modules {
-		inModule[id] = module.File != 0 && p.Matches(c.Text(module.File))
+		inModule[id] = module.File != 0 && p.qualifier == "" && p.Matches(c.Text(module.File))
 	}
 	set := make(FrameSet, len(c.frames))
 	for id := range set {

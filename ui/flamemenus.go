@@ -3,7 +3,6 @@ package ui
 import (
 	"strings"
 
-	"flamebook/model"
 	"flamebook/model/grid"
 	"flamebook/model/query"
 	"flamebook/model/view"
@@ -40,21 +39,23 @@ func frameActions(ws *workspace) []action {
 		separator,
 		{title: "Pin as Column", do: pinSelected(false)},
 		{title: "Pin Its Share as Column", do: pinSelected(true)},
-		{title: "Keep the Entries That Have It", do: func(ws *workspace) { narrow(grid.HasTerm(selectedName(ws.state())))(ws) }},
+		{title: "Keep the Entries That Have It", do: func(ws *workspace) { narrow(grid.HasFunctionTerm(selectedFunction(ws.state())))(ws) }},
 		separator,
 		{title: "Copy Name", do: func(ws *workspace) { ws.copy(selectedName(ws.state())) }},
 		{title: "Copy Stack", do: copyStack},
 	}
 }
 
-func selectedName(s view.State) string {
+func selectedFunction(s view.State) view.Function {
 	function, _ := s.Selected.Last()
-	return function.Name
+	return function
 }
+
+func selectedName(s view.State) string { return selectedFunction(s).Name }
 
 func filterBySelected(kind view.FilterKind) command {
 	return apply(func(s view.State) view.State {
-		s = s.AddFilter(view.Filter{Kind: kind, Pattern: model.ExactPattern(selectedName(s))})
+		s = s.AddFilter(view.Filter{Kind: kind, Pattern: selectedFunction(s).Pattern()})
 		if kind == view.HideFrame || kind == view.HideStack {
 			s = s.Select(view.Path{})
 		}
@@ -64,7 +65,7 @@ func filterBySelected(kind view.FilterKind) command {
 
 func pinSelected(share bool) command {
 	return apply(func(s view.State) view.State {
-		return s.TogglePin(view.Pin{Pattern: model.ExactPattern(selectedName(s)), Share: share})
+		return s.TogglePin(view.Pin{Pattern: selectedFunction(s).Pattern(), Share: share})
 	})
 }
 

@@ -52,6 +52,12 @@ func newGraph(l link) *widgets.Flamegraph {
 	graph.OnZoom = func(path view.Path) { l.run(zoomTo(path)) }
 	graph.OnMenu = func(at fyne.Position) { l.popUp(at, frameActions) }
 	graph.OnScroll = func(scroll int) { l.run(editWithoutHistory(func(s *view.State) { s.Scroll = scroll })) }
+	graph.OnMagnify = func(factor, place float64) {
+		l.run(editInGesture("magnify", func(s *view.State) { s.Magnified = s.Magnified.Magnify(factor, place) }))
+	}
+	graph.OnPan = func(share float64) {
+		l.run(editInGesture("magnify", func(s *view.State) { s.Magnified = s.Magnified.Pan(share) }))
+	}
 	graph.OnResized = func() { l.run(func(ws *workspace) { ws.doc.SetViewport(graph.Viewport()) }) }
 	return graph
 }

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"flamebook/model"
+	"flamebook/model/view"
 )
 
 // SyntaxError is a fault at one place in a filter expression.
@@ -176,7 +177,12 @@ func Term(column, operator string, value model.Value) string {
 }
 
 // HasTerm writes the expression that keeps the entries with a function.
-func HasTerm(name string) string { return "has(" + quoteValue(model.ExactPattern(name)) + ")" }
+func HasTerm(name string) string { return HasFunctionTerm(view.Function{Name: name}) }
+
+// HasFunctionTerm is HasTerm that tells a function from others of its name.
+func HasFunctionTerm(function view.Function) string {
+	return "has(" + quoteValue(function.Pattern()) + ")"
+}
 
 var hasOr = regexp.MustCompile(`(?i)\bor\b`)
 

@@ -6,6 +6,11 @@ func (p *Painter) DrawChart(pen Pen, c *Chart, palette *Palette) {
 	pen.Fill(c.Across(), palette.Background)
 	p.fillCalls(pen, c)
 	for i := range c.Boxes {
+		if _, width := c.span(&c.Boxes[i]); width >= minLabelWidth {
+			p.claimLabel(c.Boxes[i].Function)
+		}
+	}
+	for i := range c.Boxes {
 		p.labelCall(pen, c, &c.Boxes[i])
 	}
 	if c.Selected != nil {
@@ -79,7 +84,7 @@ func (p *Painter) labelCall(pen Pen, c *Chart, box *CallBox) {
 			ink.Color = Mix(p.palette.Faint, p.palette.Text, 0.25)
 		}
 		room := Rect{area.X + padding, area.Y, area.Width - 2*padding + 1, area.Height}
-		pen.Text(room, p.fitForms(style.forms, room.Width, false), ink)
+		pen.Text(room, p.label(style, room.Width), ink)
 	}
 	switch {
 	case box.Function == c.Chosen:

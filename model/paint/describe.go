@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"flamebook/model"
 	"flamebook/model/compare"
@@ -16,8 +17,15 @@ func Percent(part, whole float64) string {
 	return model.HumanFloat(100*flame.Share(part, whole), model.Percent)
 }
 
-// Signed formats a difference, with a plus sign if it is positive.
+// Signed formats a difference, with a plus sign if it is positive. That of two percentages is in percentage points.
 func Signed(difference float64, unit string) string {
+	if unit == model.Percent {
+		return strings.Replace(withSign(difference, unit), "%", "pp", 1)
+	}
+	return withSign(difference, unit)
+}
+
+func withSign(difference float64, unit string) string {
 	if difference > 0 {
 		return "+" + model.HumanFloat(difference, unit)
 	}
@@ -34,7 +42,7 @@ func Growth(base, shown float64) string {
 	case shown == 0:
 		return "gone"
 	}
-	return Signed(100*(shown-base)/math.Abs(base), model.Percent)
+	return withSign(100*(shown-base)/math.Abs(base), model.Percent)
 }
 
 // Description is what a tooltip says about a box.

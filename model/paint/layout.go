@@ -78,6 +78,8 @@ type layout struct {
 type placed struct {
 	box         int32
 	node, order flame.Node
+	// x is its left edge before it is clipped to the viewport.
+	x float64
 }
 
 // layHalf places the callees (direction 1) or the callers (-1) row by row, and returns the number of rows.
@@ -129,11 +131,21 @@ func (l *layout) descend(zoom view.Path) (at placed, depth int) {
 		l.Boxes[at.box].ancestor = true
 	}
 	weight := l.Graph.Figures(at.node).Weight
-	l.widthPerWeight = flame.Share(l.Width, max(l.Span, weight))
+	magnifiedWidth := l.Width / l.state.Magnified.Width()
+	l.widthPerWeight, at.x = flame.Share(magnifiedWidth, max(l.Span, weight)), 0-max(0, l.state.Magnified.Left)*magnifiedWidth
 	if zoomed := &l.Boxes[at.box]; at.box != 0 && len(nodes) > len(zoom.Functions) {
-		zoomed.ancestor, zoomed.Width = false, weight*l.widthPerWeight
+		zoomed.ancestor = false
+		zoomed.X, zoomed.Width = l.clip(at.x, weight*l.widthPerWeight)
 	}
 	return at, len(nodes) - 1
+}
+
+// clip leaves a negative width of what is out of view.
+func (l *layout) clip(x, width float64) (left, inView float64) {
+	if l.state.Magnified == (view.Part{}) {
+		return x, width
+	}
+	return max(0, x), min(l.Width, x+width) - max(0, x)
 }
 
 func (l *layout) orderOf(parentOrder, node flame.Node) flame.Node {
@@ -164,8 +176,8 @@ func (l *layout) addChildren(parent placed) {
 		// As unsigned, a child that the order lacks comes last.
 		slices.SortStableFunc(l.children, func(a, b placed) int { return cmp.Compare(uint32(a.order), uint32(b.order)) })
 	}
-	x := l.Boxes[parent.box].X
-	narrow := Box{X: x, level: l.Boxes[parent.box].level + l.direction, parent: parent.box}
+	x := parent.x
+	narrow := Box{X: max(0, x), level: l.Boxes[parent.box].level + l.direction, parent: parent.box}
 	flush := func() {
 		if narrow.Width >= minBoxWidth {
 			l.Boxes = append(l.Boxes, narrow)
@@ -175,11 +187,14 @@ func (l *layout) addChildren(parent placed) {
 	for _, child := range l.children {
 		figures := l.Graph.Figures(child.node)
 		width := figures.Weight * l.widthPerWeight
-		if width >= minBoxWidth {
+		switch left, inView := l.clip(x, width); {
+		case inView <= 0 && width > 0:
+		case width >= minBoxWidth:
 			flush()
-			l.next, narrow.X = append(l.next, l.add(parent.box, child, x, width)), x+width
-		} else {
-			narrow.fuse(figures, width)
+			child.x = x
+			l.next, narrow.X = append(l.next, l.add(parent.box, child, left, inView)), left+inView
+		default:
+			narrow.fuse(figures, inView)
 		}
 		x += width
 	}

@@ -2,6 +2,7 @@ package paint
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -31,15 +32,11 @@ func packageOf(function model.Function) string {
 	return path + parts[0]
 }
 
-// isSystem reports whether a package is the runtime, the kernel or libc. Those get a muted
-// colour, so that the program's own code stands out.
-func isSystem(pkg string) bool {
-	return pkg == "runtime" || slices.ContainsFunc([]string{"internal/runtime/", "[kernel", "libc.", "libc-"},
-		func(prefix string) bool { return strings.HasPrefix(pkg, prefix) })
-}
-
 // withoutArguments drops type arguments and parameters, and keeps a Go receiver such as (*T).
-func withoutArguments(name string) string {
+func withoutArguments(name string) string { return elideArguments(name, "") }
+
+// elideArguments leaves a mark, unless that is empty, between the brackets whose contents it drops.
+func elideArguments(name, mark string) string {
 	if !strings.ContainsAny(name, "<[(") {
 		return name
 	}
@@ -51,6 +48,9 @@ func withoutArguments(name string) string {
 		switch {
 		case opener >= 0 && (afterName || len(closers) > 0):
 			closers = append(closers, ">])"[opener])
+			if len(closers) == 1 && mark != "" {
+				kept.WriteString(name[i:i+1] + mark + string(closers))
+			}
 		case len(closers) == 0:
 			kept.WriteByte(name[i])
 		case name[i] == closers[len(closers)-1]:
@@ -62,6 +62,33 @@ func withoutArguments(name string) string {
 	}
 	return strings.TrimSuffix(kept.String(), " const")
 }
+
+// isPlace matches a file's name, with or without a line, whose dots part no words.
+var isPlace = regexp.MustCompile(`\.\w+(:\d+)+$|\.([cm]?js|[jt]sx?|py|rb|php|html|css|cpp)$`)
+
+// labels are the ever shorter forms of a function's name.
+type labels struct {
+	usual []string
+	// distinct are for when another function in view has the same last form.
+	distinct []string
+}
+
+func labelsOf(function model.Function) labels {
+	usual := Shortenings(function.Name)
+	last, place := len(usual)-1, ShortPlace(function)
+	switch {
+	case place != "" && strings.Contains(function.Name, "anonymous") && last == 0:
+		forms := []string{function.Name + " " + place, place}
+		return labels{forms, forms}
+	case last == 0 && place != "":
+		return labels{usual, []string{function.Name + " " + place, function.Name}}
+	case last == 0:
+		return labels{usual, usual}
+	}
+	return labels{usual, append(usual[:last:last], receiver.Replace(usual[last-1]))}
+}
+
+var receiver = strings.NewReplacer("(*", "", ").", ".")
 
 // Shortenings lists ever shorter forms of a name. It loses its package path, then its
 // arguments, then one qualifying word after another.
@@ -76,6 +103,13 @@ func Shortenings(name string) []string {
 	}
 	forms := []string{name, strings.TrimPrefix(name, path), plain[len(path):]}
 	rest := plain[len(path):]
+	if isPlace.MatchString(rest) {
+		return slices.Compact(forms)
+	}
+	if plain != name && !strings.ContainsAny(rest, ".:") {
+		// The arguments may be all that tells it from others, so their loss must show.
+		return slices.Compact([]string{name, forms[1], strings.TrimPrefix(elideArguments(name, ellipsis), path)})
+	}
 	for {
 		cut := strings.IndexAny(rest, ".:")
 		rest = strings.TrimLeft(rest[cut+1:], ".:")

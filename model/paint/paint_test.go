@@ -76,6 +76,8 @@ func TestANameLosesItsPathAndArgumentsFirst(t *testing.T) {
 		"net/http.Serve.func1":                 "http.Serve.func1|Serve.func1",
 		"std::map<int, x::y>::find(int) const": "std::map::find|map::find|find",
 		"java.util.HashMap.resize":             "util.HashMap.resize|HashMap.resize|resize",
+		"app/heart-rate.js:31":                 "heart-rate.js:31",
+		"window(https://a.example/b)":          "window(…)",
 		"libc.so+0x1f":                         "",
 		"(garbage collector)":                  "",
 	} {

@@ -18,13 +18,17 @@ type Painter struct {
 	styles     []functionStyle
 	palette    *Palette
 	collection *model.Collection
+
+	// claimed has the function in view that each shortest label is of, or 0 if it is of several.
+	claimed map[string]model.FunctionID
+	crumbs  []crumb
 }
 
 type functionStyle struct {
 	function              model.FunctionID
 	fill, sketched, faded color.RGBA
 	idle                  bool
-	forms                 []string // nil until a box is wide enough for a label
+	labels                // empty until a box is wide enough for a label
 }
 
 const (
@@ -40,6 +44,11 @@ const (
 func (p *Painter) Draw(pen Pen, s *Scene, palette *Palette) {
 	p.use(palette, s.collection)
 	pen.Fill(Rect{0, 0, s.Width, s.Height}, palette.Background)
+	for i := range s.Boxes {
+		if area, visible := s.Area(&s.Boxes[i]); visible && area.Width >= minLabelWidth && s.Boxes[i].Function != 0 {
+			p.claimLabel(s.Boxes[i].Function)
+		}
+	}
 	for i := 1; i < len(s.Boxes); i++ {
 		if area, visible := s.Area(&s.Boxes[i]); visible {
 			p.drawBox(pen, s, &s.Boxes[i], area)
@@ -51,6 +60,7 @@ func (p *Painter) Draw(pen Pen, s *Scene, palette *Palette) {
 }
 
 func (p *Painter) use(palette *Palette, c *model.Collection) {
+	p.claimed, p.crumbs = map[string]model.FunctionID{}, nil
 	if p.palette != palette || p.collection != c {
 		p.styles, p.palette, p.collection = make([]functionStyle, cachedStyles), palette, c
 	}
@@ -70,10 +80,26 @@ func (p *Painter) styleOf(function model.FunctionID, labelled bool) *functionSty
 		fill, back := p.palette.Frame(described), p.palette.Background
 		*style = functionStyle{function: function, fill: fill, sketched: Mix(fill, back, 0.2), faded: Mix(fill, back, fading), idle: described.IsIdle()}
 	}
-	if labelled && style.forms == nil {
-		style.forms = Shortenings(p.collection.Name(function))
+	if labelled && style.usual == nil {
+		style.labels = labelsOf(p.collection.Function(function))
 	}
 	return style
+}
+
+func (p *Painter) claimLabel(function model.FunctionID) {
+	forms := p.styleOf(function, true).usual
+	shortest := forms[len(forms)-1]
+	if other, taken := p.claimed[shortest]; taken && other != function {
+		function = 0
+	}
+	p.claimed[shortest] = function
+}
+
+func (p *Painter) label(style *functionStyle, width float64) string {
+	if p.claimed[style.usual[len(style.usual)-1]] == 0 {
+		return p.fitForms(style.distinct, width, false)
+	}
+	return p.fitForms(style.usual, width, false)
 }
 
 func (p *Painter) drawBox(pen Pen, s *Scene, box *Box, area Rect) {
@@ -103,7 +129,7 @@ func (p *Painter) drawBox(pen Pen, s *Scene, box *Box, area Rect) {
 			pen.Text(room, "–", Ink{Color: palette.Accent, Bold: true})
 			room.X, room.Width = room.X+2*padding, room.Width-2*padding
 		}
-		pen.Text(room, p.fitForms(style.forms, room.Width, false), ink)
+		pen.Text(room, p.label(style, room.Width), ink)
 	}
 	switch {
 	case box == s.Selected:
@@ -143,6 +169,7 @@ func (p *Painter) drawRoot(pen Pen, s *Scene, area Rect) {
 	} else {
 		pen.Fill(area, p.palette.plain)
 	}
+	room.Width -= p.drawCrumbs(pen, s, room)
 	pen.Text(room, p.Fit(s.Title, room.Width, true), Ink{Color: p.palette.Text, Bold: true})
 }
 

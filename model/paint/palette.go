@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"flamebook/model"
+	"flamebook/model/internal/code"
 )
 
 // Palette is the colours of one theme.
@@ -22,7 +23,10 @@ type Palette struct {
 	// mark is for what happened at a time and is no sample.
 	mark color.RGBA
 
-	lightness, chroma float64
+	// These are of libraries, and recede is how much nearer to the background a runtime is.
+	lightness, chroma, recede float64
+	// The program's own hues leave out yellow on a dark background, where it would be olive.
+	ownLightness, ownChroma, firstOwnHue float64
 }
 
 func rgb(hex uint32) color.RGBA {
@@ -34,12 +38,14 @@ var (
 	Light = &Palette{
 		Background: rgb(0xffffff), Panel: rgb(0xf4f5f7), Line: rgb(0xdcdfe4), Text: rgb(0x1b1f27), Faint: rgb(0x646c7a),
 		Accent: rgb(0x2563d9), Warning: rgb(0xb4480a), More: rgb(0xf58224), less: rgb(0x58a2f0),
-		plain: rgb(0xdfe2e7), noise: rgb(0xe3e4e6), mark: rgb(0x9333b8), lightness: 0.86, chroma: 0.075,
+		plain: rgb(0xdfe2e7), noise: rgb(0xe3e4e6), mark: rgb(0x9333b8),
+		lightness: 0.875, chroma: 0.05, recede: 0.015, ownLightness: 0.83, ownChroma: 0.105, firstOwnHue: 0,
 	}
 	Dark = &Palette{
 		Background: rgb(0x16181d), Panel: rgb(0x1f2229), Line: rgb(0x333843), Text: rgb(0xeceef2), Faint: rgb(0x9aa2b1),
-		Accent: rgb(0x6ea4ff), Warning: rgb(0xffa861), More: rgb(0xc0560a), less: rgb(0x2470c8),
-		plain: rgb(0x383d48), noise: rgb(0x363940), mark: rgb(0xd98cf5), lightness: 0.47, chroma: 0.075,
+		Accent: rgb(0x6ea4ff), Warning: rgb(0xffa861), More: rgb(0xb04c06), less: rgb(0x2269bd),
+		plain: rgb(0x383d48), noise: rgb(0x363940), mark: rgb(0xd98cf5),
+		lightness: 0.41, chroma: 0.055, recede: -0.04, ownLightness: 0.51, ownChroma: 0.115, firstOwnHue: 315,
 	}
 )
 
@@ -61,28 +67,31 @@ func (p *Palette) Change(change float64) color.RGBA {
 	return Mix(p.noise, end, math.Pow(min(1, math.Abs(change)), 0.6))
 }
 
-// Hues are in degrees, and far enough apart to be told from each other.
-var hues = [...]float64{18, 45, 105, 132, 160, 195, 228, 282, 312, 345}
+// libraryHues are in degrees: cool ones, far enough apart to be told from each other.
+var libraryHues = [...]float64{150, 175, 200, 225, 250, 275}
 
-const mainHue, systemHue = 76, 255
+const runtimeHue = 255
 
-// Frame returns a function's colour: a hue for its package or module, and a shade for itself.
+// Frame returns a function's colour, which is the same in every entry. The program's own code is
+// warm and strong, a library cool and soft with a hue for its package, and a runtime nearly grey.
 func (p *Palette) Frame(function model.Function) color.RGBA {
-	pkg := packageOf(function)
-	shade := p.lightness + 0.012*(float64(hash(function.Name)%5)-2)
-	switch {
+	own := hash(function.Name + function.Qualifier)
+	shade := p.lightness + 0.018*(float64(own%3)-1)
+	switch origin := code.OriginOf(function); {
 	case function.IsIdle():
 		return Mix(p.plain, p.Background, 0.55)
 	case function.Unsymbolized && function.Module == "", function.Name == model.NoStack:
 		return p.plain
+	case origin == code.Runtime:
+		return oklch(shade+p.recede, p.chroma/3.5, runtimeHue)
 	case function.Unsymbolized:
-		return oklch(shade, p.chroma/3, hues[hash(model.BaseName(function.Module))%uint32(len(hues))])
-	case isSystem(pkg):
-		return oklch(shade, p.chroma/2.2, systemHue)
-	case pkg == "main":
-		return oklch(shade, 1.15*p.chroma, mainHue)
+		return oklch(shade+p.recede, p.chroma/2, libraryHues[hash(model.BaseName(function.Module))%uint32(len(libraryHues))])
+	case origin == code.Library:
+		return oklch(shade, p.chroma, libraryHues[hash(packageOf(function))%uint32(len(libraryHues))])
 	}
-	return oklch(shade, p.chroma, hues[hash(pkg)%uint32(len(hues))])
+	// One package is often the whole program, so here each function has a hue of its own.
+	const steps, degrees = 7, 17
+	return oklch(p.ownLightness+0.025*(float64(own%3)-1), p.ownChroma, p.firstOwnHue+degrees*float64(own/3%steps))
 }
 
 // Series returns the colour of one of a chart's few lines. None is the orange of an increase.

@@ -127,6 +127,9 @@ func (s *Surface) typeface(bold bool) *typeface {
 // Width returns how much room a text takes.
 func (s *Surface) Width(text string, bold bool) (width float64) {
 	face := s.typeface(bold)
+	if needsShaping(text) {
+		return face.shape(text).width / s.scale
+	}
 	for _, r := range text {
 		width += face.glyph(r).advance
 	}
@@ -140,8 +143,16 @@ func (s *Surface) Fitting(text string, width float64, bold bool) int {
 	const slack = 1e-6
 	face := s.typeface(bold)
 	room := width*s.scale + slack
+	var shaped []float64
+	if needsShaping(text) {
+		shaped = face.shape(text).advances
+	}
 	for at, r := range text {
-		room -= face.glyph(r).advance
+		if shaped == nil {
+			room -= face.glyph(r).advance
+		} else {
+			room, shaped = room-shaped[0], shaped[1:]
+		}
 		if room < 0 {
 			return at
 		}
@@ -203,6 +214,13 @@ func (s *Surface) Text(area Rect, text string, ink Ink) {
 		x = (area.X + area.Width - s.Width(text, ink.Bold)) * s.scale
 	}
 	baseline := int(math.Round((area.Y+area.Height/2)*s.scale + face.size*capHeight/2))
+	if needsShaping(text) {
+		for _, g := range face.shape(text).glyphs {
+			whole := math.Floor(x + g.x)
+			s.blend(g.mask(int((x+g.x-whole)*phases)), image.Pt(int(whole), baseline-int(math.Round(g.rise))), clip, ink.Color)
+		}
+		return
+	}
 	for _, r := range text {
 		if x > float64(clip.Max.X) {
 			break

@@ -7,7 +7,6 @@ import (
 	"log"
 	"math"
 	"sync"
-	"unicode"
 
 	"github.com/go-text/typesetting/font"
 	"github.com/go-text/typesetting/font/opentype"
@@ -65,6 +64,8 @@ type typeface struct {
 	size  float64 // in pixels
 	ascii [128]*glyph
 	other map[rune]*glyph
+	// shaper is nil until a text needs it.
+	shaper *shaper
 }
 
 type glyph struct {
@@ -95,9 +96,7 @@ func (t *typeface) glyph(r rune) *glyph {
 }
 
 func (t *typeface) load(r rune) *glyph {
-	if unicode.IsControl(r) {
-		r = ' '
-	}
+	r = printable(r)
 	face := t.face
 	id, known := face.NominalGlyph(r)
 	if !known {
@@ -107,6 +106,10 @@ func (t *typeface) load(r rune) *glyph {
 			}
 		}
 	}
+	return t.outline(face, id)
+}
+
+func (t *typeface) outline(face *font.Face, id font.GID) *glyph {
 	g := &glyph{scale: float32(t.size) / float32(face.Upem())}
 	g.advance = float64(face.HorizontalAdvance(id) * g.scale)
 	switch data := face.GlyphData(id).(type) {

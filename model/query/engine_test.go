@@ -158,6 +158,8 @@ func everyVariation(t *testing.T) variations {
 	vary(all, "State.Zoom", view.Path{}, pathOf("a"), view.Path{Functions: pathOf("a").Functions, Callers: true})
 	vary(all, "State.Selected", view.Path{}, pathOf("a;c"), view.Anywhere(view.Function{Name: "b"}), pathOf("global;Bakery;Array;Loaf"))
 	vary(all, "State.Object", "", "bakery.heapsnapshot@15")
+	vary(all, "State.Magnified.Left", 0.0, 0.25)
+	vary(all, "State.Magnified.Right", 0.0, 0.5)
 	vary(all, "State.Scroll", 0, 1)
 	vary(all, "State.Panel", view.FunctionsPanel, view.DetailsPanel, view.NoPanel, view.FindingsPanel, view.TreePanel, view.SourcePanel)
 	vary(all, "State.Unfolded", nil, []view.Path{pathOf("a")})

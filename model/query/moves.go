@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"flamebook/model"
 	"flamebook/model/grid"
 	"flamebook/model/view"
 )
@@ -121,14 +120,14 @@ func (s *Screen) Sandwich(state view.State) view.State {
 		}
 		function = view.FunctionOf(s.Collection, s.Scene.Heaviest())
 	}
-	return state.Select(view.Anywhere(function)).PivotOn(model.ExactPattern(function.Name))
+	return state.Select(view.Anywhere(function)).PivotOn(function.Pattern())
 }
 
 // Choose selects a function that was picked from a list. In a sandwich it becomes the pivot.
 func Choose(state view.State, function view.Function) view.State {
 	state = state.Select(view.Anywhere(function))
 	if state.View == view.Sandwich {
-		return state.PivotOn(model.ExactPattern(function.Name))
+		return state.PivotOn(function.Pattern())
 	}
 	return state
 }

@@ -54,7 +54,11 @@ func revealing(subject paint.Subject, path view.Path, port paint.Viewport) view.
 	if path.Callers {
 		graph = subject.Above.Graph
 	}
-	subject.State = zoomedFor(subject.State, graph, path, port.Width).Select(path)
+	subject.State = subject.State.Select(path)
+	if subject.State.Magnified == (view.Part{}) || paint.Lay(subject, port).Selected == nil {
+		subject.State.Magnified = view.Part{}
+		subject.State = zoomedFor(subject.State, graph, path, port.Width)
+	}
 	subject.State.Scroll = paint.Lay(subject, port).Revealing(path)
 	return subject.State
 }

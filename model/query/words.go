@@ -135,7 +135,10 @@ func status(s *Screen) string {
 	switch {
 	case !selected:
 		return ""
-	case s.Scene.Selected == nil:
+	case s.Scene.Selected != nil:
+	case slices.ContainsFunc(s.Scene.Boxes, func(box paint.Box) bool { return box.Function != 0 && box.Function == s.Scene.Chosen }):
+		return function.Name + "   is outlined where it has other callers; the selected frame itself is not drawn here"
+	default:
 		return function.Name + "   is absent here, outside the zoom or too narrow to draw"
 	}
 	d := s.Scene.Describe(s.Scene.Selected)

@@ -18,6 +18,9 @@ func FunctionOf(c *model.Collection, id model.FunctionID) Function {
 	return Function{function.Name, function.Qualifier}
 }
 
+// Pattern returns the pattern that matches this function, and no other of its name that has another qualifier.
+func (f Function) Pattern() string { return model.FunctionPattern(f.Name, f.Qualifier) }
+
 // Path names a box of the flamegraph by the functions that lead to it. Without any, it is the root.
 type Path struct {
 	Functions []Function `json:"functions,omitempty"`

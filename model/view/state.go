@@ -49,11 +49,13 @@ type State struct {
 	AssumeExact bool `json:"assume_exact,omitempty"`
 
 	// Flame puts the root at the bottom.
-	Flame    bool   `json:"flame,omitempty"`
-	Find     string `json:"find,omitempty"`
-	Zoom     Path   `json:"zoom,omitzero"`
-	Selected Path   `json:"selected,omitzero"`
-	Call     Call   `json:"call,omitzero"`
+	Flame bool   `json:"flame,omitempty"`
+	Find  string `json:"find,omitempty"`
+	Zoom  Path   `json:"zoom,omitzero"`
+	// Magnified is the part of the zoomed frame that fills the width.
+	Magnified Part `json:"magnified,omitzero"`
+	Selected  Path `json:"selected,omitzero"`
+	Call      Call `json:"call,omitzero"`
 	// Object names the object of the shown heap snapshot that Details is about.
 	Object string `json:"object,omitempty"`
 	// Scroll counts rows of the flamegraph away from the root.

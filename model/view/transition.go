@@ -70,7 +70,7 @@ func (s State) SetKind(kind string) State {
 		}
 	}
 	s.KindMeasures = append(without(s.KindMeasures, func(k KindMeasure) bool { return k.Kind == kind || k.Kind == left.Kind }), left)
-	s.Kind, s.Zoom, s.Scroll = kind, Path{}, 0
+	s.Kind, s.Zoom, s.Magnified, s.Scroll = kind, Path{}, Part{}, 0
 	if s.Baseline.Row != "" {
 		s.Mode, s.Baseline = Merge, Baseline{} // that row is of the other kind
 	}
@@ -152,7 +152,7 @@ func (s State) SetView(view View) State {
 		s.Pivot = ""
 	}
 	if samePaths {
-		s.Zoom, s.Scroll = Path{}, 0
+		s.Zoom, s.Magnified, s.Scroll = Path{}, Part{}, 0
 		return s
 	}
 	return s.reshaped()
@@ -180,7 +180,7 @@ func (s State) SetLastFrame(label string) State {
 }
 
 func (s State) reshaped() State {
-	s.Zoom, s.Scroll, s.Unfolded = Path{}, 0, nil
+	s.Zoom, s.Magnified, s.Scroll, s.Unfolded = Path{}, Part{}, 0, nil
 	if function, ok := s.Selected.Last(); ok {
 		s.Selected = Anywhere(function)
 	}
@@ -217,7 +217,7 @@ func (s State) Select(path Path) State {
 // ZoomTo lets a box fill the width, and scrolls so that a few of its callers stay in view.
 func (s State) ZoomTo(path Path) State {
 	const callers = 3
-	s.Zoom = path
+	s.Zoom, s.Magnified = path, Part{}
 	if s.View != Sandwich {
 		s.Scroll = max(0, len(path.Functions)-1-callers)
 	}
@@ -226,6 +226,10 @@ func (s State) ZoomTo(path Path) State {
 
 // ZoomOut widens the zoom by one level. At the root it clears the selection.
 func (s State) ZoomOut() State {
+	if s.Magnified != (Part{}) {
+		s.Magnified = Part{}
+		return s
+	}
 	if len(s.Zoom.Functions) == 0 {
 		return s.Select(Path{})
 	}

@@ -20,6 +20,9 @@ type Flamegraph struct {
 	// OnScroll gets the state's new Scroll.
 	OnScroll  func(scroll int)
 	OnResized func()
+	// OnMagnify gets a factor and a place from 0 to 1, and OnPan a share of the width.
+	OnMagnify func(factor, place float64)
+	OnPan     func(share float64)
 
 	scene   *paint.Scene
 	words   query.Words
@@ -29,7 +32,8 @@ type Flamegraph struct {
 
 	onThumb  bool
 	wheel    float64
-	scrolled int // rows that were asked for since this scene
+	dragged  float64 // less than a row, up or down
+	scrolled int     // rows that were asked for since this scene
 }
 
 // NewFlamegraph returns an empty flamegraph.
@@ -119,6 +123,10 @@ func (f *Flamegraph) MouseDown(e *desktop.MouseEvent) {
 		f.dragThumb(e.Position)
 		return
 	}
+	if zoom, onCrumb := f.CrumbAt(point(e.Position)); onCrumb {
+		f.OnZoom(zoom)
+		return
+	}
 	double := f.clicks.isDouble(e.Position)
 	switch box := f.boxAt(e.Position); {
 	case box == nil:
@@ -144,7 +152,14 @@ func (f *Flamegraph) TappedSecondary(e *fyne.PointEvent) {
 
 // Scrolled implements fyne.Scrollable.
 func (f *Flamegraph) Scrolled(e *fyne.ScrollEvent) {
-	rows := wheelRows(&f.wheel, e.Scrolled.DY)
+	if sideways := math.Abs(float64(e.Scrolled.DX)) > math.Abs(float64(e.Scrolled.DY)); sideways || holdsControl() {
+		TimeEvents{OnZoom: f.OnMagnify, OnPan: f.OnPan}.wheel(e.Scrolled, float64(e.Position.X)/f.Viewport().Width)
+	} else {
+		f.scroll(wheelRows(&f.wheel, e.Scrolled.DY))
+	}
+}
+
+func (f *Flamegraph) scroll(rows int) {
 	if rows != 0 && f.scene != nil && f.scene.Scrolled(f.scrolled+rows) != f.scene.Scrolled(f.scrolled) {
 		f.scrolled += rows
 		f.OnScroll(f.scene.Scrolled(f.scrolled))
@@ -153,8 +168,16 @@ func (f *Flamegraph) Scrolled(e *fyne.ScrollEvent) {
 
 // Dragged implements fyne.Draggable.
 func (f *Flamegraph) Dragged(e *fyne.DragEvent) {
-	if f.onThumb && f.scene != nil {
+	switch {
+	case f.scene == nil:
+	case f.onThumb:
 		f.dragThumb(e.Position)
+	default:
+		f.MouseOut()
+		f.OnPan(-float64(e.Dragged.DX) / f.scene.Width)
+		rows, rest := math.Modf(f.dragged - float64(e.Dragged.DY)/paint.RowHeight)
+		f.dragged = rest
+		f.scroll(int(rows))
 	}
 }
 

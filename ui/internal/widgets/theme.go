@@ -47,7 +47,7 @@ func (t Theme) Color(name fyne.ThemeColorName, desktop fyne.ThemeVariant) color.
 	case theme.ColorNamePlaceHolder:
 		return paint.Mix(p.Faint, p.Background, 0.2)
 	case theme.ColorNameDisabled:
-		return paint.Mix(p.Faint, p.Panel, 0.35)
+		return paint.Mix(p.Faint, p.Panel, 0.2)
 	case theme.ColorNamePrimary, theme.ColorNameHyperlink:
 		return p.Accent
 	case theme.ColorNameShadow: // also the dividers between panes
