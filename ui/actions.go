@@ -68,6 +68,7 @@ func editActions() []action {
 		separator,
 		{title: "Selected Frame", submenu: frameActions},
 		{title: "Add Frame Filters…", do: promptFrameFilter, letters: "f"},
+		{title: "Remove", submenu: removeActions},
 		{title: "Reset the View", do: resetView},
 	}
 }
@@ -86,6 +87,8 @@ func viewActions() []action {
 	actions = append(actions, rateActions()...)
 	return append(actions,
 		separator,
+		action{title: "Sort By", submenu: sortActions},
+		action{title: "Rename a Column", submenu: renameActions},
 		action{title: "Columns", submenu: columnActions},
 		action{title: "Theme", submenu: themeActions, always: true})
 }
@@ -123,6 +126,8 @@ func rateActions() []action {
 
 func goActions() []action {
 	return []action{
+		{title: "To Anything…", do: promptAnything, shortcut: control(fyne.KeyK), always: true},
+		separator,
 		{title: "Back", do: func(ws *workspace) { ws.doc.Back() }, shortcut: alt(fyne.KeyLeft)},
 		{title: "Forward", do: func(ws *workspace) { ws.doc.Forward() }, shortcut: alt(fyne.KeyRight)},
 		separator,

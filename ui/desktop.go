@@ -67,6 +67,7 @@ func openWindow(launch Launch, post func(func())) (w *window, err error) {
 		}
 	}()
 	w = newWindow(host{app: app.NewWithID(appID), pickers: nativePickers{}, shelf: view.UserShelf(), post: post}, launch)
+	followPointer(w.ws.dialogs.tip)
 	w.SetMaster()
 	w.Show()
 	return w, nil

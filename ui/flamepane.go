@@ -33,7 +33,7 @@ func newFlamePane(l link) *flamePane {
 		chart:   newChart(l),
 		sidebar: newSidebar(l),
 	}
-	p.bands = []band{newStripBand(l), newHistoryBand(l), newChipsBand(l), newTimelineBand(l, func() { p.left.Refresh() })}
+	p.bands = []band{newStripBand(l), newHistoryBand(l), newTimelineBand(l, func() { p.left.Refresh() })}
 	p.pictures = container.NewStack(p.graph, p.chart)
 	var above []fyne.CanvasObject
 	for _, b := range p.bands {
@@ -87,6 +87,7 @@ func (p *flamePane) clear() {
 	for _, b := range p.bands {
 		b.clear()
 	}
+	p.toolbar.chips.set(nil)
 	p.graph.Set(&query.Screen{})
 	p.chart.Set(&query.Screen{})
 	p.sidebar.render(&query.Screen{})

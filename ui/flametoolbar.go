@@ -3,7 +3,6 @@ package ui
 import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
-	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/theme"
 
 	"flamebook/model/query"
@@ -14,7 +13,8 @@ import (
 // flameToolbar has the mode, its options, the measure, the view and the search.
 type flameToolbar struct {
 	link
-	content *fyne.Container
+	content, modes *fyne.Container
+	chips          *chips
 
 	merge, step, compare     *widgets.Button
 	mean, latest             *widgets.Button
@@ -28,6 +28,7 @@ func newFlameToolbar(l link) *flameToolbar {
 	shapes := append(shapeActions(), separator, action{title: "Add Frame Filters…", do: promptFrameFilter})
 	t := &flameToolbar{
 		link:      l,
+		chips:     newChips(l),
 		merge:     l.button("Merge", nil, setMode(view.Merge)),
 		step:      l.button("Step", nil, setMode(view.Step)),
 		compare:   l.button("Compare", nil, applyOnScreen((*query.Screen).Compare)),
@@ -45,12 +46,12 @@ func newFlameToolbar(l link) *flameToolbar {
 	t.place.Centred, t.matches.Centred = true, true
 	t.find.OnChanged = func(text string) { l.run(editInGesture("find", func(s *view.State) { s.Find = text })) }
 	t.find.OnKey = t.findKey
-	t.content = container.NewHBox(
+	t.modes = container.NewHBox(
 		t.merge, t.step, t.compare,
-		l.button("", theme.NavigateBackIcon(), stepBy(-1)), t.place, l.button("", theme.NavigateNextIcon(), stepBy(1)),
-		t.latest, t.mean, t.sameScale, t.baseline, t.shares,
-		layout.NewSpacer(),
-		t.measure, t.shape, withWidth(200, t.find), t.matches)
+		l.iconButton("Previous entry (Left)", theme.NavigateBackIcon(), stepBy(-1)), t.place,
+		l.iconButton("Next entry (Right)", theme.NavigateNextIcon(), stepBy(1)),
+		t.latest, t.mean, t.sameScale, t.baseline, t.shares)
+	t.content = container.NewBorder(nil, nil, t.modes, container.NewHBox(t.measure, t.shape, withWidth(200, t.find), t.matches), t.chips.content)
 	return t
 }
 
@@ -90,16 +91,19 @@ func (t *flameToolbar) render(screen *query.Screen, find string) {
 	t.latest.SetTicked("Latest", state.Latest)
 	t.sameScale.SetTicked("Same scale", state.SameScale)
 	t.shares.SetTicked("Shares", state.Shares)
+	texts := t.baseline.Text + t.measure.Text + t.shape.Text
 	t.baseline.Set("against "+clipped(screen.BaselineTitle(state.Baseline), 26), false)
 	t.measure.Set(clipped(state.Measure, 24), false)
 	t.shape.Set(viewTitles[state.View], false)
 	t.find.SetSilently(find)
+	t.chips.render(screen)
 	t.matches.Set(screen.Matches, query.Plain)
 	grown := t.place.Set(screen.Place, query.Plain)
-	if grown {
+	if grown || texts != t.baseline.Text+t.measure.Text+t.shape.Text {
 		t.content.Refresh()
 	}
 	showIf(t.content, map[fyne.CanvasObject]bool{
+		t.modes:     !isLoneProfile(screen),
 		t.mean:      state.Mode == view.Merge,
 		t.latest:    state.Mode == view.Merge && screen.SumsMoments,
 		t.sameScale: state.Mode == view.Step,

@@ -27,7 +27,7 @@ type functionsPanel struct {
 // functionsSubject is what the list is of. It begins at its top again when that changes.
 type functionsSubject struct {
 	comparing, onlyRegressions bool
-	measure, find              string
+	measure, find, order       string
 }
 
 func newFunctionsPanel(l link) panel {
@@ -49,7 +49,6 @@ func (p *functionsPanel) object() fyne.CanvasObject { return p.content }
 
 func (p *functionsPanel) tapped(row, column int) {
 	if row == widgets.HeadingRow {
-		p.table.ScrollToTop()
 		p.run(apply(func(s view.State) view.State { return p.list.SortedBy(s, p.columns[column]) }))
 	} else {
 		p.run(apply(func(s view.State) view.State { return query.Choose(s, p.list.Function(row)) }))
@@ -67,7 +66,7 @@ func (p *functionsPanel) render(screen *query.Screen) {
 	}
 	p.onlyRegressions.SetTicked(onlyRegressionsTitle, state.OnlyRegressions)
 	showIf(p.content, map[fyne.CanvasObject]bool{p.onlyRegressions: state.Mode == view.Compare})
-	subject := functionsSubject{state.Mode == view.Compare, state.OnlyRegressions, state.Measure, state.Find}
+	subject := functionsSubject{state.Mode == view.Compare, state.OnlyRegressions, state.Measure, state.Find, state.FunctionSort}
 	if subject != p.subject {
 		p.subject = subject
 		p.table.ScrollToTop()
@@ -96,4 +95,15 @@ func (p *functionsPanel) fitColumns() (headings []query.Heading, cell func(row, 
 	}
 	p.columns = columns
 	return headings, func(row, column int) query.Cell { return list.Cell(row, columns[column]) }
+}
+
+func functionSortActions(ws *workspace) (actions []action) {
+	list := ws.screen().Functions
+	if list == nil {
+		return nil
+	}
+	for column, heading := range list.Headings {
+		actions = append(actions, choice(heading.Name, heading.Order != 0, apply(func(s view.State) view.State { return list.SortedBy(s, column) })))
+	}
+	return actions
 }

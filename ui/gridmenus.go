@@ -98,3 +98,20 @@ func cellActions(row *grid.Row, column *grid.Column) actionList {
 			action{title: "Copy Key", do: func(ws *workspace) { ws.copy(row.Key) }})
 	}
 }
+
+func sortActions(ws *workspace) []action {
+	g := ws.screen().Grid
+	actions := []action{choice("Natural Order", ws.state().Sort == "", edit(func(s *view.State) { s.Sort = "" }))}
+	for column, heading := range g.Headings {
+		sort := apply(func(s view.State) view.State { return g.SortedBy(s, column) })
+		actions = append(actions, choice(clipped(heading.Name, longestItem), heading.Order != 0, sort))
+	}
+	return actions
+}
+
+func renameActions(ws *workspace) (actions []action) {
+	for _, column := range ws.screen().Grid.Visible[1:] {
+		actions = append(actions, action{title: clipped(column.Title(), longestItem) + "…", do: promptRename(column)})
+	}
+	return actions
+}

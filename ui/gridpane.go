@@ -33,7 +33,7 @@ func newGridPane(l link) *gridPane {
 		kinds:   newKindSwitch(l),
 		filter:  newFilterField(l),
 		group:   l.dropdown("Group by", groupActions),
-		unusual: l.button("Unusual", theme.SearchIcon(), toggleUnusual),
+		unusual: l.button("Unusual", theme.SearchIcon(), toggleUnusual).Explain(l.tip, "Score the rows, and show the oddest (u)"),
 		count:   widgets.NewLabel(70),
 		table:   widgets.NewGrid(l.tip),
 	}
@@ -88,7 +88,7 @@ func (p *gridPane) columnResized(column int, width float64) {
 // render shows a screen. The filter is the document's, which may be ahead of the screen's.
 func (p *gridPane) render(screen *query.Screen, where string, loading bool) {
 	g, state := screen.Grid, screen.State
-	p.filter.render(g, where)
+	p.filter.render(screen, where)
 	p.group.Set(groupTitle(g, state.GroupBy), false)
 	p.unusual.Set("Unusual", state.Unusual)
 	grown, switched := p.count.Set(screen.Count, query.Faint), p.kinds.render(screen.Kinds, state.Kind)

@@ -32,6 +32,11 @@ func (l link) button(text string, icon fyne.Resource, do command) *widgets.Butto
 	return widgets.NewButton(l.keys, text, icon, func() { l.run(do) })
 }
 
+// iconButton returns a button whose tooltip stands in for its text.
+func (l link) iconButton(hint string, icon fyne.Resource, do command) *widgets.Button {
+	return l.button("", icon, do).Explain(l.tip, hint)
+}
+
 func (l link) dropdown(text string, list actionList) *widgets.Button {
 	return widgets.NewDropdown(l.keys, text, func() []*fyne.MenuItem { return l.menuItems(list) })
 }

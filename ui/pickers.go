@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+
+	"fyne.io/fyne/v2/widget"
 )
 
 // pickers are the desktop's own file dialogs. Each blocks, and returns "" if it was cancelled.
@@ -20,10 +22,14 @@ func (d *dialogs) pick(show func() (string, error), use func(path string)) {
 		return
 	}
 	d.picking = true
+	// The desktop's dialog has no parent, and can fall behind a window that then takes no keys.
+	notice := widget.NewModalPopUp(widget.NewLabel("A file dialog is open. It may be behind this window."), d.parent.Canvas())
+	notice.Show()
 	go func() {
 		path, err := show()
 		d.post(func() {
 			d.picking = false
+			notice.Hide()
 			if err != nil {
 				d.tell("The file dialog failed", err.Error())
 			} else if path != "" {

@@ -56,6 +56,9 @@ func (d *dialogs) showProblems(title string, c *model.Collection) {
 	if len(lines) > mostShown {
 		text += "\nCopy gives the whole list."
 	}
+	if strings.Contains(text, "--sym") {
+		text += "\nIn the window, drop the binaries or see File > Symbols."
+	}
 	var content fyne.CanvasObject = prose(text)
 	if len(lines) > mostWithoutScrolling {
 		scroll := container.NewVScroll(content)

@@ -154,3 +154,38 @@ func TestTheRealWindowUnderTheRaceDetector(t *testing.T) {
 	holding(func() { w.Drop(archive) })
 	w.Quit()
 }
+
+func TestTheRealWindowByKeyboardAlone(t *testing.T) {
+	d, program, home := onDesktop(t)
+	folder := filepath.Join(home, "runs")
+	for name, folded := range map[string]string{"east/a": "main;wide;leaf 9\nmain;narrow 1\n", "east/b": "main;wide 20\n", "west/c": "main 1\n"} {
+		kit.WriteFile(t, folder, name, []byte(folded))
+	}
+	w := d.Open(program, folder)
+	w.Expect("runs · merged 3 of 3")
+	slowly := func(keys ...string) {
+		for _, key := range keys {
+			w.Keys(key)
+			time.Sleep(500 * time.Millisecond) // each works on what the one before has shown
+		}
+	}
+	find := func(text string) {
+		slowly("ctrl+k")
+		w.Type(text)
+		slowly("Return")
+	}
+	w.Keys("ctrl+l")
+	w.Type("dir1=e")
+	w.Keys("Tab", "Return")
+	w.Expect("runs · merged 2 of 3")
+	find("sort by samples")
+	find("east/a")
+	w.Expect("east/a · 2 of 2")
+	find("sort functions total")
+	slowly("p", "J", "L", "J", "J")
+	w.Quit()
+
+	state, _, _ := view.Shelf(filepath.Join(home, "config", "flamebook")).Recall([]string{folder})
+	kit.Equal(t, "the view", []string{state.Where, state.Sort, state.FunctionSort, string(state.Panel), selectedName(state)},
+		[]string{"dir1=east", "-samples", "-total", "tree", "narrow"})
+}

@@ -68,6 +68,7 @@ func panelKeyActions() []action {
 		{title: "Previous Row of the Panel", do: inPanel(func(p panel) { p.move(-1) }), letters: "K"},
 		{title: "Unfold or Follow the Row", do: inPanel(enterable.enter), letters: "L"},
 		{title: "Fold the Row", do: inPanel((*treePanel).leave), letters: "H"},
+		{title: "Sort Functions By", submenu: functionSortActions},
 	}
 }
 
@@ -113,7 +114,7 @@ func newSidebar(l link) *sidebar {
 		bodies.Add(t.panel.object())
 	}
 	buttons.Add(layout.NewSpacer())
-	buttons.Add(l.button("", theme.CancelIcon(), openPanel(view.NoPanel)))
+	buttons.Add(l.iconButton("Close the panel", theme.CancelIcon(), openPanel(view.NoPanel)))
 	s.content = stack([]fyne.CanvasObject{container.NewPadded(buttons)}, bodies)
 	return s
 }

@@ -36,7 +36,10 @@ func newStatusBar(l link) *statusBar {
 	return s
 }
 
-const hint = "Arrow keys step through the entries. Press ? for all keys."
+const (
+	loneHint = "Ctrl+K finds any action or function. Press ? for all keys."
+	hint     = "Arrow keys step through the entries. " + loneHint
+)
 
 // render takes a nil screen while there is none.
 func (s *statusBar) render(status document.Status, screen *query.Screen, c *model.Collection) {
@@ -48,6 +51,8 @@ func (s *statusBar) render(status document.Status, screen *query.Screen, c *mode
 		case text.Text != "":
 		case screen.Status != "":
 			text = query.Cell{Text: screen.Status}
+		case isLoneProfile(screen):
+			text = query.Cell{Text: loneHint, Tone: query.Faint}
 		default:
 			text = query.Cell{Text: hint, Tone: query.Faint}
 		}

@@ -9,6 +9,7 @@ import (
 
 	"flamebook/importers"
 	"flamebook/model"
+	"flamebook/model/query"
 	"flamebook/model/view"
 	"flamebook/ui/internal/document"
 	"flamebook/ui/internal/widgets"
@@ -48,6 +49,7 @@ type window struct {
 	flame   *flamePane
 	status  *statusBar
 
+	body   *fyne.Container
 	split  *container.Split
 	fitted gridFit
 }
@@ -88,10 +90,11 @@ func (w *window) layOut(tip *widgets.Tip) {
 	link := newLink(w.ws, w.menuBar, tip)
 	w.welcome, w.grid, w.flame, w.status = newWelcomePane(link), newGridPane(link), newFlamePane(link), newStatusBar(link)
 	w.split = container.NewVSplit(w.grid.content, w.flame.content)
+	w.body = container.NewStack(w.welcome.content, w.split)
 	w.SetPadded(false)
 	w.SetContent(container.NewStack(
-		container.NewBorder(nil, w.status.content, nil, nil, container.NewStack(w.welcome.content, w.split)),
-		w.grid.filter.fault.Layer, tip.Layer))
+		container.NewBorder(nil, w.status.content, nil, nil, w.body),
+		w.grid.filter.fault.Layer, w.grid.filter.offers.Layer, tip.Layer))
 	w.Resize(fyne.NewSize(1280, 720))
 	w.ws.doc.SetViewport(w.flame.graph.Viewport())
 
@@ -126,6 +129,7 @@ func (w *window) render() {
 			w.welcome.content.Hide()
 			w.split.Show()
 		}
+		showIf(w.body, map[fyne.CanvasObject]bool{w.grid.content: !isLoneProfile(screen) || w.Canvas().Focused() == w.grid.filter.Field})
 		w.fitGrid(screen.Collection, len(screen.Grid.Rows))
 		w.grid.render(screen, doc.State().Where, doc.Loading())
 		w.flame.render(screen, doc.State().Find)
@@ -138,6 +142,12 @@ func (w *window) renderStatus() {
 	doc := w.ws.doc
 	w.status.render(doc.Status(), doc.Screen(), doc.Collection())
 	w.menuBar.refreshWatch()
+}
+
+// isLoneProfile is true where the grid and the modes have nothing to say, and hold no choice to undo.
+func isLoneProfile(screen *query.Screen) bool {
+	state := screen.State
+	return screen.Grid.All == 1 && len(screen.Grid.Working) == 1 && state.Where == "" && len(state.Pins) == 0 && state.Mode != view.Compare
 }
 
 // gridFit is the divider's place as fitGrid chose it for so many entries.
@@ -168,7 +178,11 @@ func (w *window) fitGrid(c *model.Collection, gridRows int) {
 
 // The rest implements frontend.
 
-func (w *window) focusFilter()      { w.grid.filter.FocusAndSelect(w.Canvas()) }
+func (w *window) focusFilter() {
+	showIf(w.body, map[fyne.CanvasObject]bool{w.grid.content: true})
+	w.grid.filter.FocusAndSelect(w.Canvas())
+}
+
 func (w *window) focusFind()        { w.flame.toolbar.find.FocusAndSelect(w.Canvas()) }
 func (w *window) gridPageRows() int { return w.grid.table.Page() }
 func (w *window) shownPanel() panel { return w.flame.sidebar.shown }

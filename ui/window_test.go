@@ -185,8 +185,8 @@ func TestFramesByKeyboardAndMenu(t *testing.T) {
 	tr.choose(frameActions, "Pin Its Share as Column")
 	kit.Equal(t, "the last column", tr.screen().Grid.Headings[len(tr.screen().Grid.Headings)-1].Name, "share:main.(*shop).search")
 	tr.choose(frameActions, "Hide Its Stacks")
-	kit.Equal(t, "chips", bandOf[*chipsBand](tr).titles, []string{"Hide stack: main.(*shop).search"})
-	test.Tap(bandOf[*chipsBand](tr).row.Objects[0].(*widgets.Button))
+	kit.Equal(t, "chips", tr.flame.toolbar.chips.titles, []string{"Hide stack: main.(*shop).search"})
+	test.Tap(tr.flame.toolbar.chips.row.Objects[0].(*widgets.Button))
 	kit.Equal(t, "filters", tr.settle().state().Filters, nil)
 	kit.Equal(t, "measure", tr.letters("[").state().Measure, "samples")
 }

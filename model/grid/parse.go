@@ -131,6 +131,9 @@ func (p *parser) atom() test {
 // nextTerm tells "a= b>1", where a value was forgotten, from "a = b".
 var nextTerm = regexp.MustCompile(`^[\pL_][\pL\d_.:-]*(!?[=~]|[<>])`)
 
+// timeOfDay follows a date after a space, as the grid shows them.
+var timeOfDay = regexp.MustCompile(`^\s+\d\d?:[\d:.Z+-]*`)
+
 func (p *parser) comparison(column *Column, operator string) test {
 	stop := never
 	if operator == "=" || operator == "!=" {
@@ -141,6 +144,9 @@ func (p *parser) comparison(column *Column, operator string) test {
 	value := p.word(stop)
 	if value.at > start && !value.quoted && nextTerm.MatchString(value.text) {
 		value = word{at: start}
+	}
+	if clock := timeOfDay.FindString(p.rest()); column.Kind == model.Time && !value.quoted && clock != "" {
+		value.text, p.at = value.text+" "+strings.TrimSpace(clock), p.at+len(clock)
 	}
 	if value.text == "" && !value.quoted {
 		p.failAt(value.at, `a value is missing here; write "" for an empty cell`)

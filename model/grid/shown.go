@@ -79,12 +79,19 @@ func (t *Table) tellsApart(column *Column) bool {
 		return true
 	case column.isUniform(t.kind), column.Role == Identity, slices.Contains(t.groupBy, find(t.sheet.columns, column.Name)), t.isBookkeeping(column):
 		return false
+	case column.Role == Fact && t.isSameInEveryRow(column):
+		return false
 	case column.guessed:
 		return t.anyIn(column) && !t.repeatsAnother(column)
 	case column.Name == model.PathColumn, column.Name == model.FileColumn, column.Name == model.SourceColumn:
 		return t.anyIn(column) && !t.inLabels(column)
 	}
 	return t.anyIn(column) && !t.isNamedFolder(column) && !t.isSparse(column)
+}
+
+// isSameInEveryRow is true of a column that the filter has left with one value in several rows.
+func (t *Table) isSameInEveryRow(column *Column) bool {
+	return len(t.Rows) > 1 && !slices.ContainsFunc(t.Rows, func(r *Row) bool { return column.value(r) != column.value(t.Rows[0]) })
 }
 
 // repeatsAnother is true of a column with the same cells as a fact of the entries' own.

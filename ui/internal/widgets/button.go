@@ -2,8 +2,11 @@ package widgets
 
 import (
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
+
+	"flamebook/model/query"
 )
 
 // Keys takes the keys that no text field wants. Fyne has no bubbling, so every widget
@@ -17,6 +20,9 @@ type Keys interface {
 type Button struct {
 	widget.Button
 	keys Keys
+	// tip, unless nil, says the hint under the pointer.
+	tip  *Tip
+	hint string
 }
 
 // NewButton returns a flat button. The icon may be nil.
@@ -41,6 +47,28 @@ func NewDropdown(keys Keys, text string, items func() []*fyne.MenuItem) *Button 
 func PopUp(c fyne.Canvas, at fyne.Position, items []*fyne.MenuItem) {
 	if c != nil && len(items) > 0 {
 		widget.ShowPopUpMenuAtPosition(fyne.NewMenu("", items...), c, at)
+	}
+}
+
+// Explain gives the button a tooltip, and returns the button.
+func (b *Button) Explain(tip *Tip, hint string) *Button {
+	b.tip, b.hint = tip, hint
+	return b
+}
+
+// MouseIn implements desktop.Hoverable.
+func (b *Button) MouseIn(e *desktop.MouseEvent) {
+	b.Button.MouseIn(e)
+	if b.tip != nil {
+		b.tip.Say(e.AbsolutePosition, query.Cell{Text: b.hint})
+	}
+}
+
+// MouseOut implements desktop.Hoverable.
+func (b *Button) MouseOut() {
+	b.Button.MouseOut()
+	if b.tip != nil {
+		b.tip.Hide()
 	}
 }
 

@@ -10,6 +10,8 @@ type Field struct {
 	widget.Entry
 	// OnKey takes Enter, Esc, Up and Down.
 	OnKey func(fyne.KeyName)
+	// OnTab, if set, is what Tab does in place of moving the focus.
+	OnTab func()
 	// OnFocusLost is called when the field loses the focus.
 	OnFocusLost func()
 }
@@ -25,6 +27,10 @@ func NewField(placeholder string) *Field {
 // TypedKey implements fyne.Focusable.
 func (f *Field) TypedKey(e *fyne.KeyEvent) {
 	switch e.Name {
+	case fyne.KeyTab:
+		if f.OnTab != nil {
+			f.OnTab()
+		}
 	case fyne.KeyEnter:
 		f.OnKey(fyne.KeyReturn)
 	case fyne.KeyReturn, fyne.KeyEscape, fyne.KeyUp, fyne.KeyDown:
@@ -33,6 +39,9 @@ func (f *Field) TypedKey(e *fyne.KeyEvent) {
 		f.Entry.TypedKey(e)
 	}
 }
+
+// AcceptsTab implements fyne.Tabbable.
+func (f *Field) AcceptsTab() bool { return f.OnTab != nil }
 
 // FocusLost implements fyne.Focusable.
 func (f *Field) FocusLost() {
@@ -51,6 +60,7 @@ func (f *Field) SetSilently(text string) {
 	f.OnChanged = nil
 	f.SetText(text)
 	f.OnChanged, f.CursorColumn = onChanged, len([]rune(text))
+	f.Refresh()
 }
 
 // FocusAndSelect gives the field the focus, ready to be typed over.

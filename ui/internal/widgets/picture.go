@@ -5,9 +5,11 @@ package widgets
 
 import (
 	"image"
+	"math"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/widget"
 
 	"flamebook/model/paint"
@@ -37,19 +39,30 @@ func (p *picture) init(self fyne.Widget, minSize fyne.Size, draw func(all paint.
 }
 
 func (p *picture) generate(width, height int) image.Image {
-	width, height = max(width, 1), max(height, 1)
-	if p.upToDate && p.palette == Palette() && p.Image.Rect.Max == image.Pt(width, height) {
-		return p.Image
-	}
 	scale := 1.0
 	if c := fyne.CurrentApp().Driver().CanvasForObject(p.raster); c != nil {
 		pixels, _ := c.PixelCoordinateForPosition(fyne.NewPos(1000, 0))
 		scale = float64(pixels) / 1000
 	}
+	if _, onDesktop := fyne.CurrentApp().Driver().(desktop.Driver); onDesktop && scale != math.Floor(scale) {
+		at, size := fyne.CurrentApp().Driver().AbsolutePositionForObject(p.raster), p.raster.Size()
+		width, height = pixelsCovered(at.X, size.Width, scale), pixelsCovered(at.Y, size.Height, scale)
+	}
+	width, height = max(width, 1), max(height, 1)
+	if p.upToDate && p.palette == Palette() && p.Image.Rect.Max == image.Pt(width, height) {
+		return p.Image
+	}
 	p.Reset(width, height, scale)
 	p.palette, p.scale, p.upToDate = Palette(), scale, true
 	p.draw(paint.Rect{Width: float64(width) / scale, Height: float64(height) / scale})
 	return p.Image
+}
+
+// pixelsCovered rounds both edges, as Fyne does to draw a raster. It asks for an image of the
+// rounded length, which at a scale of 1.5 can be a pixel off, and would then be stretched.
+func pixelsCovered(start, length float32, scale float64) int {
+	edge := func(at float32) int { return int(math.Round(float64(at * float32(scale)))) }
+	return edge(start+length) - edge(start)
 }
 
 func (p *picture) redraw() {

@@ -2,6 +2,7 @@ package widgets
 
 import (
 	"math"
+	"slices"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
@@ -75,24 +76,34 @@ func (s *Strip) paint(all paint.Rect) {
 	}
 	plot := paint.Rect{X: valueAxis, Y: top, Width: float64(len(bars)) * pitch, Height: tall}
 	s.paintValueAxis(plot, s.strip.Top(), "0")
+	hue := p.Accent
+	comparing := slices.ContainsFunc(bars, func(bar query.Bar) bool { return bar.Baseline })
+	if comparing {
+		hue = p.Text // there, blue means less
+	}
 	for i, bar := range bars {
-		fill := paint.Mix(p.Accent, p.Background, 0.52)
+		fill := paint.Mix(hue, p.Background, 0.45)
 		if bar.Lacking {
 			fill = p.Line
 		} else if bar.Baseline {
-			fill = paint.Mix(p.Faint, p.Background, 0.5)
+			fill = paint.Mix(p.Faint, p.Background, 0.65)
 		}
 		s.Fill(area(i), fill)
 	}
 	if s.current >= 0 && s.current < len(s.strip.Rows) {
 		marked := area(s.strip.BarOf(s.current, len(bars)))
-		s.Fill(marked, p.Accent)
+		s.Fill(marked, hue)
 		reach := max(0, 7-width) / 2
 		s.Fill(paint.Rect{X: marked.X - reach, Y: all.Height - bottom + 1, Width: width + 2*reach, Height: 3}, p.Text)
 	}
 	s.paintNames(paint.Rect{X: plot.X, Y: all.Height - textLine, Width: plot.Width + captionWidth, Height: textLine}, bars, pitch)
 	caption := paint.Rect{X: plot.X + plot.Width + margin, Y: top, Height: tall}
 	caption.Width = all.Width - caption.X - margin
+	if comparing {
+		caption.Y, caption.Height = tall-textLine+top+2, textLine
+		s.Text(caption, "faint bars: baseline", paint.Ink{Color: p.Faint})
+		caption.Y -= textLine - 2
+	}
 	s.Text(caption, s.FitName(s.strip.Subject, caption.Width, false), paint.Ink{Color: p.Faint})
 }
 

@@ -75,3 +75,19 @@ func BenchmarkScroll(b *testing.B) {
 		})
 	}
 }
+
+func TestTheLabelsStayWhileTheColumnsScroll(t *testing.T) {
+	table := gridOf(t, 100, new(int))
+	table.Resize(fyne.NewSize(230, 200))
+	labels := func() (pixels []uint8) {
+		table.generate(230, 200)
+		for y := tableRow; y < 8*tableRow; y++ {
+			pixels = append(pixels, table.Image.Pix[y*table.Image.Stride:][:4*(int(table.edges()[1])-1)]...)
+		}
+		return pixels
+	}
+	before := labels()
+	drag(table, at(10, 197), at(229, 197))
+	_, column := table.cellAt(fyne.NewPos(float32(table.edges()[1])-2, 40))
+	kit.Equal(t, "scrolled, the same labels, and their column", fmt.Sprint(table.left > 0, string(labels()) == string(before), column), "true true 0")
+}

@@ -48,7 +48,10 @@ func (t *Table) cellAt(at fyne.Position) (row, column int) {
 	if held := t.heldColumn(edges); held >= 0 && x >= t.columnsWidth()-(edges[held+1]-edges[held]) {
 		return row, held
 	}
-	return row, slices.IndexFunc(edges, func(edge float64) bool { return edge > x+t.left }) - 1
+	if t.isPanel || x >= edges[1] {
+		x += t.left
+	}
+	return row, slices.IndexFunc(edges, func(edge float64) bool { return edge > x }) - 1
 }
 
 // edgeAt returns the column whose right edge in the headings can be dragged from a point, or -1.
@@ -69,14 +72,14 @@ func (t *Table) dragAt(at fyne.Position) func(x, y float64) {
 	case column >= 0:
 		start := t.edges()[column] - t.left
 		return func(x, _ float64) { t.OnResize(column, math.Round(max(narrowest, x-start))) }
+	case y >= t.height()-scrollbarWidth && after-before < 1 && x < t.columnsWidth():
+		return func(x, _ float64) {
+			t.scrollTo(t.top, thumbPlace(x, before, after, t.columnsWidth())*(t.fullWidth()-t.columnsWidth()))
+		}
 	case y < body.Y || y >= body.Y+body.Height:
 	case x >= body.Width-scrollbarWidth && below-above < 1:
 		return func(_, y float64) {
 			t.scrollTo(int(math.Round(thumbPlace(y-body.Y, above, below, body.Height)*float64(t.content.Rows-t.Page()))), t.left)
-		}
-	case y >= body.Y+body.Height-scrollbarWidth && after-before < 1 && x < t.columnsWidth():
-		return func(x, _ float64) {
-			t.scrollTo(t.top, thumbPlace(x, before, after, t.columnsWidth())*(t.fullWidth()-t.columnsWidth()))
 		}
 	}
 	return nil

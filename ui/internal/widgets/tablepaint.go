@@ -22,6 +22,9 @@ func (t *Table) paint(all paint.Rect) {
 	if c.Style == nil {
 		t.paintHeadings(paint.Rect{Width: all.Width, Height: tableRow}, edges)
 		t.paintHeld(paint.Rect{Height: tableRow - 1}, edges, p.Panel, t.paintHeading)
+		if c.Ticked != nil {
+			t.paintTick(0, c.Ticked(HeadingRow))
+		}
 		t.paintAxis(paint.Rect{Width: all.Width, Height: tableRow})
 	}
 	if c.Total != nil {
@@ -41,8 +44,8 @@ func (t *Table) paint(all paint.Rect) {
 	}
 	from, to := t.rowsInView()
 	t.drawThumb(paint.Rect{X: all.Width - scrollbarWidth, Y: body.Y, Width: scrollbarWidth, Height: body.Height}, from, to)
-	from, to = t.columnsInView()
-	t.drawThumb(paint.Rect{Y: body.Y + body.Height - scrollbarWidth, Width: t.columnsWidth(), Height: scrollbarWidth}, from, to)
+	from, to = t.columnsInView() // this one lies under the totals' text
+	t.drawThumb(paint.Rect{Y: all.Height - 6.5, Width: t.columnsWidth(), Height: 9}, from, to)
 }
 
 func (t *Table) cellArea(band paint.Rect, edges []float64, column int) paint.Rect {
@@ -62,10 +65,7 @@ func (t *Table) paintRow(row int, band paint.Rect, edges []float64) {
 	}
 	t.Fill(band, back)
 	if row == c.Current {
-		t.Fill(paint.Rect{Y: band.Y, Width: 3, Height: band.Height}, p.Accent)
-	}
-	if c.Ticked != nil {
-		t.paintTick(band.Y, c.Ticked(row))
+		defer t.Fill(paint.Rect{Y: band.Y, Width: 3, Height: band.Height}, p.Accent) // over a held column
 	}
 	if style.Spans {
 		last := len(c.Headings) - 1
@@ -89,6 +89,9 @@ func (t *Table) paintRow(row int, band paint.Rect, edges []float64) {
 		}
 	}
 	t.paintHeld(band, edges, back, func(area paint.Rect, column int) { t.paintCell(area, column, c.Cell(row, column), style, back) })
+	if c.Ticked != nil {
+		t.paintTick(band.Y, c.Ticked(row))
+	}
 	t.paintTrack(row, band, back)
 }
 
@@ -128,9 +131,6 @@ func (t *Table) paintHeadings(band paint.Rect, edges []float64) {
 	p := t.palette
 	t.Fill(band, p.Panel)
 	t.Fill(paint.Rect{Y: band.Height - 1, Width: band.Width, Height: 1}, p.Line)
-	if t.content.Ticked != nil {
-		t.paintTick(0, t.content.Ticked(HeadingRow))
-	}
 	for column := range t.content.Headings {
 		area := t.cellArea(band, edges, column)
 		if t.OnResize != nil {
@@ -165,7 +165,7 @@ func (t *Table) paintArrow(x float64, order int, c color.RGBA) {
 
 func (t *Table) paintTick(y float64, ticked bool) {
 	const side = 12
-	p, box := t.palette, paint.Rect{X: 9 - t.left, Y: y + 4, Width: side, Height: side}
+	p, box := t.palette, paint.Rect{X: 9, Y: y + 4, Width: side, Height: side}
 	if !ticked {
 		paint.Outline(t, box, 1, p.Faint)
 		return

@@ -36,8 +36,13 @@ func (t *Table) heldColumn(edges []float64) int {
 	return column
 }
 
-// paintHeld draws a band's part of the held column, if there is one.
+// paintHeld draws a band's part of the held columns: the labels while the others are scrolled, and the chosen measure.
 func (t *Table) paintHeld(band paint.Rect, edges []float64, back color.RGBA, draw func(area paint.Rect, column int)) {
+	if t.left > 0 && !t.isPanel {
+		t.Fill(paint.Rect{Y: band.Y, Width: edges[1], Height: band.Height}, back)
+		draw(paint.Rect{X: edges[0], Y: band.Y, Width: edges[1] - edges[0], Height: band.Height}, 0)
+		t.Fill(paint.Rect{X: edges[1] - 1, Y: band.Y, Width: 1, Height: band.Height}, t.palette.Line)
+	}
 	if column := t.heldColumn(edges); column >= 0 {
 		area := t.cellArea(band, edges, column)
 		area.X = t.columnsWidth() - area.Width

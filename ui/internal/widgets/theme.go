@@ -43,11 +43,14 @@ func (t Theme) Color(name fyne.ThemeColorName, desktop fyne.ThemeVariant) color.
 	case theme.ColorNameInputBorder, theme.ColorNameSeparator:
 		return p.Line
 	case theme.ColorNameForeground:
-		return p.Text
+		// For a menu's shortcuts, Fyne 2.7 takes the low byte of 0.95 times the alpha. That is 0x32
+		// for an opaque colour, and 0xd0 for this one, which is opaque to the eye.
+		r, g, b, _ := p.Text.RGBA()
+		return color.RGBA64{R: uint16(r), G: uint16(g), B: uint16(b), A: 0xff98}
 	case theme.ColorNamePlaceHolder:
 		return paint.Mix(p.Faint, p.Background, 0.2)
 	case theme.ColorNameDisabled:
-		return paint.Mix(p.Faint, p.Panel, 0.2)
+		return paint.Mix(p.Faint, p.Panel, 0.35)
 	case theme.ColorNamePrimary, theme.ColorNameHyperlink:
 		return p.Accent
 	case theme.ColorNameShadow: // also the dividers between panes

@@ -18,6 +18,7 @@ type Tip struct {
 	Layer *fyne.Container
 
 	lines []query.Cell
+	away  bool
 }
 
 const (
@@ -42,6 +43,9 @@ func NewTip() *Tip {
 
 // Say shows lines of text beside a point of the window, inside its edges.
 func (t *Tip) Say(at fyne.Position, lines ...query.Cell) {
+	if t.away {
+		return
+	}
 	lines = t.wrap(lines)
 	if !slices.Equal(lines, t.lines) {
 		var width float64
@@ -58,8 +62,16 @@ func (t *Tip) Say(at fyne.Position, lines ...query.Cell) {
 	if y+size.Height > room.Height {
 		y = at.Y - size.Height - 8
 	}
-	t.Move(fyne.NewPos(float32(int(x)), float32(int(y))))
+	t.Move(fyne.NewPos(float32(int(x)&^3), float32(int(y)&^3))) // whole pixels at the usual scales
 	t.Show()
+}
+
+// SetPointerInside hides the tooltip for as long as the pointer is outside the window.
+func (t *Tip) SetPointerInside(inside bool) {
+	t.away = !inside
+	if t.away {
+		t.Hide()
+	}
 }
 
 func (t *Tip) wrap(lines []query.Cell) (wrapped []query.Cell) {
