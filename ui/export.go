@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"regexp"
 	"strings"
 
+	"flamebook/model"
 	"flamebook/model/export"
 	"flamebook/model/paint"
 	"flamebook/model/query"
+	"flamebook/model/view"
 	"flamebook/ui/internal/document"
 	"flamebook/ui/internal/widgets"
 )
@@ -30,11 +33,15 @@ func exportActions(*workspace) []action {
 		action{title: "Each Row into a Folder", submenu: fixedList(folders)})
 }
 
+// hasExtension is false of a name such as v1.2.
+var hasExtension = regexp.MustCompile(`\.[A-Za-z]\w*$`)
+
 // exportShown writes what the flamegraph is of. Without a format, the file's extension picks one.
 func exportShown(format *export.Format, separate bool) command {
 	fallback := cmp.Or(format, export.Formats[0])
 	extension := func(path string) string {
-		if named := export.ForPath(path); named != nil && (format == nil || format == named) {
+		named, isNamed := export.ForPath(path), format == nil && hasExtension.MatchString(path)
+		if isNamed || named != nil && (format == nil || format == named) {
 			return ""
 		}
 		return fallback.Extensions[0]
@@ -45,7 +52,12 @@ func exportShown(format *export.Format, separate bool) command {
 			label = screen.Grid.Rows[screen.Current].Label
 		}
 		ws.dialogs.pickOutput(lastFolder(ws.settings), export.FileName(label, fallback), extension, unlessClosed(ws, func(path string) {
-			startExport(ws, path, export.Options{Format: cmp.Or(format, export.ForPath(path)), Separate: separate})
+			chosen, err := export.ForOutput(path)
+			if format == nil && err != nil {
+				ws.dialogs.tell("Nothing was exported", err.Error())
+				return
+			}
+			startExport(ws, path, export.Options{Format: cmp.Or(format, chosen), Separate: separate})
 		}))
 	}
 }
@@ -88,4 +100,48 @@ func startExport(ws *workspace, path string, options export.Options) {
 			}
 		}
 	}})
+}
+
+func saveBundle(ws *workspace) {
+	name, extension := export.FileName(query.Name(ws.doc.Collection()), export.Bundle), func(string) string { return view.Extension }
+	ws.dialogs.pickOutput(lastFolder(ws.settings), name, extension, unlessClosed(ws, func(path string) {
+		startExport(ws, path, export.Options{Format: export.Bundle})
+	}))
+}
+
+func markdownActions() []action {
+	return []action{
+		{title: "Functions", do: copyMarkdown(export.FunctionsAsMarkdown)},
+		{title: "Grid", do: copyMarkdown(export.GridAsMarkdown)},
+		{title: "Finding", do: copyFinding},
+	}
+}
+
+func copyMarkdown(write func(context.Context, *model.Collection, view.State) (string, error)) command {
+	return func(ws *workspace) {
+		screen := ws.screen()
+		ws.doc.Start(&document.Task{Title: "Copying", Run: func(ctx context.Context) func() {
+			text, err := write(ctx, screen.Collection, screen.State)
+			return func() {
+				if err == nil {
+					ws.copy(text)
+					ws.doc.Say("Copied as Markdown", query.Plain)
+				} else if !errors.Is(err, context.Canceled) {
+					ws.dialogs.tell("Nothing was copied", err.Error())
+				}
+			}
+		}})
+	}
+}
+
+// copyFinding copies the one that was shown last.
+func copyFinding(ws *workspace) {
+	report, index := ws.screen().Findings, ws.state().Finding-1
+	if report == nil || index < 0 || index >= len(report.Findings) {
+		ws.doc.Say("Click a finding first.", query.More)
+		return
+	}
+	copyMarkdown(func(ctx context.Context, c *model.Collection, _ view.State) (string, error) {
+		return export.FindingAsMarkdown(ctx, c, report.Findings[index])
+	})(ws)
 }

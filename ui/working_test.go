@@ -1,6 +1,8 @@
 package ui
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -86,4 +88,45 @@ func TestAChipLeavesTheFlamegraphWhereItIs(t *testing.T) {
 	kit.Equal(t, "the size", tr.flame.graph.Size(), size)
 	tr.choose(removeActions, "Hide frame: runtime")
 	kit.Equal(t, "filters", tr.state().Filters, nil)
+}
+
+func TestTablesAndFindingsAreCopiedAsMarkdown(t *testing.T) {
+	tr := newTrial(t, Launch{Demo: true}).letters(".")
+	for title, want := range map[string]string{
+		"Functions": tr.screen().Collection.Name(tr.screen().Scene.Heaviest()),
+		"Grid":      tr.screen().Grid.Working[0].Label,
+		"Finding":   tr.screen().Findings.Findings[0].Function,
+	} {
+		tr.copy("")
+		tr.choose(fixedList(markdownActions()), title)
+		if text := tr.app.Clipboard().Content(); !strings.Contains(text, want) {
+			t.Errorf("%s lacks %s:\n%s", title, want, text)
+		}
+	}
+}
+
+func TestAViewSavedWithItsDataOpensWithoutItsSource(t *testing.T) {
+	source := kit.WriteFile(t, t.TempDir(), "p.folded", []byte("main;work 7\n"))
+	tr := newTrial(t, Launch{Paths: []string{source}}).letters("2")
+	tr.answer = filepath.Join(t.TempDir(), "look")
+	tr.choose(fixedList(fileActions()), "Save View with Its Data…")
+	kit.Must(t, os.Remove(source))
+	opened := newTrial(t, Launch{Paths: []string{tr.answer + view.Extension}})
+	kit.Equal(t, "the view", opened.state().View, view.BottomUp)
+	kit.Equal(t, "the total", opened.screen().Scene.Boxes[0].Total, 7)
+}
+
+func TestAnExportHasTheNameThatWasTyped(t *testing.T) {
+	tr := newFoldedTrial(t, "main 1\n")
+	for typed, want := range map[string]string{"cmp.md": "cmp.md", "cmp.docx": "", "v1.2": "v1.2.pb.gz"} {
+		folder := t.TempDir()
+		tr.answer = filepath.Join(folder, typed)
+		exportShown(nil, false)(tr.ws)
+		kit.Equal(t, "a notice while the dialog is open", strings.Contains(tr.dialogText(), "behind this window"), true)
+		kit.Equal(t, "a refusal of "+typed, strings.Contains(tr.settle().dialogText(), ".svg"), want == "")
+		tr.key(fyne.KeyEscape)
+		written, err := filepath.Glob(filepath.Join(folder, "*"))
+		kit.Must(t, err)
+		kit.Equal(t, typed, strings.TrimPrefix(strings.Join(written, " "), folder+string(filepath.Separator)), want)
+	}
 }

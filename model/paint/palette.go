@@ -5,6 +5,7 @@ import (
 	"hash/fnv"
 	"image/color"
 	"math"
+	"strings"
 
 	"flamebook/model"
 	"flamebook/model/internal/code"
@@ -82,7 +83,7 @@ func (p *Palette) Frame(function model.Function) color.RGBA {
 		return Mix(p.plain, p.Background, 0.55)
 	case function.Unsymbolized && function.Module == "", function.Name == model.NoStack:
 		return p.plain
-	case origin == code.Runtime:
+	case origin == code.Runtime, strings.HasPrefix(function.File, "node:internal/"):
 		return oklch(shade+p.recede, p.chroma/3.5, runtimeHue)
 	case function.Unsymbolized:
 		return oklch(shade+p.recede, p.chroma/2, libraryHues[hash(model.BaseName(function.Module))%uint32(len(libraryHues))])

@@ -35,8 +35,9 @@ func TestOwnCodeStandsOutAndEveryLabelIsLegible(t *testing.T) {
 				return p.Frame(model.Function{Name: fmt.Sprintf(format, i), Module: "/srv/oven"})
 			}
 			mine, library := frame("Oven::Heat%d"), frame("java.p%d.List.get")
-			for _, runtime := range []color.RGBA{frame("runtime.f%d"), frame("v8::F%d"), frame("jdk.internal.F%d")} {
-				if spread(mine) < 2*spread(runtime) || mine.R <= mine.G || library.R >= library.G && library.R >= library.B {
+			node := p.Frame(model.Function{Name: fmt.Sprint("load", i), File: "node:internal/modules/cjs/loader"})
+			for _, runtime := range []color.RGBA{frame("runtime.f%d"), frame("v8::F%d"), frame("jdk.internal.F%d"), node} {
+				if spread(runtime) > 24 || spread(mine) < 48 || mine.R <= mine.G || library.R >= library.G && library.R >= library.B {
 					t.Fatalf("own code is %v, a library %v and a runtime %v", mine, library, runtime)
 				}
 				fills = append(fills, runtime)

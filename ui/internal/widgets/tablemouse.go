@@ -191,7 +191,7 @@ func (t *Table) MouseMoved(e *desktop.MouseEvent) {
 	} else if last && t.content.Branch != nil {
 		room -= t.indent(row) + arrowWidth
 	}
-	if pen.Width(cell.Text+cell.Place, cell.Tone == query.Strong) > room-2*margin {
+	if cell.Place != "" && pen.Width(cell.Text+cell.Place, false) > room-4*margin || pen.Width(cell.Text, cell.Tone == query.Strong) > room-2*margin {
 		t.tip.Say(e.AbsolutePosition, query.Cell{Text: cell.Text}, query.Cell{Text: cell.Place, Tone: query.Faint})
 	} else {
 		t.tip.Hide()

@@ -10,6 +10,9 @@ import (
 // sortMark is the room for the arrow beside a heading.
 const sortMark = 12
 
+// leastPlace is the room in which the end of a function's place still says something.
+const leastPlace = 76
+
 func (t *Table) paint(all paint.Rect) {
 	c, p, body, edges := t.content, t.palette, t.body(), t.edges()
 	t.Fill(all, p.Background)
@@ -111,8 +114,8 @@ func (t *Table) paintCell(area paint.Rect, column int, cell query.Cell, style Ro
 	area.X, area.Width = area.X+margin, area.Width-2*margin
 	text := t.shortened(column, cell, style, area.Width)
 	t.Text(area, text, ink)
-	if cell.Place != "" && t.Width(text, ink.Bold)+2*margin+t.Width(cell.Place, false) <= area.Width {
-		t.Text(area, cell.Place, paint.Ink{Color: t.palette.Faint, Right: true})
+	if room := area.Width - t.Width(text, ink.Bold) - 2*margin; cell.Place != "" && room >= min(leastPlace, t.Width(cell.Place, false)) {
+		t.Text(area, t.FitEnd(cell.Place, room, false), paint.Ink{Color: t.palette.Faint, Right: true})
 	}
 }
 
