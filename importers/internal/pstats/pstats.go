@@ -51,6 +51,9 @@ func read(m *member.Member, b *model.Builder) error {
 	if u.err != nil {
 		return u.err
 	}
+	if functions.kind != dictionaryKind {
+		return errors.New("it is no dictionary of functions")
+	}
 	if len(u.data) > 0 {
 		b.Partialf("more data follows the profile")
 	}

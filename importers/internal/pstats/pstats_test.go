@@ -29,4 +29,6 @@ func TestOnlyPlainDataIsRead(t *testing.T) {
 	}
 }
 
+func TestATupleIsNoProfile(t *testing.T) { formattest.Survives(t, Format, []byte(")\x01N")) }
+
 func FuzzRead(f *testing.F) { formattest.Fuzz(f, Format, fixture) }
