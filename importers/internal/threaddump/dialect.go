@@ -50,7 +50,8 @@ type parser interface {
 
 func (d *dialect) format() member.Format {
 	return member.Format{Name: d.name, Read: d.read, Sniff: func(m *member.Member) bool {
-		return dialectOf(text.NewSizedLines(bytes.NewReader(m.TextHead()), len(m.Head), m.Limits), mentionedIn(m.TextHead())) == d
+		head := m.TextHead()
+		return d.hasClue(head) && dialectOf(text.NewSizedLines(bytes.NewReader(head), len(head), m.Limits), mentionedIn(head)) == d
 	}}
 }
 
@@ -81,12 +82,12 @@ func Search(m *member.Member) *member.Format {
 
 // dialectOf returns the first of the candidates that has an opening line with a frame soon after it.
 func dialectOf(lines *text.Lines, candidates []*dialect) *dialect {
-	const soon = 8
+	const soon, longest = 8, 16 << 10
 	logs, openedAt := make([]log, len(candidates)), make([]int, len(candidates))
 	for len(candidates) > 0 && lines.Next() {
 		for i, d := range candidates {
 			isOpen := openedAt[i] > 0 && lines.Number() <= openedAt[i]+soon
-			if !isOpen && !d.hasClue(lines.Bytes()) {
+			if len(lines.Bytes()) > longest || !isOpen && !d.hasClue(lines.Bytes()) {
 				continue
 			}
 			line, opens := logs[i].unwrap(d, lines.Bytes())
