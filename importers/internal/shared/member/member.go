@@ -134,9 +134,10 @@ func (m *Member) Text() io.Reader { return charset.NewDecoder().Reader(m.Reader)
 // TextHead returns the head as UTF-8, or nil if it is binary.
 func (m *Member) TextHead() []byte {
 	if m.textHead == nil {
-		m.textHead, _ = charset.NewDecoder().Bytes(m.Head) // it replaces what is invalid, and never fails
-		if text.IsBinary(m.textHead) {
-			m.textHead = []byte{}
+		// The decoder replaces what is invalid, and never fails. A binary head is told by its start alone.
+		m.textHead = []byte{}
+		if start, _ := charset.NewDecoder().Bytes(m.Head[:min(len(m.Head), 4096)]); !text.IsBinary(start) {
+			m.textHead, _ = charset.NewDecoder().Bytes(m.Head)
 		}
 	}
 	if len(m.textHead) == 0 {
