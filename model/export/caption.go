@@ -18,8 +18,7 @@ type caption struct {
 
 // A fact is one part of a caption.
 type fact struct {
-	Name string `json:"name"`
-	Text string `json:"text"`
+	Name, Text string
 }
 
 func newCaption(a *query.Answer) caption {
@@ -28,7 +27,8 @@ func newCaption(a *query.Answer) caption {
 		filters: filtersInWords(a.State), caveats: a.Caveats(),
 	}
 	if a.Comparing() {
-		c.baseline = baselineInWords(a)
+		heading, _, _ := strings.Cut(a.Heading(), "  ·  baseline ")
+		c.rows, c.baseline = rowsInWords(a, heading), baselineInWords(a)
 	}
 	return c
 }

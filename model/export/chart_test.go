@@ -106,19 +106,21 @@ func TestPicturesOfAChartHaveEachCallInItsPlace(t *testing.T) {
 	})
 }
 
-func TestTheChartsPageZoomsPansAndSearchesInChromium(t *testing.T) {
-	looks := inChromium(t, written(t, "html", twoThreads(t), inTimeOrder), `
-		const at = (place, row) => ({bubbles: true, clientX: canvas.offsetLeft + place * canvas.clientWidth, clientY: canvas.offsetTop + 19 * row + 9});
-		const hover = (place, row) => { canvas.dispatchEvent(new PointerEvent("pointermove", at(place, row))); looks.push(canvas.title); };
-		const range = () => looks.push(canvas.getAttribute("aria-label"));
-		hover(0.85, 2); hover(0.5, 1); hover(0.5, 4);
+func TestTheChartsPageZoomsPansAndSearches(t *testing.T) {
+	inBrowsers(t, visit{name: "chart", page: written(t, "html", twoThreads(t), inTimeOrder), script: `
+		const canvas = $("#chart"), area = () => canvas.getBoundingClientRect();
+		const at = (place, row) => ({bubbles: true, clientX: area().left + place * area().width, clientY: area().top + 19 * row + 9});
+		const tap = (place, row) => { canvas.dispatchEvent(new PointerEvent("pointerdown", at(place, row))); say(told()); };
+		const range = () => say(canvas.getAttribute("aria-label"));
+		tap(0.85, 2); tap(0.5, 4); tap(0.5, 1); looks.push(looks.pop().slice(0, 16));
 		press("+"); press("d"); range();
 		canvas.dispatchEvent(new MouseEvent("dblclick", at(0.5, 1))); range();
-		type("script"); looks.push(element("found").textContent, document.title);`)
-	kit.Equal(t, "looks", looks, []string{
-		endsScript + "\nspan 1 ms\nfrom 8.00 ms for 1 ms", "", "two.g\nspan 5 ms\nfrom 2.00 ms for 5 ms",
-		"Calls from 3.75 ms to 8.75 ms", "Calls from 5.60 ms to 10.00 ms", "2 calls", "trace.json · Flamebook",
-	})
+		type("#find", "script"); say(text("#found"), page.document.title);
+		type("#find", "absent"); say(text("#found"), overflows());`,
+		want: []string{
+			endsScript + "|span 1.00 ms|from 8.00 ms for 1.00 ms", "two.g|span 5.00 ms|from 2.00 ms for 5.00 ms", "|Point at a call",
+			"Calls from 3.75 ms to 8.75 ms", "Calls from 5.60 ms to 10.00 ms", "2 calls|trace.json · Flamebook", "no match|false",
+		}})
 }
 
 func TestStacksWithoutTimesAreMergedInTimeOrder(t *testing.T) {

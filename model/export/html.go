@@ -1,10 +1,6 @@
 package export
 
 import (
-	"cmp"
-	_ "embed" // for the page
-	"encoding/json"
-	"html"
 	"io"
 	"slices"
 	"strings"
@@ -15,74 +11,66 @@ import (
 	"flamebook/model/grid"
 	"flamebook/model/internal/intern"
 	"flamebook/model/paint"
-	"flamebook/model/query"
 	"flamebook/model/view"
 )
 
-var (
-	//go:embed page.html
-	pageMarkup string
-	//go:embed page.js
-	pageScript string
-	//go:embed common.js
-	commonScript string
-)
-
-// page is the data that page.js draws. Values are in units of 1/Per.
+// page is the data that page.js draws. Values are in units of 1/Per. Numbers that mostly
+// rise by one are written as steps from the one before, which pack to almost nothing.
 type page struct {
-	Measure   string         `json:"measure"`
-	Unit      string         `json:"unit"`
-	Per       int64          `json:"per"`
-	Heading   string         `json:"heading"`
+	Measure   string `json:"measure"`
+	Unit      string `json:"unit"`
+	Per       int64  `json:"per"`
+	PerSecond bool   `json:"perSecond"`
+	// Filtered is set if the frame filters can drop stacks.
+	Filtered bool `json:"filtered"`
+	// Headline is that of the first view.
+	Headline  string         `json:"headline"`
 	State     view.State     `json:"state"`
-	Functions []pageFunction `json:"functions"`
-	// Halves holds, for each node but the root, its parent and its function. A sandwich has its callers second.
-	Halves [][]uint32 `json:"halves"`
-	Rows   []pageRow  `json:"rows"`
+	Functions *pageFunctions `json:"functions"`
+	// Halves holds, for each node but the root, the step back to its parent and the step to its
+	// function. A sandwich has its callers second.
+	Halves [][]int   `json:"halves"`
+	Rows   []pageRow `json:"rows"`
+	// Whole is the weight of all rows together, before frame filters.
+	Whole float64 `json:"whole"`
 	// Start is the row to open on, or -1 for the merge.
 	Start int `json:"start"`
 	// Base is the sum of BaseRows rows, and Ramp the colours from gone to new in both themes.
-	Base     *pageRow    `json:"base,omitempty"`
-	BaseRows int         `json:"baseRows,omitempty"`
-	Ramp     [][2]string `json:"ramp,omitempty"`
-	Tested   bool        `json:"tested"`
-}
-
-type pageFunction struct {
-	view.Function
-	Shorter []string        `json:"shorter"`
-	Place   string          `json:"place,omitempty"`
-	Colors  [2]string       `json:"colors"`
-	Verdict compare.Verdict `json:"verdict,omitempty"`
-}
-
-func newPageFunction(c *model.Collection, id model.FunctionID) pageFunction {
-	f := c.Function(id)
-	return pageFunction{
-		Function: view.FunctionOf(c, id), Place: cmp.Or(f.Qualifier, f.File, f.Module),
-		Shorter: paint.Shortenings(f.Name)[1:],
-		Colors:  [2]string{paint.Hex(paint.Light.Frame(f)), paint.Hex(paint.Dark.Frame(f))},
-	}
+	Base     *pageRow     `json:"base,omitempty"`
+	BaseRows int          `json:"baseRows,omitempty"`
+	Ramp     [][2]string  `json:"ramp,omitempty"`
+	Tested   bool         `json:"tested"`
+	Changes  []pageChange `json:"changes,omitempty"`
+	// Points is the unit of a difference between two percentages.
+	Points string `json:"points,omitempty"`
 }
 
 type pageRow struct {
+	Key   string `json:"key"`
 	Label string `json:"label"`
 	// Whole is its weight before frame filters.
 	Whole float64 `json:"whole"`
-	// Values holds for each half its nodes and their self values, in turn.
+	// Values holds for each half the steps to its nodes and their self values, in turn.
 	Values [][]int64 `json:"values"`
+}
+
+// A pageChange is a row of flamebook diff.
+type pageChange struct {
+	Function int             `json:"f"`
+	Base     float64         `json:"base"`
+	New      float64         `json:"new"`
+	P        string          `json:"p,omitempty"`
+	Verdict  compare.Verdict `json:"verdict"`
 }
 
 type pageWriter struct {
 	*job
-	page    page
-	diff    *compare.Diff
-	trees   []intern.Tree
-	nodes   map[model.StackID][2]uint32
-	indexes map[model.FunctionID]uint32
+	page  page
+	trees []intern.Tree
+	nodes map[model.StackID][2]uint32
 }
 
-// writeHTML writes a page that needs nothing else, with every row of the working set.
+// writeHTML writes a page with every row of the working set.
 func writeHTML(w io.Writer, j *job) error {
 	chart, err := j.inTimeOrder()
 	if err != nil {
@@ -91,33 +79,54 @@ func writeHTML(w io.Writer, j *job) error {
 	if chart != nil {
 		return writeChartPage(w, j, chart)
 	}
-	p := &pageWriter{job: j, trees: make([]intern.Tree, 1, 2), nodes: map[model.StackID][2]uint32{}, indexes: map[model.FunctionID]uint32{}}
-	if err := p.fill(); err != nil {
+	rows := j.Shown()
+	if j.State.Mode == view.Step && !j.Each && !j.Table.TickedOff(j.Current) {
+		rows = j.Having(j.Table.Working)
+	}
+	p := &pageWriter{job: j, trees: make([]intern.Tree, 1, 2), nodes: map[model.StackID][2]uint32{}}
+	if err := p.fill(rows); err != nil {
 		return err
 	}
-	return writePage(w, j, pageMarkup, pageScript, p.page)
-}
-
-func writePage[Page page | chartPage](w io.Writer, j *job, markup, script string, content Page) error {
-	data, err := json.Marshal(content) // which escapes <, so that no name can end the script
+	text := pageText{Purpose: "A flamegraph: the wider a function's box, the more it costs.", Direction: direction(j.State), Compares: j.Comparing()}
+	if j.Comparing() {
+		text.Purpose = "A flamegraph of what changed: orange costs more than in the baseline, and blue less."
+	}
+	text.Findings, text.Checked, err = p.findings(rows)
 	if err != nil {
 		return err
 	}
-	title := html.EscapeString(OneLine(query.Name(j.Lens.Collection)))
-	_, err = strings.NewReplacer("{{title}}", title, "{{data}}", string(data), "{{script}}", commonScript+script).WriteString(w, markup)
-	return err
+	return writePage(w, j, text, p.page, "page.html", "tree.js", "view.js", "functions.js", "graph.js", "page.js")
 }
 
-func (p *pageWriter) fill() (err error) {
-	state, rows := p.State, p.Shown()
-	if state.Mode == view.Step && !p.Each && !p.Table.TickedOff(p.Current) {
-		rows = p.Having(p.Table.Working)
+// direction says how the rows of a flamegraph are read.
+func direction(state view.State) string {
+	away, towards := "Below", "above"
+	if state.Flame {
+		away, towards = "Above", "below"
 	}
+	switch state.View {
+	case view.BottomUp:
+		return away + " a function are those that call it."
+	case view.Sandwich:
+		return away + " the pivot is what it calls, and " + towards + " it are its callers."
+	}
+	return away + " a function are those that it calls."
+}
+
+func (p *pageWriter) fill(rows []*grid.Row) error {
+	state := p.State
 	if state.View == view.Sandwich {
 		p.trees = p.trees[:2]
 	}
-	p.page = page{Measure: state.Measure, Unit: p.Lens.Unit(), Heading: p.Heading(), Start: -1, Functions: []pageFunction{}}
-	p.page.State = view.State{Frames: state.Frames, Zoom: state.Zoom, Find: state.Find, Flame: state.Flame, Mean: state.Mean, Shares: state.Shares}
+	tree, err := p.Tree()
+	if err != nil {
+		return err
+	}
+	p.page = page{
+		Measure: state.Measure, Unit: p.Lens.Unit(), PerSecond: p.PerSecond(), Filtered: p.Filter.Kept() != nil,
+		Headline: p.RootTitle(tree), Start: -1, Functions: newPageFunctions(p.Lens.Collection),
+		State: view.State{Frames: state.Frames, Zoom: state.Zoom, Find: state.Find, Flame: state.Flame, Mean: state.Mean, Shares: state.Shares},
+	}
 	if state.Mode == view.Step {
 		p.page.Start = slices.Index(rows, p.Current)
 	}
@@ -131,40 +140,68 @@ func (p *pageWriter) fill() (err error) {
 		}
 	}
 	for _, row := range rows {
-		p.page.Rows = append(p.page.Rows, p.row(row.Label, row.Entries))
-	}
-	for i := range p.trees {
-		flat := []uint32{}
-		for _, node := range p.trees[i].Nodes()[1:] {
-			flat = append(flat, node.Parent, node.Key)
+		if err := p.ctx.Err(); err != nil {
+			return err
 		}
-		p.page.Halves = append(p.page.Halves, flat)
+		written := p.row(row.Entries)
+		written.Key, written.Label = row.Key, row.Label
+		p.page.Rows = append(p.page.Rows, written)
+	}
+	all, _ := p.Lens.Sum(grid.Entries(rows)) // Per found that they fit
+	p.page.Whole = flame.Whole(p.Lens.Collection, flame.Side{Sum: all})
+	p.noteRounding()
+	for i := range p.trees {
+		p.page.Halves = append(p.page.Halves, steps(&p.trees[i]))
 	}
 	return nil
 }
 
-func (p *pageWriter) addBaseline() (err error) {
-	p.diff, err = p.Unpivoted().Diff()
+// noteRounding is for counts, since only they are written with all their digits.
+func (p *pageWriter) noteRounding() {
+	const largestExact = 1 << 53
+	if unit := p.page.Unit; unit != model.Nanoseconds && unit != model.Bytes && p.page.Whole*float64(p.page.Per) > largestExact {
+		p.notef("a browser keeps about 15 digits, so the last digits of the page's largest figures are not exact")
+	}
+}
+
+func steps(tree *intern.Tree) []int {
+	flat, function := []int{}, 0
+	for i, node := range tree.Nodes()[1:] {
+		flat = append(flat, i+1-int(node.Parent), int(node.Key)-function)
+		function = int(node.Key)
+	}
+	return flat
+}
+
+func (p *pageWriter) addBaseline() error {
+	diff, err := p.Diff()
 	if err != nil {
 		return err
 	}
-	base := p.row("baseline", grid.Entries(p.Base()))
-	p.page.Base, p.page.BaseRows, p.page.Tested = &base, len(p.Base()), p.diff.Tested
-	const steps = 20
-	for step := -steps; step <= steps; step++ {
-		change := float64(step) / steps
+	base := p.row(grid.Entries(p.Base()))
+	p.page.Base, p.page.BaseRows, p.page.Tested = &base, len(p.Base()), diff.Tested
+	_, p.page.Points, _ = strings.Cut(paint.Signed(1, model.Percent), " ")
+	for _, change := range diff.Changes {
+		pValue := newDiffFunction(model.Function{}, change).p(2)
+		p.page.Changes = append(p.page.Changes, pageChange{p.page.Functions.index(change.ID), change.Base, change.New, pValue, change.Verdict})
+	}
+	const shades = 20
+	for shade := -shades; shade <= shades; shade++ {
+		change := float64(shade) / shades
 		p.page.Ramp = append(p.page.Ramp, [2]string{paint.Hex(paint.Light.Change(change)), paint.Hex(paint.Dark.Change(change))})
 	}
 	return nil
 }
 
-func (p *pageWriter) row(label string, entries []*model.Entry) pageRow {
+func (p *pageWriter) row(entries []*model.Entry) pageRow {
 	sum, _ := p.Lens.Sum(entries) // Per found that all of them together fit
-	row := pageRow{label, flame.Whole(p.Lens.Collection, flame.Side{Sum: sum}), slices.Repeat([][]int64{{}}, len(p.trees))}
+	row := pageRow{Whole: flame.Whole(p.Lens.Collection, flame.Side{Sum: sum}), Values: slices.Repeat([][]int64{{}}, len(p.trees))}
+	var last [2]int64
 	for i, stack := range sum.Stacks {
 		if sum.Values[i] != 0 && p.Filter.Keeps(stack) {
 			for half, node := range p.nodesOf(stack) {
-				row.Values[half] = append(row.Values[half], int64(node), sum.Values[i]*(p.page.Per/sum.Per))
+				row.Values[half] = append(row.Values[half], int64(node)-last[half], sum.Values[i]*(p.page.Per/sum.Per))
+				last[half] = int64(node)
 			}
 		}
 	}
@@ -179,20 +216,9 @@ func (p *pageWriter) nodesOf(stack model.StackID) []uint32 {
 			frames = p.Filter.CallerFrames(stack, nil)
 		}
 		for _, function := range p.functions(frames, nil) {
-			nodes[half], _ = p.trees[half].Child(nodes[half], p.index(function))
+			nodes[half], _ = p.trees[half].Child(nodes[half], uint32(p.page.Functions.index(function)))
 		}
 	}
 	p.nodes[stack] = nodes
 	return nodes[:len(p.trees)]
-}
-
-func (p *pageWriter) index(id model.FunctionID) uint32 {
-	if _, known := p.indexes[id]; !known {
-		function := newPageFunction(p.Lens.Collection, id)
-		if p.diff != nil {
-			function.Verdict = p.diff.Verdict(id)
-		}
-		p.indexes[id], p.page.Functions = uint32(len(p.page.Functions)), append(p.page.Functions, function)
-	}
-	return p.indexes[id]
 }

@@ -1,7 +1,6 @@
 package export
 
 import (
-	_ "embed" // for the page
 	"io"
 	"math"
 	"slices"
@@ -10,13 +9,6 @@ import (
 	"flamebook/model/flame"
 	"flamebook/model/paint"
 	"flamebook/model/view"
-)
-
-var (
-	//go:embed chart.html
-	chartMarkup string
-	//go:embed chart.js
-	chartScript string
 )
 
 // mostPageCalls bounds the calls of a page, which a browser must draw for every move.
@@ -31,7 +23,7 @@ type chartPage struct {
 	Extent    view.Range      `json:"extent"`
 	Range     view.Range      `json:"range"`
 	State     view.State      `json:"state"`
-	Functions []pageFunction  `json:"functions"`
+	Functions *pageFunctions  `json:"functions"`
 	Lanes     []chartPageLane `json:"lanes"`
 }
 
@@ -47,7 +39,7 @@ type chartPageLane struct {
 func writeChartPage(w io.Writer, j *job, chart *paint.ChartSubject) error {
 	page := chartPage{
 		Title: chart.Title, Measure: j.State.Measure, Unit: chart.Unit, Extent: chart.Axis.Window.On(chart.Axis.Length), Range: chart.Axis.Range,
-		State: view.State{Find: j.State.Find, Flame: j.State.Flame}, Functions: []pageFunction{}, Lanes: []chartPageLane{},
+		State: view.State{Find: j.State.Find, Flame: j.State.Flame}, Functions: newPageFunctions(chart.Collection), Lanes: []chartPageLane{},
 	}
 	lanes, resolution, err := j.callsThatFit(chart)
 	if err != nil {
@@ -56,24 +48,24 @@ func writeChartPage(w io.Writer, j *job, chart *paint.ChartSubject) error {
 	if resolution > 0 {
 		j.notef("calls shorter than %s are fused, to keep the page quick; a time window has more detail", model.HumanFloat(float64(resolution), model.Nanoseconds))
 	}
-	indexes := map[model.FunctionID]int{0: -1}
 	for i, lane := range chart.Lanes {
 		written := chartPageLane{Heading: lane.Heading, Total: lane.Total(chart.Window).Human(chart.Unit), Rows: [][]float64{}}
 		for _, call := range lanes[i] {
-			if _, known := indexes[call.Function]; !known {
-				indexes[call.Function] = len(page.Functions)
-				page.Functions = append(page.Functions, newPageFunction(chart.Collection, call.Function))
+			function := -1
+			if call.Function != 0 {
+				function = page.Functions.index(call.Function)
 			}
 			if call.Depth > len(written.Rows) {
 				written.Rows = append(written.Rows, nil)
 			}
 			from, until := max(call.From, lane.Window.From), min(call.Until, lane.Window.Until)
 			row := &written.Rows[call.Depth-1]
-			*row = append(*row, float64(from), float64(until-from), float64(indexes[call.Function]), lane.Value(call, chart.Window).Float())
+			*row = append(*row, float64(from), float64(until-from), float64(function), lane.Value(call, chart.Window).Float())
 		}
 		page.Lanes = append(page.Lanes, written)
 	}
-	return writePage(w, j, chartMarkup, chartScript, page)
+	text := pageText{Purpose: "A flame chart: calls in the order of time, from left to right."}
+	return writePage(w, j, text, page, "chart.html", "chart.js")
 }
 
 // callsThatFit returns each lane's calls at the finest resolution at which a page can hold them. At 0 none is fused.

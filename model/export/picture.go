@@ -39,10 +39,9 @@ func (j *job) picture() (picture, error) {
 		return picture{}, err
 	}
 	if subject == nil {
-		pic, err := j.flamegraph(port)
-		return j.captioned(pic), err
+		return j.flamegraph(port)
 	}
-	return j.captioned(j.flameChart(*subject, port)), nil
+	return j.flameChart(*subject, port), nil
 }
 
 // captioned adds rows below a picture that say what it shows.
@@ -111,6 +110,7 @@ func writePNG(w io.Writer, j *job) error {
 	if err != nil {
 		return err
 	}
+	pic = j.captioned(pic)
 	// Twice the pixels keep text sharp on dense screens, unless that makes the file huge.
 	const maxPixels = 40e6
 	scale := 2.0
@@ -151,14 +151,21 @@ func writeSVG(w io.Writer, j *job) error {
 	if err != nil {
 		return err
 	}
+	_, err = io.WriteString(w, j.captioned(pic).svg(true))
+	return err
+}
+
+func (pic picture) svg(withTooltips bool) string {
 	var pen svgPen
 	fmt.Fprintf(&pen, `<svg xmlns="http://www.w3.org/2000/svg" width="%g" height="%g" viewBox="0 0 %[1]g %[2]g" `+
 		`font-family="'Noto Sans', Arial, sans-serif" font-size="12">`+"\n<title>%s</title>\n", pic.Width, pic.Height, svgText(pic.title))
 	pic.draw(new(paint.Painter), &pen)
+	if !withTooltips {
+		return pen.String() + "</svg>\n"
+	}
 	pen.WriteString("<g fill-opacity=\"0\">\n")
 	for area, d := range pic.boxes {
 		fmt.Fprintf(&pen, "<rect %s><title>%s\n%s</title></rect>\n", svgArea(area), svgText(d.Name), svgText(strings.Join(d.Figures, "; ")))
 	}
-	_, err = io.WriteString(w, pen.String()+"</g>\n</svg>\n")
-	return err
+	return pen.String() + "</g>\n</svg>\n"
 }

@@ -3,13 +3,9 @@ package export_test
 import (
 	"bytes"
 	"encoding/csv"
-	"encoding/json"
 	"encoding/xml"
-	"html"
 	"image/png"
 	"maps"
-	"os/exec"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -103,50 +99,4 @@ func TestPNGHasEachBoxInItsPlace(t *testing.T) {
 		return string([]byte{fill.R, fill.G, fill.B})
 	}
 	kit.Equal(t, "colours", []string{at(74, 1), at(99, 1), at(24, 2), at(26, 2)}, []string{of("one.f"), of("two.g"), of("three.h"), "\xff\xff\xff"})
-}
-
-// inChromium opens a page, runs a script in it as a user's clicks and keys, and returns what
-// the page showed after each of the script's calls of look().
-func inChromium(t *testing.T, page []byte, script string) (looks []string) {
-	const harness = `<script>
-		const looks = [], boxes = () => [...document.querySelectorAll("#graph div")];
-		const look = () => looks.push([document.title, ...["place", "label", "found", "notice"].map(id => element(id).textContent),
-			...boxes().slice(1).map(b => b.title.split("\n")[0] + " " + Math.round(parseFloat(b.style.width)) + (b.className && " " + b.className))].join("|"));
-		const press = key => document.body.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
-		const click = name => boxes().find(b => b.textContent === name).click();
-		const type = text => { element("find").value = text; element("find").dispatchEvent(new Event("input")); };
-		SCRIPT
-		document.body.appendChild(document.createElement("output")).textContent = JSON.stringify(looks);</script>`
-	folder := t.TempDir()
-	path := kit.WriteFile(t, folder, "page.html", append(page, strings.Replace(harness, "SCRIPT", script, 1)...))
-	dom, err := exec.CommandContext(t.Context(), kit.Program(t, "chromium"), "--headless", "--no-sandbox", "--disable-gpu", "--disable-quic",
-		"--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync", "--user-data-dir="+folder+"/profile",
-		"--window-size=1400,600", "--dump-dom", "file://"+path).Output()
-	kit.Must(t, err)
-	result := regexp.MustCompile(`<output>(.*)</output>`).FindSubmatch(dom)
-	if result == nil {
-		t.Fatalf("the page's script did not finish:\n%s", dom)
-	}
-	kit.Must(t, json.Unmarshal([]byte(html.UnescapeString(string(result[1]))), &looks))
-	return looks
-}
-
-func TestThePageZoomsSearchesAndStepsInChromium(t *testing.T) {
-	looks := inChromium(t, written(t, "html", awkwardNames(t), view.State{}),
-		`look(); press("ArrowRight"); type("/B>/i"); look(); type(""); click('`+markup+`'); look(); press("ArrowRight"); look();`)
-	const title = "made-up · Flamebook|"
-	kit.Equal(t, "looks", looks, []string{
-		title + "all 2|sum of 2 entries|||main 100|" + formula + " 35|" + endsScript + " 30|" + markup + " 20|" + steers + " 15|" + markup + " 10",
-		title + "1 of 2|<i>one|40.0 %||main 100 dim|" + endsScript + " 60 dim|" + markup + " 40 match|" + markup + " 20 match",
-		title + "1 of 2|<i>one|||main 100 dim|" + markup + " 100|" + markup + " 50",
-		title + "2 of 2|@two||the zoomed frame is absent here|main 100 dim",
-	})
-}
-
-func TestAComparisonsPageShowsBothSides(t *testing.T) {
-	c, state := changed(t)
-	looks := inChromium(t, written(t, "html", c, state), `looks.push(...boxes().map(b => b.title || b.textContent));`)
-	kit.Equal(t, "boxes", looks, []string{
-		"samples base 16, new 32", "main\nbase 16, new 32: untested", "a\nbase 15, new 30: untested", "c\nbase 0, new 2: untested", "b\nbase 1, new 0: untested",
-	})
 }

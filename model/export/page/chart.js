@@ -11,7 +11,7 @@ const rows = data.lanes.flatMap((lane) => {
 
 const xOf = (time) => (time - from) / (until - from) * canvas.clientWidth;
 const timeAt = (x) => from + x / canvas.clientWidth * (until - from);
-const callAt = (row, i) => ({ start: row[i], length: row[i + 1], f: data.functions[row[i + 2]], value: row[i + 3] });
+const callAt = (row, i) => ({ start: row[i], length: row[i + 1], f: row[i + 2], value: row[i + 3] });
 
 // firstEnding returns the position in a row of the first call that ends at a time or after it.
 function firstEnding(row, time) {
@@ -28,7 +28,7 @@ function penOf(target, height) {
   Object.assign(target, { width: target.clientWidth * devicePixelRatio, height: height * devicePixelRatio });
   const pen = target.getContext("2d");
   pen.scale(devicePixelRatio, devicePixelRatio);
-  return Object.assign(pen, { font: getComputedStyle(document.body).font, textBaseline: "middle" });
+  return Object.assign(pen, { font: getComputedStyle(target).font, textBaseline: "middle" });
 }
 
 function timeLabel(time, precision) {
@@ -55,9 +55,9 @@ function drawCalls(pen, row, y) {
     if (right < drawn && !isMatch) continue;
     drawn = Math.max(right, left + 1);
     pen.globalAlpha = matches && !isMatch ? 0.35 : 1;
-    pen.fillStyle = isMatch && width < 4 ? accent : f?.colors[+dark.matches] ?? plain;
+    pen.fillStyle = isMatch && width < 4 ? accent : f < 0 ? plain : colorOfFunction(f);
     pen.fillRect(Math.round(left), y, Math.max(1, Math.round(right) - Math.round(left) - (width > 3)), rowHeight - 1);
-    const label = f ? labelOf(f, width) : "";
+    const label = f < 0 ? "" : labelOf(f, width);
     pen.fillStyle = text;
     if (label) pen.fillText(label.slice(0, (width - 5) / 6.6), left + 4, y + rowHeight / 2, width - 6);
   }
@@ -65,14 +65,14 @@ function drawCalls(pen, row, y) {
 }
 
 // The canvas is only as tall as the window, and stays there while the page scrolls.
-const topRow = () => Math.floor(scrollY / rowHeight);
+const topRow = () => Math.floor((canvas.getBoundingClientRect().top - element("room").getBoundingClientRect().top) / rowHeight);
 
 function draw() {
   drawAxis();
   const above = document.querySelector("header").offsetHeight;
   element("room").style.height = (rows.length + 1) * rowHeight + "px";
   canvas.style.top = above + "px";
-  const height = Math.min(rows.length * rowHeight, innerHeight - above), pen = penOf(canvas, height);
+  const height = Math.min(rows.length * rowHeight, innerHeight - above - document.querySelector("footer").offsetHeight), pen = penOf(canvas, height);
   rows.slice(topRow(), topRow() + height / rowHeight + 1).forEach((row, i) => {
     if (Array.isArray(row)) return drawCalls(pen, row, i * rowHeight);
     pen.fillStyle = color("panel");
@@ -92,7 +92,8 @@ function show(start, length) {
 const zoom = (factor, time = (from + until) / 2) => show(time - (time - from) / factor, (until - from) / factor);
 const pan = (pixels) => show(timeAt(pixels), until - from);
 
-function callUnder({ offsetX, offsetY }) {
+function callUnder({ clientX, clientY }) {
+  const { left, top } = canvas.getBoundingClientRect(), offsetX = clientX - left, offsetY = clientY - top;
   const row = rows[topRow() + Math.floor(offsetY / rowHeight)];
   if (!Array.isArray(row)) return null;
   const i = firstEnding(row, timeAt(offsetX - 1));
@@ -101,23 +102,32 @@ function callUnder({ offsetX, offsetY }) {
 
 function describe({ start, length, f, value }) {
   const when = `from ${timeLabel(start, (until - from) / 200)} for ${human(length, "nanoseconds")}`;
-  return [f?.name ?? "calls too short for this page", f?.place, `${data.measure} ${human(value)}`, when].filter(Boolean).join("\n");
+  return [names[f] ?? "calls too short for this page", `${data.measure} ${human(value, data.unit)}`, when, places[f]];
 }
 
 function countCalls(found) {
   let count = 0;
   for (const row of rows.filter(Array.isArray)) {
-    for (let i = 0; i < row.length; i += fields) count += found.has(data.functions[row[i + 2]]);
+    for (let i = 0; i < row.length; i += fields) count += found.has(row[i + 2]);
   }
-  return human(count, "count") + (count === 1 ? " call" : " calls");
+  return count ? counted(count, "call", "calls") : "";
 }
 
-canvas.onpointerdown = (event) => { dragX = event.clientX; };
+const usage = ["", "Point at a call, or tap it, for its figures. Drag or A, D to pan. Ctrl+wheel, a double click or +, − to zoom."];
+
+function describeUnder(event) {
+  const call = callUnder(event);
+  tell(call ? describe(call) : usage);
+}
+
+canvas.onpointerdown = (event) => {
+  dragX = event.clientX;
+  describeUnder(event);
+};
 canvas.onpointermove = (event) => {
   if (event.buttons && dragX !== null) pan(dragX - event.clientX);
   dragX = event.buttons ? event.clientX : null;
-  const call = callUnder(event);
-  canvas.title = call ? describe(call) : "";
+  describeUnder(event);
 };
 canvas.ondblclick = (event) => {
   const call = callUnder(event);
@@ -130,18 +140,18 @@ canvas.onwheel = (event) => {
   if (zooms) zoom(1.003 ** -event.deltaY, timeAt(event.offsetX)); else pan(event.deltaX || event.deltaY);
 };
 const showAll = () => show(0, Infinity);
-const keys = {
+const search = () => { matches = matching(element("find").value, countCalls); };
+listen({
   "+": () => zoom(2), "=": () => zoom(2), "-": () => zoom(0.5), 0: showAll, Escape: showAll,
   a: () => pan(-canvas.clientWidth / 4), d: () => pan(canvas.clientWidth / 4), "/": () => element("find").focus(),
-};
-document.onkeydown = (event) => {
-  if (event.target === element("find") || event.ctrlKey || event.metaKey || event.altKey || !keys[event.key]) return;
-  event.preventDefault();
-  keys[event.key]();
-};
-element("label").textContent = data.title;
+});
+element("in").onclick = () => zoom(2);
+element("out").onclick = () => zoom(0.5);
+element("whole").onclick = showAll;
+element("headline").textContent = data.title;
 element("find").value = data.state.find || "";
-element("find").oninput = () => { matches = search(countCalls); draw(); };
+element("find").oninput = () => { search(); draw(); };
 dark.onchange = window.onresize = window.onscroll = draw;
-matches = search(countCalls);
+tell(usage);
+search();
 show(from, until - from);
