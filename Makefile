@@ -1,5 +1,5 @@
-# Go's ./... passes over testdata, which holds the tests' helpers.
-PACKAGES := ./... $(sort $(dir $(wildcard ./testdata/*/*.go)))
+# Go's ./... passes over testdata, which holds the tests' helpers. The mill is a program to record, and no package.
+PACKAGES := ./... $(filter-out ./testdata/mill/,$(sort $(dir $(wildcard ./testdata/*/*.go))))
 LINT_VERSION := v2.12.2
 LINT := build/tools/golangci-lint-$(LINT_VERSION)
 APIDIFF_VERSION := v0.0.0-20261121134650-e1094eeca1b5

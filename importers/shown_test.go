@@ -22,8 +22,9 @@ func firstScreen(t *testing.T, c *model.Collection) *query.Screen {
 
 func TestOnlyACallGraphIsSaidToBeEstimated(t *testing.T) {
 	for name, want := range map[string]bool{"callgrind/mill.xdebug": true, "pstats/mill.prof": true, "stackprof/mill.graph.dump": true, "stackprof/mill.dump": false} {
-		notices := firstScreen(t, openPaths(t, kit.Fixture(name))).Notices
-		kit.Equal(t, name, strings.Contains(fmt.Sprint(notices), "stacks are estimated"), want)
+		screen := firstScreen(t, openPaths(t, kit.Fixture(name)))
+		kit.Equal(t, name, strings.Contains(fmt.Sprint(screen.Notices), "stacks are estimated"), want)
+		kit.Equal(t, "the headline of "+name, strings.Contains(screen.Scene.Title, "estimated"), want)
 	}
 }
 

@@ -24,7 +24,11 @@ func (a *Answer) RootTitle(tree *flame.Tree) string {
 	} else if a.Filter.Kept() != nil {
 		total += " (" + paint.Percent(tree.Kept, tree.Whole) + " of all)"
 	}
-	return fmt.Sprintf("%s %s  ·  %s", a.State.Measure, total, a.Heading())
+	title := fmt.Sprintf("%s %s  ·  %s", a.State.Measure, total, a.Heading())
+	if a.shown.isEstimated() || a.base != nil && a.base.isEstimated() {
+		title += "  ·  stacks estimated"
+	}
+	return title
 }
 
 // Heading says what the flamegraph is of.

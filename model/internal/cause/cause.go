@@ -105,9 +105,9 @@ func (x *searcher) withoutSideEffects(causes []Cause) (kept []Cause) {
 	return kept
 }
 
-// merge makes one cause of two that name the same function.
+// merge makes one cause of two that name the same function, and go the same way.
 func merge(causes []Cause, next Cause) []Cause {
-	at := slices.IndexFunc(causes, func(c Cause) bool { return c.Function == next.Function })
+	at := slices.IndexFunc(causes, func(c Cause) bool { return c.Function == next.Function && c.Rose() == next.Rose() })
 	if at < 0 {
 		return append(causes, next)
 	}

@@ -1,6 +1,7 @@
 package cause
 
 import (
+	"math"
 	"slices"
 
 	"flamebook/model"
@@ -94,13 +95,16 @@ func (x *searcher) calleesOf(s site) (chain []model.FunctionID) {
 }
 
 // isSharedHelper is true of an own function that others call as much, and that is the same for
-// them. It is then called more, and has not changed itself.
+// them, or that has only changed callers. It has then not changed itself.
 func (x *searcher) isSharedHelper(s site) bool {
 	if x.origin(s.function) != code.Own {
 		return false
 	}
 	for _, all := range x.beneath([]int32{0}, func(f model.FunctionID) bool { return f == s.function }) {
 		elsewhere := all.minus(s.pair)
+		if math.Abs(all.difference()) < math.Abs(s.difference())/2 {
+			return true
+		}
 		return min(elsewhere.before, elsewhere.after) > min(s.before, s.after)/2 && elsewhere.gain() < s.gain()/2
 	}
 	return false

@@ -193,3 +193,12 @@ func TestAThreadIsOnlyOddAmongThoseOfItsName(t *testing.T) {
 	kit.Equal(t, "findings", brief(found), "outlier cpu retry")
 	kit.Equal(t, "its rows", found[0].Rows, []string{"perf#worker 3"})
 }
+
+func TestAnOutlierIsNamedByWhatDiffers(t *testing.T) {
+	var files []sim.File
+	for host := range 8 {
+		caller := map[bool]string{true: "fold", false: "knead"}[host == 2]
+		files = append(files, sim.File{Path: fmt.Sprint("host-", host), Profiler: sim.CPU, Samples: sim.Samples{"main;" + caller + ";tray": 1000}})
+	}
+	kit.Equal(t, "findings", brief(find(t, sim.Collect(t, files...))), "outlier cpu fold")
+}

@@ -156,6 +156,13 @@ func (r *Ranking) Causes(ctx context.Context, s Score) ([]cause.Cause, error) {
 		Collection: r.observer.Lens.Collection, Load: load, Suspect: suspect, Enough: enough, OwnFirst: true, Most: mostCauses,
 		Noise: func(function model.FunctionID, _ float64) float64 { return r.norms[function].spread * usualTotal },
 	}.In(ctx, tree)
+	oddness := func(function model.FunctionID) float64 { return math.Abs(s.Row.Share(function) - r.Typical(function)) }
+	for i, c := range causes {
+		// A function that is as large as anywhere, and only reached another way, would explain nothing.
+		if oddness(c.Function) < oddness(c.Tested)/4 {
+			causes[i].Function = c.Tested
+		}
+	}
 	// Where little of the row is usual, its load is unknown, and only shares can be trusted.
 	takesOver := slices.ContainsFunc(causes, func(c cause.Cause) bool { return c.After-c.Before > tree.Kept/2 })
 	return slices.DeleteFunc(causes, func(c cause.Cause) bool {
