@@ -2,6 +2,7 @@ package ui
 
 import (
 	"runtime"
+	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -39,8 +40,12 @@ func showKeys(ws *workspace) {
 			}
 		}
 	}
-	half := (len(rows) + 1) / 2
-	ws.dialogs.inform("Keys", container.NewGridWithColumns(2, glossary(rows[:half]), glossary(rows[half:])), dialogWidth)
+	const perColumn = 20 // what a window of 720 units has room for
+	columns := container.NewHBox()
+	for column := range slices.Chunk(rows, perColumn) {
+		columns.Add(glossary(column))
+	}
+	ws.dialogs.inform("Keys", columns, wideDialogWidth)
 }
 
 func showFilterHelp(ws *workspace) {

@@ -86,7 +86,7 @@ func TestTheRealWindowRestoresItsView(t *testing.T) {
 	w := d.Open(program, folder)
 	w.Expect("runs · merged 4 of 4")
 	time.Sleep(time.Second) // the title comes before the picture
-	w.Click(300, 303, 2)    // the second row of frames, under a grid of four rows
+	w.Click(300, 320, 2)    // the second row of frames, under a grid of four rows
 	w.Keys("ctrl+l")
 	w.Type("not other")
 	w.Keys("Return")
@@ -99,7 +99,7 @@ func TestTheRealWindowRestoresItsView(t *testing.T) {
 	state, _, _ := view.Shelf(filepath.Join(home, "config", "flamebook")).Recall([]string{folder})
 	wide := view.Path{Functions: []view.Function{{Name: "main"}, {Name: "wide"}}}
 	kit.Equal(t, "the view", state, view.State{
-		Rows: view.Rows{Where: "not other"}, Measure: "samples", Mode: view.Step, Current: "runs/b.folded", Position: 1, Zoom: wide, Selected: wide,
+		Rows: view.Rows{Where: "not other"}, Measure: "samples", Mode: view.Step, Current: "runs/b.folded", Position: 1, Latest: true, Zoom: wide, Selected: wide,
 	})
 
 	w = d.Open(program, folder)

@@ -48,6 +48,7 @@ func newSourcePanel(l link) panel {
 func (p *sourcePanel) object() fyne.CanvasObject { return p.content }
 
 func (p *sourcePanel) render(screen *query.Screen) {
+	wasEmpty := len(p.source.Lines) == 0
 	p.source = screen.Source
 	if p.source == nil {
 		p.source, p.subject = &query.Source{}, sourceSubject{}
@@ -62,7 +63,7 @@ func (p *sourcePanel) render(screen *query.Screen) {
 	}
 	showIf(p.content, map[fyne.CanvasObject]bool{p.note: p.source.Note != ""})
 	p.fill()
-	if isNew {
+	if isNew || wasEmpty {
 		p.table.CentreOn(p.current)
 	}
 }

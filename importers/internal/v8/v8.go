@@ -33,7 +33,8 @@ func fileEntry(m *member.Member, b *model.Builder) *model.Draft {
 	}
 	thread.Describe(entry, id)
 	entry.Clock = id.PID
-	entry.Label = "" // the path also tells runs apart
+	entry.Label = path.Join(path.Dir(m.Path), id.Thread+" of "+id.PID) // the folder and the process tell runs apart
+	entry.Bookkeeping = func(_ *model.Entry, column string) bool { return column == model.FileColumn }
 	if began, err := time.Parse("20060102150405", strings.Replace(match[1], ".", "", 1)); err == nil {
 		entry.Set(model.TimeColumn, model.TimeValue(began))
 	}

@@ -122,6 +122,7 @@ func TestNodeNamesItsThreadsInTheFileName(t *testing.T) {
 	c := formattest.Bytes(t, CPUProfile, "out/CPU.20260105.103000.412.2.003.cpuprofile", kit.ReadFile(t, kit.Fixture(cpuFixture)))
 	e := c.Entries[0]
 	kit.Equal(t, "columns", fmt.Sprint(e.Value("pid"), e.Value("tid"), e.Value("thread"), e.Value("time")), "412 2 worker 2 2026-01-05T10:30:00Z")
+	kit.Equal(t, "label", e.Label, "out/worker 2 of 412")
 }
 
 func TestGeneratedProfile(t *testing.T) {
