@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"bytes"
 	"debug/elf"
 	"fmt"
 	"net/http"
@@ -87,9 +88,8 @@ void bake(void) { knead(); }
 	if err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
-	file, err := elf.Open(binary)
+	file, err := elf.NewFile(bytes.NewReader(kit.ReadFile(t, binary)))
 	kit.Must(t, err)
-	defer file.Close()
 	text := file.Section(".text")
 	mappings := []*profile.Mapping{
 		{ID: 1, Start: 0x10000, Limit: 0x20000, File: "/srv/oven", BuildID: buildID},
