@@ -115,10 +115,11 @@ func browse(t *testing.T, browser string, visits []visit) (results [][]string) {
 	defer cancel()
 	command := exec.CommandContext(ctx, program, append(arguments, server.URL)...)
 	command.Env = append(os.Environ(), "HOME="+profile, "TMPDIR="+profile)
+	command.Cancel, command.WaitDelay = func() error { return command.Process.Signal(os.Interrupt) }, 10*time.Second
 	kit.Must(t, command.Start())
 	defer func() {
 		cancel()
-		_ = command.Wait() // it was killed
+		_ = command.Wait() // it was interrupted
 	}()
 	select {
 	case body := <-posted:

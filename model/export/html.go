@@ -41,6 +41,8 @@ type page struct {
 	Ramp     [][2]string  `json:"ramp,omitempty"`
 	Tested   bool         `json:"tested"`
 	Changes  []pageChange `json:"changes,omitempty"`
+	// Verdicts has one for each function. Unlike Changes, they are of a sandwich's callers too.
+	Verdicts []compare.Verdict `json:"verdicts,omitempty"`
 	// Points is the unit of a difference between two percentages.
 	Points string `json:"points,omitempty"`
 }
@@ -134,11 +136,6 @@ func (p *pageWriter) fill(rows []*grid.Row) error {
 	if err != nil {
 		return err
 	}
-	if p.Comparing() {
-		if err := p.addBaseline(); err != nil {
-			return err
-		}
-	}
 	for _, row := range rows {
 		if err := p.ctx.Err(); err != nil {
 			return err
@@ -146,6 +143,11 @@ func (p *pageWriter) fill(rows []*grid.Row) error {
 		written := p.row(row.Entries)
 		written.Key, written.Label = row.Key, row.Label
 		p.page.Rows = append(p.page.Rows, written)
+	}
+	if p.Comparing() {
+		if err := p.addBaseline(); err != nil {
+			return err
+		}
 	}
 	all, _ := p.Lens.Sum(grid.Entries(rows)) // Per found that they fit
 	p.page.Whole = flame.Whole(p.Lens.Collection, flame.Side{Sum: all})
@@ -184,6 +186,14 @@ func (p *pageWriter) addBaseline() error {
 	for _, change := range diff.Changes {
 		pValue := newDiffFunction(model.Function{}, change).p(2)
 		p.page.Changes = append(p.page.Changes, pageChange{p.page.Functions.index(change.ID), change.Base, change.New, pValue, change.Verdict})
+	}
+	unpivoted, err := p.Unpivoted().Diff()
+	if err != nil {
+		return err
+	}
+	p.page.Verdicts = make([]compare.Verdict, len(p.page.Functions.Names))
+	for id, index := range p.page.Functions.indexes {
+		p.page.Verdicts[index] = unpivoted.Verdict(id)
 	}
 	const shades = 20
 	for shade := -shades; shade <= shades; shade++ {

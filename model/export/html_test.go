@@ -135,6 +135,9 @@ func TestAReaderFindsTheWayAroundThePage(t *testing.T) {
 		"comparison", written(t, "html", c, compared), `point(box("a"), "touch"); say(told());`,
 		[]string{"a|base 15, new 30|change +15 (+100.0 %)|over all its frames, this function is untested"},
 	}, visit{
+		"narrow frames", written(t, "html", kit.Collect(t, kit.Profile{Path: "p", Folded: manyLeaves(2000, "")}), view.State{}), `say(text(".fused"));`,
+		[]string{"2,000 frames too narrow to show"},
+	}, visit{
 		"finding", written(t, "html", load.Demo(t), view.State{Measure: "cpu"}),
 		`all("#findings button").find((finding) => finding.textContent.includes("verifyPassword")).click(); say(text("#name"), text("#headline").includes("host-5."));`,
 		[]string{"main.verifyPassword|true"},
@@ -157,16 +160,21 @@ func TestThePageSaysWhatItShowsWithoutScripts(t *testing.T) {
 	}
 }
 
-func TestAHeavyPageIsPackedAndAsksFirst(t *testing.T) {
+func manyLeaves(count int, suffix string) string {
 	var folded strings.Builder
-	for i := range 400 {
-		fmt.Fprintf(&folded, "main;f%d%s 1\n", i, strings.Repeat("o", 100_000))
+	for i := range count {
+		fmt.Fprintf(&folded, "main;f%d%s 1\n", i, suffix)
 	}
+	return folded.String()
+}
+
+func TestAHeavyPageIsPackedAndAsksFirst(t *testing.T) {
+	folded := manyLeaves(400, strings.Repeat("o", 100_000))
 	var page bytes.Buffer
-	c := kit.Collect(t, kit.Profile{Path: "p", Folded: folded.String()})
+	c := kit.Collect(t, kit.Profile{Path: "p", Folded: folded})
 	notes, err := export.Write(t.Context(), &page, c, view.State{}, export.Options{Format: export.Named("html")})
 	kit.Must(t, err)
 	kit.Equal(t, "a warning", strings.Contains(strings.Join(notes, "\n"), "asks before it opens"), true)
 	kit.Equal(t, "a button", bytes.Contains(page.Bytes(), []byte(`<button id="proceed">`)), true)
-	kit.Equal(t, "under a tenth of its names", page.Len() < folded.Len()/10, true)
+	kit.Equal(t, "under a tenth of its names", page.Len() < len(folded)/10, true)
 }

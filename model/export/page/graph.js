@@ -1,5 +1,4 @@
 const narrow = matchMedia("(max-width: 899px)"), coarse = matchMedia("(pointer: coarse)");
-const verdicts = new Map((data.changes ?? []).map((change) => [change.f, change.verdict]));
 const isTested = () => data.tested && (position() === merged || data.rows.length === 1);
 const zoomIn = (half) => halfOf(view.zoom) === half ? Math.abs(view.zoom) : 0;
 
@@ -8,7 +7,7 @@ let drawn = new Map();
 
 // goesWithVerdict reports whether a box moved the way that its function really did.
 function goesWithVerdict(half, node) {
-  const [base, shown] = half.sides(node), verdict = verdicts.get(half.fn[node]);
+  const [base, shown] = half.sides(node), verdict = data.verdicts[half.fn[node]];
   return (verdict === "up" && shown > base) || (verdict === "down" && shown < base);
 }
 
@@ -23,7 +22,7 @@ function describeFrame(frame) {
   const half = halfOf(frame), node = Math.abs(frame), f = half.fn[node], { total, weight } = half.shown;
   if (!half.width(node)) return [names[f], "is not in what is shown"];
   if (half.base) {
-    const [base, shown] = half.sides(node), verdict = (isTested() && verdicts.get(f)) || "untested";
+    const [base, shown] = half.sides(node), verdict = (isTested() && data.verdicts[f]) || "untested";
     return [
       names[f], `base ${human(base, comparedUnit)}, new ${human(shown, comparedUnit)}`,
       `change ${signed(shown - base)} (${growth(base, shown)})`, "over all its frames, this function is " + verdictWords[verdict], places[f],
@@ -42,6 +41,7 @@ function drawGraph(matches) {
   const place = (frame, text, level, left, width) => {
     const box = add(all, "div", { textContent: text }), row = data.state.flame ? below - level : above + level;
     Object.assign(box.style, { top: row * rowHeight + "px", left: 100 * left + "%", width: 100 * width + "%" });
+    if (frame === null) return box;
     box.dataset.frame = frame;
     drawn.set(frame, { box, level, left });
     return box;
@@ -49,8 +49,13 @@ function drawGraph(matches) {
   drawn = new Map();
   place(0, view.zoom ? "‹ all" : "all", 0, 0, 1).className = "root";
   for (const half of halves) {
-    for (const { node, depth, left, width, isOuter } of boxes[half.index]) {
-      const f = half.fn[node], box = place(frameOf(half, node), labelOf(f, width * pixels), half.index ? -depth : depth, left, width);
+    for (const { node, depth, left, width, isOuter, count } of boxes[half.index]) {
+      const level = half.index ? -depth : depth;
+      if (!node) {
+        place(null, width * pixels < 80 ? "" : human(count, "count") + " frames too narrow to show", level, left, width).className = "fused";
+        continue;
+      }
+      const f = half.fn[node], box = place(frameOf(half, node), labelOf(f, width * pixels), level, left, width);
       box.style.background = colorOf(half, node);
       box.classList.toggle("match", !!matches && matches.has(f));
       box.classList.toggle("dim", matches?.size ? !matches.has(f) : !!isOuter);

@@ -64,24 +64,29 @@ class Half {
     return nodes.reverse();
   }
 
-  // boxes lays out a zoom, with lengths from 0 to 1.
+  // boxes lays out a zoom, with lengths from 0 to 1. Neighbours too narrow to see are fused into a box without a node.
   boxes(zoom, pixels) {
     const narrowest = 1.5, path = this.path(zoom), whole = this.width(zoom);
     const boxes = path.filter((node) => this.width(node) > 0).map((node, i) => ({ node, depth: i + 1, left: 0, width: 1, isOuter: node !== zoom }));
     const pending = whole ? [{ node: zoom, depth: path.length, left: 0 }] : [];
     while (pending.length) {
       const parent = pending.pop();
-      let left = parent.left;
+      let left = parent.left, fused = null;
       for (const node of this.children(parent.node)) {
         const box = { node, depth: parent.depth + 1, left, width: this.width(node) / whole };
         if (box.width * pixels >= narrowest) {
           boxes.push(box);
           pending.push(box);
+          fused = null;
+        } else if (box.width > 0) {
+          if (!fused) boxes.push(fused = { depth: box.depth, left, width: 0, count: 0 });
+          fused.width += box.width;
+          fused.count++;
         }
         left += box.width;
       }
     }
-    return boxes;
+    return boxes.filter((box) => box.node || box.width * pixels >= narrowest);
   }
 
   // matched returns the weight of the stacks with one of some functions, on the shown side and in the baseline.
