@@ -109,7 +109,7 @@ func (s *Strip) Name(position int) string {
 	if s.prefix >= len(label)-s.suffix {
 		return label
 	}
-	return label[s.prefix : len(label)-s.suffix]
+	return strings.TrimPrefix(label[s.prefix:len(label)-s.suffix], "· ")
 }
 
 // Top returns the value of a bar of full height.

@@ -45,7 +45,7 @@ func (all *oddities) add(c cause.Cause, bySize bool, rows ...*observe.Row) {
 func (x *searcher) addOutliers(v *survey) error {
 	for _, rows := range repeatsIn(v) {
 		if len(rows) < fewestPeers {
-			x.checks.lacked(v, "outliers", fmt.Sprint(fewestPeers, either(v.perRun, " runs", " threads or processes of one name")))
+			x.checks.lacked(v, "outliers", fmt.Sprint(fewestPeers, " runs, or as many threads or processes of one name"))
 			continue
 		}
 		if err := x.addOutliersAmong(v, rows); err != nil {
