@@ -9,6 +9,8 @@ linters:
         - (*os.File).Close
         - (io.Closer).Close
         - (io.ReadCloser).Close
+        - (io/fs.File).Close
+        - (*archive/zip.ReadCloser).Close
         - os.Remove
         - os.RemoveAll
         - fmt.Fprint
