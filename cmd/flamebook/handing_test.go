@@ -21,12 +21,13 @@ func printed(t *testing.T, line string) string {
 
 func hasInOrder(t *testing.T, text string, parts ...string) {
 	t.Helper()
-	rest, found := text, false
+	rest := text
 	for _, part := range parts {
-		_, rest, found = strings.Cut(rest, part)
+		_, after, found := strings.Cut(rest, part)
 		if !found {
 			t.Fatalf("%q is missing, or out of order, in:\n%s", part, text)
 		}
+		rest = after
 	}
 }
 
