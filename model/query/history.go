@@ -2,16 +2,13 @@ package query
 
 import (
 	"cmp"
-	"context"
 	"math"
 	"slices"
 	"strconv"
 	"time"
 
 	"flamebook/model"
-	"flamebook/model/flame"
 	"flamebook/model/grid"
-	"flamebook/model/internal/factor"
 	"flamebook/model/view"
 )
 
@@ -55,125 +52,61 @@ type HistoryMark struct {
 	Text  string
 }
 
+type historyStages struct {
+	series  memo[seriesInput, *seriesOfRows]
+	history memo[historyInput, *History]
+	spans   memo[historySpansInput, HistorySpans]
+	// With a stretch, the strip has too few rows, and these make one that has all.
+	allRows memo[workingSetInput, *rowSet]
+	strip   cache[stripInput, *Strip]
+}
+
+// show takes the values from the screen's strip.
+func (st *historyStages) show(s *Screen, a *Answer, chosen model.FunctionID) (err error) {
+	series, strip := st.series.get(seriesInput{a.unstretched, a.Lens.Measure}), s.Strip
+	if series == nil {
+		return nil
+	}
+	if a.unstretched != a.selected {
+		all := stripOf(a, chosen)
+		all.table, all.working, all.base = a.unstretched, st.allRows.get(workingSetInput{a.unstretched, a.Lens}), nil
+		strip, err = st.strip.get(a.ctx, all)
+		if err != nil {
+			return err
+		}
+	}
+	s.History = st.history.get(historyInput{series, strip, a.State.Measure, s.Findings})
+	s.HistorySpans = st.spans.get(historySpansInput{s.History, a.State.Stretch, a.base})
+	return nil
+}
+
 type historyInput struct {
-	table    *grid.Table
-	lens     model.Lens
-	filter   *flame.Filter
-	function model.FunctionID
-	shares   bool
+	series   *seriesOfRows
+	strip    *Strip
+	measure  string
 	findings *Findings // nil until they are there
 }
 
-// compute returns nil unless most rows are moments of series that are long enough for a line.
-func (in historyInput) compute(ctx context.Context) (*History, error) {
-	series, names := in.series()
-	if series == nil {
-		return nil, nil
+func (in historyInput) compute() *History {
+	h := &History{Names: in.series.names, Subject: in.measure, Unit: in.strip.unit, from: in.series.from, until: in.series.until, timed: in.series.timed}
+	if in.strip.Subject != in.measure {
+		h.Subject += " in " + in.strip.Subject
 	}
-	c, stacks, began := in.lens.Collection, in.filter.Kept(), in.table.Column(model.TimeColumn)
-	h := &History{Subject: c.Measures[in.lens.Measure].Name, Unit: in.lens.Unit(), from: math.Inf(1), until: math.Inf(-1)}
-	h.Names = slices.Compact(slices.SortedFunc(slices.Values(names), model.CompareNatural))
-	h.timed = began != nil && !slices.ContainsFunc(slices.Concat(series...), func(r *grid.Row) bool { return began.Value(r).Kind() != model.Time })
-	if in.function != 0 {
-		stacks, h.Subject = in.filter.Holding(in.function), h.Subject+" in "+c.Name(in.function)
-	}
-	if in.shares {
-		h.Unit = model.Percent
-	}
-	for i, rows := range series {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		name, _ := slices.BinarySearchFunc(h.Names, names[i], model.CompareNatural)
-		line := HistoryLine{Name: name, Points: in.points(rows, stacks)}
-		for j := range line.Points {
-			p := &line.Points[j]
-			if h.timed {
-				p.Place = seconds(began.Value(p.Row).Time())
-			}
-			h.from, h.until, h.Lowest, h.Highest = min(h.from, p.Place), max(h.until, p.Place), min(h.Lowest, p.Value), max(h.Highest, p.Value)
+	for _, series := range in.series.lines {
+		line := HistoryLine{Name: series.name, Points: make([]HistoryPoint, len(series.runs))}
+		for i, run := range series.runs {
+			value := in.strip.sum(run.rows)
+			line.Points[i], h.Lowest, h.Highest = HistoryPoint{h.placeOf(run.at), value, run.rows[0]}, min(h.Lowest, value), max(h.Highest, value)
 		}
 		h.Lines = append(h.Lines, line)
 	}
-	if h.from == h.until {
-		return nil, nil
-	}
-	h.finish(in.findings, c.Measures[in.lens.Measure].Name)
-	return h, nil
-}
-
-func seconds(t time.Time) float64 { return float64(t.UnixMicro()) / 1e6 }
-
-// series returns the rows of each in order of time, and its name.
-func (in historyInput) series() (series [][]*grid.Row, names []string) {
-	const shortestLine = 3
-	layout, places, having, longest := in.table.Layout(), map[*factor.Series]int{}, 0, 0
-	momentOf := func(r *grid.Row) factor.Moment { return layout.MomentOf(r.Entries[0]) }
-	for _, row := range in.table.Working {
-		if in.table.Grouped || !row.Entries[0].Has(in.lens.Measure) {
-			continue
-		}
-		having++
-		of := momentOf(row).Series
-		if of == nil || !of.Ordered {
-			continue
-		}
-		if _, known := places[of]; !known {
-			places[of], series, names = len(series), append(series, nil), append(names, seriesName(in.table, row))
-		}
-		series[places[of]] = append(series[places[of]], row)
-	}
-	inSeries := 0
-	for _, rows := range series {
-		slices.SortStableFunc(rows, func(a, b *grid.Row) int { return momentOf(a).Index - momentOf(b).Index })
-		runs := slices.CompactFunc(slices.Clone(rows), func(a, b *grid.Row) bool { return momentOf(a) == momentOf(b) })
-		inSeries, longest = inSeries+len(rows), max(longest, len(runs))
-	}
-	if longest < shortestLine || 5*inSeries < 4*having {
-		return nil, nil
-	}
-	return series, names
-}
-
-// seriesName is its host, or else its version or its folder.
-func seriesName(table *grid.Table, row *grid.Row) string {
-	for _, column := range []*grid.Column{table.Host(), table.Version(), table.Column(model.DirColumnPrefix + "1")} {
-		if column != nil && column.Value(row).Kind() != model.Empty {
-			return column.Value(row).String()
-		}
-	}
-	return ""
-}
-
-// points adds up the rows of each run. A point's place is its moment's index.
-func (in historyInput) points(rows []*grid.Row, stacks model.StackSet) (points []HistoryPoint) {
-	var wholes []float64
-	for _, row := range rows {
-		index := float64(in.table.Layout().MomentOf(row.Entries[0]).Index)
-		if len(points) == 0 || points[len(points)-1].Place != index {
-			points, wholes = append(points, HistoryPoint{Place: index, Row: row}), append(wholes, 0)
-		}
-		value, weight := valueIn(in.lens, row, stacks)
-		if in.shares {
-			_, whole := valueIn(in.lens, row, nil)
-			value, wholes[len(points)-1] = weight, wholes[len(points)-1]+whole
-		}
-		points[len(points)-1].Value += value
-	}
-	for i := 0; in.shares && i < len(points); i++ {
-		points[i].Value = 100 * flame.Share(points[i].Value, wholes[i])
-	}
-	return points
+	h.finish(in.findings, in.measure)
+	return h
 }
 
 func (h *History) placeOf(at float64) float64 { return (at - h.from) / (h.until - h.from) }
 
 func (h *History) finish(findings *Findings, measure string) {
-	for _, line := range h.Lines {
-		for i := range line.Points {
-			line.Points[i].Place = h.placeOf(line.Points[i].Place)
-		}
-	}
 	peak := func(line HistoryLine) float64 {
 		return slices.MaxFunc(line.Points, func(a, b HistoryPoint) int { return cmp.Compare(a.Value, b.Value) }).Value
 	}
@@ -292,9 +225,12 @@ func (in historySpansInput) compute() (spans HistorySpans) {
 			spans.Stretch.include(min(1, max(0, h.placeOf(seconds(at)))))
 		}
 	}
+	if in.base == nil {
+		return spans
+	}
 	inBase := map[*model.Entry]bool{}
-	for i := 0; in.base != nil && i < len(in.base.entries); i++ {
-		inBase[in.base.entries[i]] = true
+	for _, e := range in.base.entries {
+		inBase[e] = true
 	}
 	var others []float64
 	for _, line := range h.Lines {

@@ -293,20 +293,21 @@ func (a *Answer) UnnamedModules() ([]model.UnnamedModule, error) {
 	return a.Lens.Collection.UnnamedModules(side.Sum), nil
 }
 
+// unnamedInput is of the whole collection, so that no filter or time window has to walk its stacks again.
 type unnamedInput struct {
 	collection *model.Collection
-	rows       *rowSet
+	measure    model.MeasureID
 }
 
 func (in unnamedInput) compute(ctx context.Context) ([]model.UnnamedModule, error) {
-	if in.rows == nil || len(in.rows.rows) == 0 || !lacksNames(in.collection) {
+	if in.measure == model.NoMeasure || !lacksNames(in.collection) {
 		return nil, nil
 	}
-	side, err := in.rows.side(ctx, false)
+	sum, err := model.Lens{Collection: in.collection, Measure: in.measure}.SumContext(ctx, in.collection.Entries)
 	if err != nil {
 		return nil, err
 	}
-	return in.collection.UnnamedModules(side.Sum), nil
+	return in.collection.UnnamedModules(sum), nil
 }
 
 // lacksNames spares most collections a walk through every stack.

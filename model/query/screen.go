@@ -87,8 +87,7 @@ type screenStages struct {
 	activity, currentActivity memo[activityInput, model.Activity]
 	untestedDiff              cache[diffInput, *compare.Diff]
 	strip                     cache[stripInput, *Strip]
-	history                   cache[historyInput, *History]
-	historySpans              memo[historySpansInput, HistorySpans]
+	history                   historyStages
 	causes                    cache[causesInput, []model.FunctionID]
 	functions                 memo[functionsInput, *Functions]
 	details                   detailStages
@@ -161,7 +160,7 @@ func (st *screenStages) showRows(s *Screen, a *Answer) {
 	s.HasSeries, s.SumsMoments, s.PerSecond = len(a.moments.present) > 0, a.moments.mostSummed > 0, a.rate == view.PerSecond
 	s.Labels = st.labels.get(labelsInput{s.Collection})
 	s.Timeline = st.timeline(a)
-	s.Unnamed, _ = st.unnamed.get(a.ctx, unnamedInput{s.Collection, a.working}) // rows that cannot be added up have no shares
+	s.Unnamed, _ = st.unnamed.get(a.ctx, unnamedInput{s.Collection, a.Lens.Measure}) // rows that cannot be added up have no shares
 	if a.Current != nil {
 		s.Current = a.Table.Index(a.Current.Key)
 	}
@@ -230,8 +229,7 @@ func (st *screenStages) showPanels(s *Screen, a *Answer, request Request) (err e
 	if err != nil {
 		return err
 	}
-	s.History, err = st.history.get(a.ctx, historyInput{a.unstretched, a.Lens, a.Filter, chosen, a.State.Shares && chosen != 0, s.Findings})
-	s.HistorySpans = st.historySpans.get(historySpansInput{s.History, a.State.Stretch, a.base})
+	err = st.history.show(s, a, chosen)
 	switch {
 	case err != nil:
 		return err

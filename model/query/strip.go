@@ -18,6 +18,8 @@ type Strip struct {
 	// Subject says what the bars are of.
 	Subject string
 
+	table  *grid.Table
+	shares bool
 	unit   string
 	values []float64 // NaN for a row without the measure
 	// wholes are the rows' totals, against which a function's part is drawn.
@@ -48,7 +50,7 @@ func stripOf(a *Answer, chosen model.FunctionID) stripInput {
 
 func (in stripInput) compute(ctx context.Context) (*Strip, error) {
 	lens, rows := in.working.lens, in.table.Working
-	s := &Strip{Rows: rows, Subject: in.measure, unit: lens.Unit(), values: slices.Repeat([]float64{math.NaN()}, len(rows)), wholes: make([]float64, len(rows))}
+	s := &Strip{Rows: rows, Subject: in.measure, table: in.table, shares: in.shares, unit: lens.Unit(), values: slices.Repeat([]float64{math.NaN()}, len(rows)), wholes: make([]float64, len(rows))}
 	stacks := in.filter.Kept()
 	if in.function != 0 {
 		stacks, s.Subject = in.filter.Holding(in.function), lens.Collection.Name(in.function)
@@ -159,4 +161,17 @@ func (s *Strip) Describe(position int) string {
 		text += " (" + model.HumanFloat(100*math.Abs(value)/whole, model.Percent) + ")"
 	}
 	return text
+}
+
+// sum returns the value of some rows together. Shares are weighed by their rows' totals.
+func (s *Strip) sum(rows []*grid.Row) float64 {
+	var sum, weighed, whole float64
+	for _, row := range rows {
+		at := s.table.PositionOf(row)
+		sum, weighed, whole = sum+s.values[at], weighed+s.values[at]*s.wholes[at], whole+s.wholes[at]
+	}
+	if s.shares {
+		return flame.Share(weighed, whole)
+	}
+	return sum
 }
