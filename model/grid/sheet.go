@@ -22,12 +22,22 @@ type Row struct {
 	Entries    []*model.Entry
 	Partial    bool
 
-	index   int    // in its sheet, or among its groups
-	members []*Row // of a group
+	index   int           // in its sheet, or among its groups
+	members []*Row        // of a group
+	moment  factor.Moment // of a row of the sheet
 }
 
 // IsGroup reports whether the row was made by grouping.
 func (r *Row) IsGroup() bool { return r.members != nil }
+
+// Moment returns the place in its series of one of the entries of a table's row. It is for the
+// other packages of the model, and quicker than asking the layout.
+func (r *Row) Moment(entry int) factor.Moment {
+	if r.IsGroup() {
+		return r.members[entry].moment
+	}
+	return r.moment
+}
 
 // memberRows returns a group's rows, or the row itself.
 func (r *Row) memberRows() []*Row {
@@ -93,7 +103,7 @@ func NewSheetContext(ctx context.Context, lens model.Lens, choices view.Rows) (*
 	entries = slices.SortedFunc(slices.Values(entries), func(a, b *model.Entry) int { return model.CompareNatural(a.Key, b.Key) })
 	rows := make([]Row, len(entries))
 	for i, e := range entries {
-		rows[i] = Row{Key: e.Key, Label: e.Label, Entries: entries[i : i+1 : i+1], Partial: e.Partial, index: i}
+		rows[i] = Row{Key: e.Key, Label: e.Label, Entries: entries[i : i+1 : i+1], Partial: e.Partial, index: i, moment: s.layout.MomentOf(e)}
 		s.rows = append(s.rows, &rows[i])
 	}
 	s.indexes = indexesOf(s.rows)

@@ -29,10 +29,17 @@ type momentsInput struct {
 func (in momentsInput) compute() *moments {
 	m, lens := &moments{layout: in.layout, present: map[*factor.Series][]int{}}, in.working.lens
 	isSummed := map[*factor.Series]bool{}
-	for _, e := range in.working.entries {
-		if moment := in.layout.MomentOf(e); moment.Series != nil && e.Has(lens.Measure) {
-			m.present[moment.Series] = append(m.present[moment.Series], moment.Index)
-			isSummed[moment.Series] = lens.Nature(e) != model.Flow
+	for _, row := range in.working.rows {
+		for i, e := range row.Entries {
+			moment := row.Moment(i)
+			if moment.Series == nil || row.IsGroup() && !e.Has(lens.Measure) {
+				continue
+			}
+			indexes := m.present[moment.Series]
+			if indexes == nil {
+				isSummed[moment.Series] = lens.Nature(e) != model.Flow
+			}
+			m.present[moment.Series] = append(indexes, moment.Index)
 		}
 	}
 	for series, indexes := range m.present {

@@ -73,7 +73,7 @@ func (in seriesInput) lines() (lines []seriesLine, inSeries []*grid.Row, having 
 			continue
 		}
 		having++
-		moment := in.table.Layout().MomentOf(row.Entries[0])
+		moment := row.Moment(0)
 		if moment.Series == nil || !moment.Series.Ordered {
 			continue
 		}

@@ -9,14 +9,14 @@ import (
 
 // profile is one element of "profiles", as it was written.
 type profile struct {
-	name, unit string
-	start, end float64
-	frames     []int32 // the stacks of the samples end to end, each from its root
-	ends       []int   // where each of those stacks ends
-	weights    []model.Amount
-	events     []event
-	rounded    bool
-	cutShort   bool
+	name, kind, unit string
+	start, end       float64
+	frames           []int32 // the stacks of the samples end to end, each from its root
+	ends             []int   // where each of those stacks ends
+	weights          []model.Amount
+	events           []event
+	rounded          bool
+	cutShort         bool
 }
 
 type event struct {
@@ -33,6 +33,8 @@ func readProfile(r *jsonread.Reader) *profile {
 		switch key {
 		case "name":
 			p.name = string(r.ID())
+		case "type":
+			p.kind = r.String()
 		case "unit":
 			p.unit = r.String()
 		case "startValue":

@@ -60,6 +60,9 @@ type sample struct {
 
 // record gives a profile its entry, unless the profile contradicts itself.
 func (f *file) record(name string, p *profile) error {
+	if !p.hasStacks() && p.kind != "" && p.kind != "sampled" && p.kind != "evented" {
+		return fmt.Errorf("its type %.40q is neither sampled nor evented", p.kind)
+	}
 	s, known := scaleOf(p.unit)
 	if !known {
 		f.builder.Warnf("a profile's unit is missing or unknown, so its values are kept as the measure %.40q", s.measure.Name)

@@ -166,6 +166,7 @@ func TestRefusals(t *testing.T) {
 		`"samples":[[1]],"weights":[1]`:                      "there is no frame 1 among the 1 shared frames",
 		`"samples":[[0]],"weights":[1e10]`:                   model.ErrOverflow.Error(),
 		`"events":[{"type":"O","at":2},{"type":"C","at":1}]`: "event 2 is earlier than the one before it",
+		`"type":"traced","spans":[[0,1]]`:                    `its type "traced" is neither sampled nor evented`,
 		`"events":[{"type":"C"}]`:                            "from event 1 on, a frame closes that is not the innermost open one",
 		`"events":[{"type":"O"}]`:                            "frame 0 is opened and never closed",
 	} {

@@ -100,12 +100,10 @@ func (x *searcher) isSharedHelper(s site) bool {
 	if x.origin(s.function) != code.Own {
 		return false
 	}
-	for _, all := range x.beneath([]int32{0}, func(f model.FunctionID) bool { return f == s.function }) {
-		elsewhere := all.minus(s.pair)
-		if math.Abs(all.difference()) < math.Abs(s.difference())/2 {
-			return true
-		}
-		return min(elsewhere.before, elsewhere.after) > min(s.before, s.after)/2 && elsewhere.gain() < s.gain()/2
+	var all pair
+	for _, calls := range x.beneath([]int32{0}, func(f model.FunctionID) bool { return f == s.function }) {
+		all = all.plus(calls.pair)
 	}
-	return false
+	elsewhere, changedCallers := all.minus(s.pair), math.Abs(all.difference()) < math.Abs(s.difference())/2
+	return changedCallers || min(elsewhere.before, elsewhere.after) > min(s.before, s.after)/2 && elsewhere.gain() < s.gain()/2
 }
