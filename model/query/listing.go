@@ -280,19 +280,6 @@ func mergeByText(shown, base []ListedLine) (lines []ListedLine) {
 	return append(lines, shown[next:]...)
 }
 
-// UnnamedModules lists the modules whose binaries would name frames of the rows that are shown,
-// the largest share first. Frame filters have no say.
-func (a *Answer) UnnamedModules() ([]model.UnnamedModule, error) {
-	if err := a.Vacancy(); err != nil {
-		return nil, err
-	}
-	side, err := a.shown.side(a.ctx, false)
-	if err != nil {
-		return nil, err
-	}
-	return a.Lens.Collection.UnnamedModules(side.Sum), nil
-}
-
 // unnamedInput is of the whole collection, so that no filter or time window has to walk its stacks again.
 type unnamedInput struct {
 	collection *model.Collection
