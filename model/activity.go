@@ -44,7 +44,7 @@ func (l Lens) Activity(entries []*Entry, bins int) Activity {
 }
 
 func (a *Activity) add(t *track, s *series, start int64) {
-	if len(t.times) == 0 {
+	if t.times.Len() == 0 {
 		return
 	}
 	// Bins are disjoint, so nothing may extend to the next dump or wait for a release.
@@ -86,7 +86,7 @@ func (e *Entry) dumpTimes(in span) []int64 {
 	for i := range e.tracks {
 		if t := &e.tracks[i]; t.timing == dumps && t.times != nil {
 			first, end := t.within(in)
-			times = append(times, slices.Compact(slices.Clone(t.times[first:end]))...)
+			times = append(times, slices.Compact(t.times.Slice(first, end))...)
 		}
 	}
 	slices.Sort(times)

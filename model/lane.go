@@ -44,7 +44,7 @@ func (l Lens) Lanes(entries []*Entry) [][]Lane {
 func (l Lens) lanesOf(e *Entry, run *Run, interval int64) []Lane {
 	var sampled, lanes []Lane
 	for t, s := range e.seriesOf(l.Measure) {
-		if len(t.times) == 0 {
+		if t.times.Len() == 0 {
 			continue
 		}
 		lane := Lane{track: t, values: s, origin: run.extent.from}
@@ -68,7 +68,7 @@ func (l Lens) lanesOf(e *Entry, run *Run, interval int64) []Lane {
 		}
 		lane := interleaved(sampled[:count], per)
 		lane.lengths, lane.interval = lane.track.durations(lane.values), interval
-		if lane.lengths != nil && lane.lengths.constant > 0 && lane.lengths.narrow == nil && lane.lengths.wide == nil {
+		if lane.lengths != nil && lane.lengths.constant > 0 && lane.lengths.isConstant() {
 			lane.interval = 0 // the period is known, so no guess is needed
 		}
 		joined, sampled = append(joined, lane), sampled[count:]
@@ -122,7 +122,7 @@ func interleaved(lanes []Lane, per int64) Lane {
 	for {
 		first := -1
 		for i, lane := range lanes {
-			if next[i] < lane.Len() && (first < 0 || lane.track.times[next[i]] < lanes[first].track.times[next[first]]) {
+			if next[i] < lane.Len() && (first < 0 || lane.track.times.At(next[i]) < lanes[first].track.times.At(next[first])) {
 				first = i
 			}
 		}
@@ -132,7 +132,7 @@ func interleaved(lanes []Lane, per int64) Lane {
 		}
 		lane, at := lanes[first], next[first]
 		if stack, value := lane.Sample(at); value != 0 {
-			r.AddAt(lane.track.times[at], stack, value*(per/lane.Per()))
+			r.AddAt(lane.track.times.At(at), stack, value*(per/lane.Per()))
 		}
 		next[first]++
 	}
@@ -145,14 +145,14 @@ func (l Lens) samplingInterval(run *Run) int64 {
 	samples := 0
 	for _, e := range run.Entries {
 		for t := range e.seriesOf(l.Measure) {
-			samples += len(t.times)
+			samples += t.times.Len()
 		}
 	}
 	var gaps []int64
 	for _, e := range run.Entries {
 		for t := range e.seriesOf(l.Measure) {
-			for i := 1; i < len(t.times); i += samples/enough + 1 {
-				if gap := sinceOrigin(t.times[i], t.times[i-1]); gap > 0 {
+			for i := 1; i < t.times.Len(); i += samples/enough + 1 {
+				if gap := sinceOrigin(t.times.At(i), t.times.At(i-1)); gap > 0 {
 					gaps = append(gaps, gap)
 				}
 			}
@@ -166,7 +166,7 @@ func (l Lens) samplingInterval(run *Run) int64 {
 }
 
 // Len counts the samples.
-func (l *Lane) Len() int { return len(l.track.times) }
+func (l *Lane) Len() int { return l.track.times.Len() }
 
 // Per is the divisor of the lane's values.
 func (l *Lane) Per() int64 { return l.values.per }
@@ -181,7 +181,7 @@ func (l *Lane) Lasting() bool { return l.track.timing == lasting }
 func (l *Lane) Sample(i int) (StackID, int64) { return l.track.stacks[i], l.values.at(i) }
 
 // Start returns when a sample was taken.
-func (l *Lane) Start(i int) int64 { return sinceOrigin(l.track.times[i], l.origin) }
+func (l *Lane) Start(i int) int64 { return sinceOrigin(l.track.times.At(i), l.origin) }
 
 // Span returns the stretch that a sample stands for, without its end. A span or a wait has its
 // own length. A sample lasts until the next, unless that is two intervals away or more.

@@ -176,6 +176,12 @@ func (t *track) addTo(totals []int64, s *series, in span, factor int64) {
 		return
 	}
 	first, end := t.within(in)
+	if s.narrow != nil { // the usual form, for which a call would double the time
+		for i, value := range s.narrow[first:end] {
+			totals[t.stacks[first+i]] += int64(value) * factor
+		}
+		return
+	}
 	for i, stack := range t.stacks[first:end] {
 		totals[stack] += s.at(first+i) * factor
 	}

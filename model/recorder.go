@@ -1,10 +1,10 @@
 package model
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"slices"
+
+	"flamebook/model/internal/packed"
 )
 
 // Recorder takes the samples of one track. They are all timed or all untimed, and may
@@ -13,8 +13,8 @@ type Recorder struct {
 	builder *Builder
 	timing  timing
 	stacks  []StackID
-	times   []int64
-	labels  []LabelsID // nil until a sample has some
+	times   *timestamps // nil until a sample has one
+	labels  []LabelsID  // nil until a sample has some
 	current LabelsID
 	columns []recorded
 }
@@ -27,6 +27,8 @@ type recorded struct {
 	// values is nil while every sample has had the value first.
 	values []int64
 	first  int64
+	// timed stands in for values in a timed track.
+	timed *packed.Builder
 }
 
 // Reserve makes room for n more samples. Call it with a count of what was read, never
@@ -38,17 +40,8 @@ func (r *Recorder) Label(labels LabelsID) { r.current = labels }
 
 // Add records an untimed sample with one value for each measure.
 func (r *Recorder) Add(stack StackID, values ...int64) {
-	if stack == 0 {
-		stack = r.builder.Push(0, r.builder.Named(r.builder.Text(NoStack)))
-	}
 	count := len(r.stacks)
-	r.stacks = append(r.stacks, stack)
-	if r.current != 0 && r.labels == nil {
-		r.labels = make([]LabelsID, count, cap(r.stacks))
-	}
-	if r.labels != nil {
-		r.labels = append(r.labels, r.current)
-	}
+	r.addStack(stack)
 	for i := range r.columns {
 		column, value := &r.columns[i], values[i]
 		switch {
@@ -66,13 +59,17 @@ func (r *Recorder) Add(stack StackID, values ...int64) {
 	}
 }
 
-// AddAt records a sample taken at the given nanosecond of the source's own clock.
-func (r *Recorder) AddAt(time int64, stack StackID, values ...int64) {
-	if r.times == nil {
-		r.times = make([]int64, 0, cap(r.stacks))
+func (r *Recorder) addStack(stack StackID) {
+	if stack == 0 {
+		stack = r.builder.Push(0, r.builder.Named(r.builder.Text(NoStack)))
 	}
-	r.times = append(r.times, time)
-	r.Add(stack, values...)
+	if r.current != 0 && r.labels == nil {
+		r.labels = make([]LabelsID, len(r.stacks), cap(r.stacks))
+	}
+	r.stacks = append(r.stacks, stack)
+	if r.labels != nil {
+		r.labels = append(r.labels, r.current)
+	}
 }
 
 // Units turns a possibly fractional amount into the value to pass to the next Add for
@@ -114,18 +111,16 @@ func (r *Recorder) scale(column *recorded, factor int64) {
 		column.values[i], ok = multiply(value, factor)
 		fits = fits && ok
 	}
-	if !fits {
+	if !fits || !scaleTimed(column.timed, factor) {
 		r.overflow(column)
 	}
 }
 
 func (r *Recorder) finish() track {
-	if r.times != nil && len(r.times) != len(r.stacks) {
-		r.builder.fail(errors.New("some samples have a time and some have none"))
-		return track{}
+	if r.times != nil {
+		return r.finishTimed()
 	}
-	r.sortByTime()
-	t := track{timing: r.timing, stacks: trimmed(r.stacks), times: trimmed(r.times), labels: trimmed(r.labels)}
+	t := track{timing: r.timing, stacks: trimmed(r.stacks), labels: trimmed(r.labels)}
 	t.series = make([]series, len(r.columns))
 	for i := range r.columns {
 		column := &r.columns[i]
@@ -133,29 +128,12 @@ func (r *Recorder) finish() track {
 			r.scale(column, column.factor)
 		}
 		s := series{named: column.measure, per: column.per, balance: column.balance, constant: column.first}
-		if !s.pack(column.values, len(r.stacks), r.times != nil) {
+		if !s.pack(column.values, len(r.stacks), false) {
 			r.overflow(column)
 		}
 		t.series[i] = s
 	}
 	return t
-}
-
-func (r *Recorder) sortByTime() {
-	if slices.IsSorted(r.times) {
-		return
-	}
-	order := make([]uint32, len(r.times))
-	for i := range order {
-		order[i] = uint32(i)
-	}
-	slices.SortFunc(order, func(a, b uint32) int {
-		return cmp.Or(cmp.Compare(r.times[a], r.times[b]), cmp.Compare(a, b))
-	})
-	r.times, r.stacks, r.labels = pick(r.times, order), pick(r.stacks, order), pick(r.labels, order)
-	for i := range r.columns {
-		r.columns[i].values = pick(r.columns[i].values, order)
-	}
 }
 
 type sampleField interface {

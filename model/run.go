@@ -101,7 +101,7 @@ func (r *Run) add(e *Entry) {
 		r.duration = max(r.duration, int64(duration.amount.Float()))
 	}
 	for i := range e.tracks {
-		if len(e.tracks[i].times) == 0 {
+		if e.tracks[i].times.Len() == 0 {
 			continue
 		}
 		covered := e.tracks[i].extent()

@@ -3,14 +3,16 @@ package model
 import (
 	"math"
 	"sort"
+
+	"flamebook/model/internal/packed"
 )
 
 // track is a list of samples as columns. Timed ones are in order of time.
 type track struct {
 	timing timing
 	stacks []StackID
-	times  []int64    // nil if untimed
-	labels []LabelsID // nil if no sample has any
+	times  *packed.List // nil if untimed
+	labels []LabelsID   // nil if no sample has any
 	series []series
 }
 
@@ -25,7 +27,7 @@ const (
 
 const noBalance = -1
 
-// series is one measure's values in a track, in the smallest of three forms.
+// series is one measure's values in a track, in the smallest of three forms if it is untimed.
 type series struct {
 	named   Measure // as the importer gave it
 	measure MeasureID
@@ -40,6 +42,7 @@ type series struct {
 	constant int64
 	narrow   []int32
 	wide     []int64
+	packed   *packed.List // of a timed track, which may have millions
 
 	total     int64
 	magnitude int64   // the sum of absolute values, which bounds every sum of them
@@ -56,12 +59,12 @@ func (s *series) pack(values []int64, count int, timed bool) bool {
 		s.magnitude = int64(magnitude(s.total))
 		return ok
 	}
+	if timed {
+		return s.packTimed(packed.Of(values))
+	}
 	var sum, largest uint64
-	s.total, s.before = 0, nil
-	for i, value := range values {
-		if timed && i%blockSize == 0 {
-			s.before = append(s.before, s.total)
-		}
+	s.total, s.before, s.packed = 0, nil, nil
+	for _, value := range values {
 		s.total += value
 		largest = max(largest, magnitude(value))
 		sum += magnitude(value)
@@ -81,19 +84,42 @@ func (s *series) pack(values []int64, count int, timed bool) bool {
 	return true
 }
 
+// packTimed is pack for the values of a timed track.
+func (s *series) packTimed(values *packed.List) bool {
+	var sum uint64
+	s.packed, s.total, s.before = values, 0, make([]int64, 0, values.Len()/blockSize+1)
+	for i := range values.Len() {
+		if i%blockSize == 0 {
+			s.before = append(s.before, s.total)
+		}
+		value := values.At(i)
+		s.total += value
+		sum += magnitude(value)
+		if sum > math.MaxInt64 {
+			return false
+		}
+	}
+	s.magnitude = int64(sum)
+	return true
+}
+
 func (s *series) at(i int) int64 {
 	switch {
 	case s.narrow != nil:
 		return int64(s.narrow[i])
+	case s.packed != nil:
+		return s.packed.At(i)
 	case s.wide != nil:
 		return s.wide[i]
 	}
 	return s.constant
 }
 
+func (s *series) isConstant() bool { return s.narrow == nil && s.wide == nil && s.packed == nil }
+
 // sumBefore adds the first n values of a timed series.
 func (s *series) sumBefore(n int) int64 {
-	if s.before == nil {
+	if len(s.before) == 0 {
 		return s.constant * int64(n)
 	}
 	block := min(n/blockSize, len(s.before)-1)
@@ -115,16 +141,16 @@ func (t *track) within(in span) (first, end int) {
 		return 0, len(t.stacks)
 	}
 	atOrAfter := func(time int64) int {
-		return sort.Search(len(t.times), func(i int) bool { return t.times[i] >= time })
+		return sort.Search(t.times.Len(), func(i int) bool { return t.times.At(i) >= time })
 	}
 	first = atOrAfter(in.from)
 	if t.timing == lasting {
 		first = max(0, first-1)
 	}
-	if next := atOrAfter(in.until); t.timing == dumps && next < len(t.times) {
-		in.until = t.times[next]
+	if next := atOrAfter(in.until); t.timing == dumps && next < t.times.Len() {
+		in.until = t.times.At(next)
 	}
-	end = sort.Search(len(t.times), func(i int) bool { return t.times[i] > in.until })
+	end = sort.Search(t.times.Len(), func(i int) bool { return t.times.At(i) > in.until })
 	return first, max(first, end)
 }
 
@@ -152,7 +178,7 @@ func (t *track) each(s *series, in span, visit func(stack StackID, labels Labels
 
 // cut returns the part of a lasting sample that lies in a span.
 func (t *track) cut(s *series, i int, in span) int64 {
-	start, value := t.times[i], s.at(i)
+	start, value := t.times.At(i), s.at(i)
 	end, ok := add(start, (value+s.per-1)/s.per)
 	if !ok || start >= in.from && end <= in.until {
 		return value
@@ -216,8 +242,8 @@ func (t *track) total(s *series, in span) int64 {
 
 // extent returns the times that a timed track covers.
 func (t *track) extent() span {
-	last := len(t.times) - 1
-	covered := span{t.times[0], t.times[last]}
+	last := t.times.Len() - 1
+	covered := span{t.times.At(0), t.times.At(last)}
 	if t.timing == lasting && len(t.series) > 0 {
 		if end, ok := add(covered.until, t.series[0].at(last)/t.series[0].per); ok {
 			covered.until = max(covered.until, end)
@@ -228,10 +254,10 @@ func (t *track) extent() span {
 
 // subset returns a track of the samples at the given rising positions.
 func (t *track) subset(positions []uint32) track {
-	part := track{timing: t.timing, stacks: pick(t.stacks, positions), times: pick(t.times, positions), labels: pick(t.labels, positions)}
+	part := track{timing: t.timing, stacks: pick(t.stacks, positions), times: pickPacked(t.times, positions), labels: pick(t.labels, positions)}
 	for _, s := range t.series {
 		var values []int64
-		if s.narrow != nil || s.wide != nil {
+		if !s.isConstant() {
 			values = make([]int64, len(positions))
 			for i, position := range positions {
 				values[i] = s.at(int(position))
