@@ -9,6 +9,11 @@ RELEASE := testdata/release
 ADDED_API := go run ./cmd/internal/checks/api -except $(RELEASE)/api.txt
 GOTEST := go test
 
+# Where .ci/need can install libdeflate, it inflates small gzip files.
+ifneq ($(shell command -v dpkg-query),)
+export GOFLAGS += -tags=libdeflate
+endif
+
 .PHONY: run build package static test lint lint-api lint-headers api bench fuzz demo clean
 
 run: build
@@ -68,6 +73,7 @@ $(LINT):
 # Go fuzzes one target at a time. What it finds lands under the package's testdata/fuzz.
 FUZZTIME ?= 1m
 fuzz:
+	@.ci/need build
 	@failed=; for package in $$(grep -rl --include='*_test.go' '^func Fuzz' . | sed 's,/[^/]*$$,,' | sort -u); do \
 		for target in $$(sed -n 's/^func \(Fuzz[[:alnum:]_]*\).*/\1/p' $$package/*_test.go); do \
 			echo "$$package $$target"; \
@@ -81,6 +87,7 @@ bench:
 	go run ./cmd/internal/bench -run '$(BENCH)'
 
 demo:
+	@.ci/need build
 	go run -trimpath ./cmd/internal/demo -o assets/demo.tar.gz
 
 clean:

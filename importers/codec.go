@@ -28,10 +28,10 @@ type packedReader interface {
 	io.ByteScanner
 }
 
-const gzipMagic, xzMagic = "\x1f\x8b", "\xfd7zXZ\x00"
+const gzipName, gzipMagic, xzMagic = "gzip", "\x1f\x8b", "\xfd7zXZ\x00"
 
 var codecs = []*codec{
-	{"gzip", magic(gzipMagic), openGzip},
+	{gzipName, magic(gzipMagic), openGzip},
 	{"zstd", isZstd, openZstd},
 	{"xz", magic(xzMagic), openXz},
 	{"bzip2", isBzip2, openBzip2},

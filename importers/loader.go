@@ -83,7 +83,11 @@ func NewLoader(options Options) *Loader {
 		collector: model.NewCollector(), sources: map[string]model.SourceID{}, names: map[string]bool{},
 		unfinished: map[string]bool{}, faultyReports: map[member.Folder]model.Problem{},
 	}
-	l.builders.New = func() any { return member.NewBuilder(options.Limits) }
+	l.builders.New = func() any {
+		b := member.NewBuilder(options.Limits)
+		b.RecallFrom(l.collector)
+		return b
+	}
 	return l
 }
 

@@ -13,6 +13,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"flamebook/importers/internal/shared/gunzip"
 	"flamebook/importers/internal/shared/limit"
 	"flamebook/importers/internal/shared/member"
 )
@@ -154,6 +155,11 @@ func (l *Loader) unpack(ctx context.Context, it *item) (*stream, error) {
 }
 
 func (s *stream) inflate(codec *codec, packed *stream, limits Limits) io.Reader {
+	if codec.name == gzipName && packed.whole() {
+		if output := s.gunzipAtOnce(packed.head); output != nil {
+			return output
+		}
+	}
 	var input packedReader = bytes.NewReader(packed.head)
 	if !packed.whole() {
 		input = bufio.NewReaderSize(packed, 64<<10)
@@ -166,6 +172,23 @@ func (s *stream) inflate(codec *codec, packed *stream, limits Limits) io.Reader 
 		s.closers = append(s.closers, release)
 	}
 	return inflated{output, s}
+}
+
+// largestAtOnce is how much a member may unpack to, to be inflated in one call.
+const largestAtOnce = 4 * headSize
+
+var atOnceBuffers = sync.Pool{New: func() any { return new([largestAtOnce]byte) }}
+
+// gunzipAtOnce returns nil for what it leaves to the streaming reader, which words every fault.
+func (s *stream) gunzipAtOnce(packed []byte) io.Reader {
+	buffer := atOnceBuffers.Get().(*[largestAtOnce]byte)
+	size, ok := gunzip.Whole(buffer[:], packed)
+	if !ok {
+		atOnceBuffers.Put(buffer)
+		return nil
+	}
+	s.closers = append(s.closers, func() { atOnceBuffers.Put(buffer) })
+	return bytes.NewReader(buffer[:size])
 }
 
 // inflated ends where text follows the compressed data, and notes that text.

@@ -36,6 +36,9 @@ type Builder struct {
 	// unchecked is how many more values may be stored without looking for them.
 	unchecked int
 
+	known      *knownStacks
+	remembered []fingerprintedStack
+
 	renamings    []renaming
 	omitsInlined bool
 
@@ -60,7 +63,7 @@ func (b *Builder) Reset() {
 	b.frames.Reset()
 	b.stacks.Reset()
 	b.depths, b.named, b.unchecked = b.depths[:1], b.named[:0], 0
-	b.renamings, b.omitsInlined = b.renamings[:0], false
+	b.remembered, b.renamings, b.omitsInlined = b.remembered[:0], b.renamings[:0], false
 	b.drafts, b.warnings, b.partial, b.err = nil, nil, false, nil
 }
 

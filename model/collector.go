@@ -12,6 +12,7 @@ import (
 // it; its snapshots can be read by all.
 type Collector struct {
 	tables    tables
+	known     knownStacks
 	growing   Collection
 	repeats   map[string]int // how often each key was asked for
 	copies    map[string]bool
@@ -82,6 +83,7 @@ func (c *Collector) SetCancelled(cancelled bool) { c.growing.Cancelled = cancell
 func (c *Collector) Commit(member Member, b *Builder) {
 	member.Key, member.Path = validPath(member.Key), validPath(member.Path)
 	ids, places := c.tables.absorb(b), map[string]*runPlace{}
+	c.known.add(b.remembered, ids)
 	first := len(c.growing.Entries)
 	for _, draft := range b.drafts {
 		identity := draft.Identity

@@ -17,6 +17,8 @@ type Recorder struct {
 	labels  []LabelsID  // nil until a sample has some
 	current LabelsID
 	columns []recorded
+	// addedUp is how many of the first samples may each stand for several.
+	addedUp int
 }
 
 type recorded struct {
@@ -29,6 +31,22 @@ type recorded struct {
 	first  int64
 	// timed stands in for values in a timed track.
 	timed *packed.Builder
+	// squares is the sum of the squared values as they came. It is kept only once samples are added up.
+	squares float64
+}
+
+func (c *recorded) at(sample int) int64 {
+	if c.values == nil {
+		return c.first
+	}
+	return c.values[sample]
+}
+
+// spellOut gives each of the samples so far a value of its own.
+func (c *recorded) spellOut(samples int) {
+	if c.values == nil {
+		c.values = slices.Repeat([]int64{c.first}, samples)
+	}
 }
 
 // Reserve makes room for n more samples. Call it with a count of what was read, never
@@ -50,13 +68,11 @@ func (r *Recorder) Add(stack StackID, values ...int64) {
 		case count == 0:
 			column.first = value
 		case value != column.first:
-			column.values = make([]int64, count+1, cap(r.stacks))
-			for j := range count {
-				column.values[j] = column.first
-			}
-			column.values[count] = value
+			column.spellOut(count)
+			column.values = append(slices.Grow(column.values, cap(r.stacks)-count), value)
 		}
 	}
+	r.addUpIfDue()
 }
 
 func (r *Recorder) addStack(stack StackID) {
@@ -106,6 +122,7 @@ func (r *Recorder) overflow(column *recorded) {
 func (r *Recorder) scale(column *recorded, factor int64) {
 	first, fits := multiply(column.first, factor)
 	column.first = first
+	column.squares *= float64(factor) * float64(factor)
 	for i, value := range column.values {
 		var ok bool
 		column.values[i], ok = multiply(value, factor)
@@ -120,6 +137,9 @@ func (r *Recorder) finish() track {
 	if r.times != nil {
 		return r.finishTimed()
 	}
+	if r.addedUp > 0 {
+		r.addSquares()
+	}
 	t := track{timing: r.timing, stacks: trimmed(r.stacks), labels: trimmed(r.labels)}
 	t.series = make([]series, len(r.columns))
 	for i := range r.columns {
@@ -127,7 +147,7 @@ func (r *Recorder) finish() track {
 		if column.factor != 1 {
 			r.scale(column, column.factor)
 		}
-		s := series{named: column.measure, per: column.per, balance: column.balance, constant: column.first}
+		s := series{named: column.measure, per: column.per, balance: column.balance, constant: column.first, squares: column.squares}
 		if !s.pack(column.values, len(r.stacks), false) {
 			r.overflow(column)
 		}

@@ -111,7 +111,7 @@ func (t *tables) stack(callers StackID, frame FrameID) StackID {
 func (ids *translation) translate(e *Entry) {
 	for _, t := range e.tracks {
 		for i, stack := range t.stacks {
-			t.stacks[i] = ids.stacks[stack]
+			t.stacks[i] = ids.stack(stack)
 		}
 		for i, labels := range t.labels {
 			t.labels[i] = ids.labels[labels]

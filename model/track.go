@@ -37,6 +37,7 @@ type series struct {
 	traits  Traits
 	period  float64   // what one sample weighs, in the base unit; 0 if values are exact
 	periods []float32 // by sample, where they differ
+	squares float64   // the sum of the squared values before equal samples were added up; 0 if none were
 	elapsed int64     // of an increase: the nanoseconds since the run before, if known
 
 	constant int64

@@ -131,7 +131,7 @@ func (d *Draft) setPeriods() {
 			case Periodic:
 				s.period = s.traits.Period
 			case EachRecord:
-				s.period = s.meanPeriod(len(t.stacks), func(i int) float64 { return math.Abs(float64(s.at(i))) / float64(s.per) })
+				s.period = s.meanRecord(len(t.stacks))
 			case ObjectsByBytes:
 				t.setPeriodsByBytes(s)
 			case Counted:
@@ -166,6 +166,14 @@ func (s *series) meanPeriod(samples int, periodAt func(int) float64) float64 {
 		variance += math.Abs(float64(s.at(i))) * periodAt(i)
 	}
 	return variance / float64(s.magnitude)
+}
+
+// meanRecord is meanPeriod where each sample's value is its own period.
+func (s *series) meanRecord(samples int) float64 {
+	if s.squares > 0 {
+		return s.squares / float64(s.per) / float64(s.magnitude)
+	}
+	return s.meanPeriod(samples, func(i int) float64 { return math.Abs(float64(s.at(i))) / float64(s.per) })
 }
 
 func (t *track) setPeriodsByBytes(objects *series) {

@@ -3,7 +3,6 @@ package pprof
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"time"
 
@@ -14,7 +13,10 @@ import (
 	"flamebook/model"
 )
 
-var errNeedsPruning = errors.New("the profile has drop_frames")
+var (
+	errNeedsPruning = errors.New("the profile has drop_frames")
+	errCutShort     = errors.New("cut short")
+)
 
 // decoder's slices are reused from one profile to the next.
 type decoder struct {
@@ -29,24 +31,39 @@ type decoder struct {
 	period   []byte
 	comments []uint64
 
-	texts     []model.TextID // by string index; 0 until it is needed
-	mappings  table[mapping]
-	symbols   table[model.SymbolID]
-	locations table[extent] // into frames
-	frames    []model.FrameID
+	// These are by position in the profile.
+	texts        []text
+	mappings     []mapping
+	functions    []function
+	locations    []location
+	fingerprints []model.Fingerprint // of the samples' stacks
+	recalled     []model.StackID
+
+	mappingIDs, functionIDs, locationIDs idTable
+
+	frames     []model.FrameID
+	mostFrames int // of one location
 
 	// symbolized has the locations that a binary named before the profile was pruned.
 	symbolized map[uint64]bool
 	unnamed    sampled.Unnamed
 
-	lines  []line
+	parsed parsedLocation
 	ids    []uint64
 	raw    []uint64
 	values []int64
 	labels []model.Label
 }
 
+// text has what was worked out of one string so far.
+type text struct {
+	fingerprint fingerprint
+	id          model.TextID
+}
+
 type extent struct{ start, end int }
+
+func (e extent) len() int { return e.end - e.start }
 
 var decoders = sync.Pool{New: func() any { return new(decoder) }}
 
@@ -59,7 +76,7 @@ func decode(m *member.Member, data []byte, b *model.Builder, symbolized map[uint
 		decoders.Put(d)
 	}()
 	if err := d.index(); errors.Is(err, wire.ErrCutShort) {
-		return fmt.Errorf("cut short after %d bytes", len(data))
+		return errCutShort
 	} else if err != nil {
 		return fmt.Errorf("damaged profile: %w", err)
 	}
@@ -71,7 +88,9 @@ func decode(m *member.Member, data []byte, b *model.Builder, symbolized map[uint
 	d.readMappings(entry)
 	d.readFunctions()
 	d.readLocations()
-	d.readSamples(entry)
+	if d.err == nil {
+		d.readSamples(entry)
+	}
 	d.describe(entry)
 	// A profiler that names its own frames leaves a few in system libraries, which is no news.
 	if len(d.messages[functionField]) == 0 || len(symbolized) > 0 {
@@ -120,8 +139,7 @@ func (d *decoder) index() error {
 	case texts[0].end > texts[0].start:
 		return errors.New("its string table does not begin with the empty string")
 	}
-	d.texts = slices.Grow(d.texts[:0], len(texts))[:len(texts)]
-	clear(d.texts)
+	d.texts = resized(d.texts, len(texts))
 	return nil
 }
 
@@ -143,10 +161,21 @@ func (d *decoder) text(index int64) model.TextID {
 	if len(raw) == 0 {
 		return 0
 	}
-	if d.texts[index] == 0 {
-		d.texts[index] = d.builder.Bytes(raw)
+	if d.texts[index].id == 0 {
+		d.texts[index].id = d.builder.Bytes(raw)
 	}
-	return d.texts[index]
+	return d.texts[index].id
+}
+
+func (d *decoder) textFingerprint(index int64) (none fingerprint) {
+	raw := d.bytes(index)
+	if len(raw) == 0 {
+		return none
+	}
+	if d.texts[index].fingerprint == none {
+		d.texts[index].fingerprint = fingerprintOf(raw)
+	}
+	return d.texts[index].fingerprint
 }
 
 func (d *decoder) valueType(fields wire.Message) (measure model.Measure) {

@@ -94,7 +94,7 @@ func legacyBytes(m *member.Member) ([]byte, error) {
 	for lines.Next() {
 		data = append(append(data, bytes.TrimRight(lines.Bytes(), " \t")...), '\n')
 		if int64(len(data)) > m.Limits.Buffer {
-			return nil, m.Limits.TooLarge("a file that must be read whole")
+			return nil, m.Limits.TooLargeWhole()
 		}
 	}
 	return bytes.TrimLeft(data, " \t\n"), lines.Err()

@@ -82,11 +82,14 @@ func isValueType(data []byte) bool {
 }
 
 func read(m *member.Member, b *model.Builder) error {
-	data, err := m.Bytes()
+	data, size, err := readCondensed(m)
 	if err != nil {
 		return err
 	}
 	err = decode(m, data, b, nil)
+	if errors.Is(err, errCutShort) {
+		return fmt.Errorf("%w after %d bytes", err, size)
+	}
 	if !errors.Is(err, errNeedsPruning) {
 		return err
 	}

@@ -9,6 +9,13 @@ import (
 	"flamebook/model"
 )
 
+// The fields of the Sample message.
+const (
+	stackField = iota + 1
+	valueField
+	labelField
+)
+
 // baseLabel marks the samples that pprof -diff_base subtracted.
 var baseLabel = model.Label{Key: "pprof::base", Text: "true"}
 
@@ -22,8 +29,9 @@ func (d *decoder) readSamples(entry *model.Draft) {
 	}
 	track := entry.Track(measures...)
 	track.Reserve(len(d.messages[sampleField]))
-	for _, at := range d.messages[sampleField] {
-		d.readSample(d.message(at))
+	d.recallStacks()
+	for i := range d.messages[sampleField] {
+		d.readValuesAndLabels(i)
 		if d.err == nil && len(d.values) != len(measures) {
 			d.err = fmt.Errorf("a sample has %d values for %d sample types", len(d.values), len(measures))
 		}
@@ -34,19 +42,18 @@ func (d *decoder) readSamples(entry *model.Draft) {
 			entry.Origin.BaseLabel = baseLabel.Key
 		}
 		track.Label(d.builder.Labels(d.labels...))
-		track.Add(d.stack(), d.values...)
+		track.Add(d.stack(i), d.values...)
 	}
 }
 
-func (d *decoder) readSample(fields wire.Message) {
-	d.ids, d.raw, d.values, d.labels = d.ids[:0], d.raw[:0], d.values[:0], d.labels[:0]
+func (d *decoder) readValuesAndLabels(sample int) {
+	d.raw, d.values, d.labels = d.raw[:0], d.values[:0], d.labels[:0]
+	fields := d.message(d.messages[sampleField][sample])
 	for fields.Next() {
 		switch fields.Number {
-		case 1:
-			d.ids = fields.Uints(d.ids)
-		case 2:
+		case valueField:
 			d.raw = fields.Uints(d.raw)
-		case 3:
+		case labelField:
 			d.readLabel(wire.Read(fields.Bytes()))
 		}
 	}
@@ -77,21 +84,4 @@ func (d *decoder) readLabel(fields wire.Message) {
 	case number != 0 || unit != 0: // with neither, pprof sees no label
 		d.labels = append(d.labels, model.Label{Key: d.string(key), Numeric: true, Number: number, Unit: d.string(unit)})
 	}
-}
-
-func (d *decoder) stack() (stack model.StackID) {
-	for _, id := range slices.Backward(d.ids) {
-		location := d.locations.get(id)
-		if location == nil {
-			d.fail(fmt.Errorf("a sample names location %d, which is missing", id))
-			return 0
-		}
-		if d.builder.Err() != nil {
-			return 0
-		}
-		for _, frame := range d.frames[location.start:location.end] {
-			stack = d.builder.Push(stack, frame)
-		}
-	}
-	return stack
 }

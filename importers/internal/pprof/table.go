@@ -3,50 +3,58 @@ package pprof
 import (
 	"fmt"
 	"slices"
+
+	"flamebook/model"
 )
 
-// table finds things by the ids that a profile gave them. Those are nearly always
-// 1 to n, which need no map.
-type table[T comparable] struct {
+// idTable finds the position of a mapping, function or location by the id that the profile gave
+// it. Ids are nearly always 1 to n, which need no map.
+type idTable struct {
 	what   string
-	dense  []slot[T]
-	sparse map[uint64]*T
+	dense  []int32 // positions, or missing
+	sparse map[uint64]int32
 }
 
-type slot[T comparable] struct {
-	value T
-	used  bool
-}
+const missing = -1
 
-func (t *table[T]) reset(what string, count int) {
+func (t *idTable) reset(what string, count int) {
 	t.what, t.sparse = what, nil
-	t.dense = slices.Grow(t.dense[:0], count+1)[:count+1]
-	clear(t.dense)
+	t.dense = resized(t.dense, count+1)
+	for id := range t.dense {
+		t.dense[id] = missing
+	}
 }
 
-func (t *table[T]) put(id uint64, value T) error {
+func (t *idTable) put(id uint64, position int) error {
 	switch {
 	case id == 0:
 		return fmt.Errorf("a %s has no id", t.what)
-	case t.get(id) != nil:
+	case t.find(id) != missing:
 		return fmt.Errorf("two %ss have the id %d", t.what, id)
 	case id < uint64(len(t.dense)):
-		t.dense[id] = slot[T]{value, true}
+		t.dense[id] = int32(position)
 	default:
 		if t.sparse == nil {
-			t.sparse = map[uint64]*T{}
+			t.sparse = map[uint64]int32{}
 		}
-		t.sparse[id] = new(value)
+		t.sparse[id] = int32(position)
 	}
 	return nil
 }
 
-func (t *table[T]) get(id uint64) *T {
-	if id >= uint64(len(t.dense)) {
-		return t.sparse[id]
+func (t *idTable) find(id uint64) int {
+	if id < uint64(len(t.dense)) {
+		return int(t.dense[id])
 	}
-	if found := &t.dense[id]; found.used {
-		return &found.value
+	if position, found := t.sparse[id]; found {
+		return int(position)
 	}
-	return nil
+	return missing
+}
+
+// resized returns n zero values, in the memory of the given ones where they fit.
+func resized[T text | function | location | int32 | model.Fingerprint](list []T, n int) []T {
+	list = slices.Grow(list[:0], n)[:n]
+	clear(list)
+	return list
 }

@@ -82,7 +82,7 @@ func (t *transcoder) value(depth int) {
 		t.fail(errors.New("it is nested more deeply than a profile"))
 	}
 	if int64(len(t.json)) > t.limits.Buffer {
-		t.fail(t.limits.TooLarge("a file that must be read whole"))
+		t.fail(t.limits.TooLargeWhole())
 	}
 	code := t.take(1)[0]
 	switch code {

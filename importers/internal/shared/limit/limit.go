@@ -85,6 +85,9 @@ func (l Limits) TooLarge(what string) error {
 	return &Error{what + " is larger than " + size(l.Buffer), bufferFlag}
 }
 
+// TooLargeWhole refuses a file of a format that cannot be read in pieces.
+func (l Limits) TooLargeWhole() error { return l.TooLarge("a file that must be read whole") }
+
 // TooLong refuses a line.
 func (l Limits) TooLong(line int) error {
 	return &Error{fmt.Sprintf("line %d is longer than %s", line, size(l.Line)), lineFlag}

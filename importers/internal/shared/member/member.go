@@ -123,7 +123,7 @@ func (m *Member) Bytes() ([]byte, error) {
 func ReadAll(r io.Reader, limits limit.Limits) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(r, limits.Buffer+1))
 	if int64(len(data)) > limits.Buffer {
-		return nil, limits.TooLarge("a file that must be read whole")
+		return nil, limits.TooLargeWhole()
 	}
 	return data, err
 }

@@ -58,6 +58,60 @@ func (m *Message) Next() bool {
 	return true
 }
 
+// Numbers are the values of a message's first fields, by field number.
+type Numbers [8]uint64
+
+// NextBytes is Next for a message of mostly numbers. It stores those, and stops only at a string or message.
+func (m *Message) NextBytes(numbers *Numbers) bool {
+	for {
+		m.at += numbers.readPlain(m.data[m.at:])
+		if m.at == len(m.data) || !m.Next() {
+			return false
+		}
+		if m.IsBytes() {
+			return true
+		}
+		if m.Number < len(numbers) {
+			numbers[m.Number] = m.value
+		}
+	}
+}
+
+// readPlain takes the leading fields that are varints with a one-byte tag, and returns their length.
+func (n *Numbers) readPlain(data []byte) (at int) {
+	const tagMask, lastShift = 0b1100_0111, 56 // the mask leaves out the bits of field numbers below 8
+	for at+1 < len(data) && data[at]&tagMask == byte(protowire.VarintType) {
+		last := at + 1
+		value := uint64(data[last] & 0x7f)
+		for shift := uint(7); data[last] >= 0x80; shift += 7 {
+			last++
+			if last >= len(data) || shift > lastShift {
+				return at
+			}
+			value |= uint64(data[last]&0x7f) << (shift & 63)
+		}
+		n[data[at]>>3&7], at = value, last+1
+	}
+	return at
+}
+
+// Read takes a message whose fields up to the given number are all numbers.
+func (n *Numbers) Read(data []byte, last int) error {
+	*n = Numbers{}
+	at := n.readPlain(data)
+	if at == len(data) {
+		return nil
+	}
+	for rest := Read(data[at:]); ; {
+		if !rest.NextBytes(n) {
+			return rest.Err()
+		}
+		if rest.Number >= 1 && rest.Number <= last {
+			return errWrongType
+		}
+	}
+}
+
 func (m *Message) nextOfAnyForm() bool {
 	tag := m.varint()
 	m.Number, m.wireType = int(tag>>3), protowire.Type(tag&7)
@@ -155,18 +209,19 @@ func (m *Message) Uints(list []uint64) []uint64 {
 	if !m.IsBytes() {
 		return append(list, m.value)
 	}
-	packed := Read(m.Bytes())
-	for packed.at < len(packed.data) {
-		switch rest := packed.data[packed.at:]; {
-		case rest[0] < 0x80:
-			list, packed.at = append(list, uint64(rest[0])), packed.at+1
-		case len(rest) > 1 && rest[1] < 0x80:
-			list, packed.at = append(list, uint64(rest[0]&0x7f)|uint64(rest[1])<<7), packed.at+2
+	for packed, at := m.Bytes(), 0; at < len(packed); {
+		switch first := packed[at]; {
+		case first < 0x80:
+			list, at = append(list, uint64(first)), at+1
+		case at+1 < len(packed) && packed[at+1] < 0x80:
+			list, at = append(list, uint64(first&0x7f)|uint64(packed[at+1])<<7), at+2
 		default:
-			list = append(list, packed.longVarint())
+			rest := Read(packed[at:])
+			list = append(list, rest.longVarint())
+			at += rest.at
+			m.Fail(rest.err)
 		}
 	}
-	m.Fail(packed.err)
 	return list
 }
 
