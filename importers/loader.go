@@ -19,7 +19,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"flamebook/importers/internal/shared/fetch"
 	"flamebook/importers/internal/shared/limit"
 	"flamebook/importers/internal/shared/member"
 	"flamebook/importers/internal/shared/nearby"
@@ -66,6 +65,7 @@ type Loader struct {
 	collector     *model.Collector
 	sources       map[string]model.SourceID // by location
 	names         map[string]bool           // of the sources
+	presents      map[string]time.Time      // what "now" is in each query
 	unfinished    map[string]bool           // paths whose last opening was cancelled
 	faultyReports map[member.Folder]model.Problem
 	read, size    atomic.Int64 // bytes, for the progress
@@ -81,7 +81,7 @@ func NewLoader(options Options) *Loader {
 		options: options, formats: formats, shared: member.NewShared(options),
 		workers:   make(chan struct{}, runtime.GOMAXPROCS(0)),
 		collector: model.NewCollector(), sources: map[string]model.SourceID{}, names: map[string]bool{},
-		unfinished: map[string]bool{}, faultyReports: map[member.Folder]model.Problem{},
+		unfinished: map[string]bool{}, faultyReports: map[member.Folder]model.Problem{}, presents: map[string]time.Time{},
 	}
 	l.builders.New = func() any {
 		b := member.NewBuilder(options.Limits)
@@ -107,7 +107,7 @@ func (l *Loader) open(ctx context.Context, names []string, list func() items) *m
 	defer l.mutex.Unlock()
 	l.read.Store(0)
 	l.size.Store(0)
-	l.lastProgress, l.opened = time.Now(), slices.DeleteFunc(slices.Clone(names), fetch.IsURL)
+	l.lastProgress, l.opened = time.Now(), slices.DeleteFunc(slices.Clone(names), isRemote)
 	l.given = l.givenTrees(ctx)
 	l.load(ctx, list())
 	for _, name := range names {

@@ -22,8 +22,10 @@ import (
 // StdinPath stands for standard input.
 const StdinPath = "-"
 
-// IsLocal reports whether a path names something on disk, and not standard input or a URL.
-func IsLocal(path string) bool { return path != StdinPath && !fetch.IsURL(path) }
+// IsLocal reports whether a path names something on disk, and not standard input, a URL or a query.
+func IsLocal(path string) bool { return path != StdinPath && !isRemote(path) }
+
+func isRemote(path string) bool { return view.IsQuery(path) || fetch.URLOf(path) != "" }
 
 // givenPath is one path that the user gave.
 type givenPath struct {
@@ -54,8 +56,11 @@ func (l *Loader) pathItems(ctx context.Context, paths []string) items {
 	parent, names := l.looseParent(ctx, all), sourceNames(all)
 	downloads := l.download(ctx, paths)
 	var list []*item
+	queries := l.queries(paths)
 	for i, o := range all {
 		switch {
+		case queries[i] != nil:
+			l.loadQuery(ctx, queries[i])
 		case downloads[i] != nil:
 			list = append(list, l.downloadItem(downloads[i]))
 		case o.err != nil:

@@ -5,10 +5,13 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"strings"
 	"sync"
 
+	"flamebook/importers/internal/pyroscope"
 	"flamebook/importers/internal/shared/fetch"
 	"flamebook/importers/internal/shared/member"
+	"flamebook/importers/internal/shared/standard"
 	"flamebook/model"
 )
 
@@ -18,6 +21,8 @@ type download struct {
 	askedDuration bool
 	content       *io.SectionReader
 	err           error
+	// row is set, and nothing else, if the reply is a row of a Pyroscope query.
+	row *pyroscope.Row
 }
 
 // download asks all the URLs among the paths at once, since a profile can take half a
@@ -27,10 +32,11 @@ func (l *Loader) download(ctx context.Context, paths []string) map[int]*download
 	var all sync.WaitGroup
 	defer all.Wait()
 	for i, given := range paths {
-		if !fetch.IsURL(given) {
+		url := fetch.URLOf(given)
+		if url == "" {
 			continue
 		}
-		address, err := fetch.Parse(given)
+		address, err := fetch.Parse(url)
 		d := &download{name: address.String(), askedDuration: address.AsksDuration(), err: err}
 		downloads[i] = d
 		if err != nil {
@@ -65,7 +71,14 @@ func (d *download) describeRuns(b *model.Builder) {
 	if d == nil {
 		return
 	}
+	if d.row != nil {
+		d.row.Describe(b)
+		return
+	}
 	for _, draft := range b.Drafts() {
 		draft.Target, draft.AskedDuration = cmp.Or(draft.Target, d.name), d.askedDuration
+		if strings.HasSuffix(d.name, "/pprof/allocs") {
+			draft.Default = standard.AllocSpace.Name // Go says so only in a snapshot
+		}
 	}
 }

@@ -23,6 +23,7 @@ import (
 type input struct {
 	options      importers.Options
 	demo, strict bool
+	connect      bool
 }
 
 func (in *input) addInput(cmd *cobra.Command) {
@@ -30,6 +31,7 @@ func (in *input) addInput(cmd *cobra.Command) {
 	flags.SortFlags, in.options = false, importers.DefaultOptions()
 	flags.BoolVar(&in.demo, "demo", false, "open the built-in collection")
 	flags.BoolVar(&in.strict, "strict", false, "take a skipped or partly read member for a failure")
+	flags.BoolVar(&in.connect, "connect", false, "let a saved view query the Pyroscope server that it names, without asking")
 	flags.StringVar(&in.options.SymFS, "symfs", "", "look for binaries by their recorded paths under `DIR`")
 	flags.Var(symbolPaths{&in.options}, "symbols", "take names from this binary, debug file or source map, or from those in this folder; can be repeated")
 	flags.BoolVar(&in.options.Debuginfod, "debuginfod", false, "ask the servers of DEBUGINFOD_URLS for the symbols that are missing")
@@ -134,6 +136,9 @@ func (q *question) state(cmd *cobra.Command, args []string) (*model.Collection, 
 	say(cmd.ErrOrStderr(), opening.Notes...)
 	if q.strict && len(opening.Notes) > 0 {
 		return nil, state, errors.New("--strict: a saved view was not read whole")
+	}
+	if err := q.allowServers(cmd, opening.Servers); err != nil {
+		return nil, state, err
 	}
 	c, err := q.open(cmd, opening.Paths)
 	if err != nil || !opening.HasState {

@@ -3,11 +3,14 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
+	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"flamebook/importers"
 	"flamebook/importers/live"
 	"flamebook/model"
 	"flamebook/model/export"
@@ -16,7 +19,8 @@ import (
 
 type recordCommand struct {
 	live.Plan
-	strict bool
+	targetFiles []string
+	strict      bool
 }
 
 func newRecordCommand() *cobra.Command {
@@ -27,15 +31,17 @@ func newRecordCommand() *cobra.Command {
 		Long: `Record asks the /debug/pprof endpoints of all the URLs at once, and prints the folder of each
 report as it is stored. A target that fails is named on standard error and stops no other.
 NAME is stored in place of the URL's host. A URL's user, password and query are never stored.`,
-		Example: `  flamebook record localhost:6060 --store reports
+		Example: `  flamebook record :6060 --store reports
   flamebook record web=10.0.0.5:6060 db=10.0.0.6:6060 --profile cpu,heap --seconds 10 --every 1m --count 30 --store reports`,
 		RunE: r.run,
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringArrayVar(&r.Stores, "store", nil, "write the reports under `DIR`; repeat it for more copies")
+	flags.StringArrayVar(&r.targetFiles, "targets", nil, "record the URLs in this `FILE` too, one to a line; - is standard input")
 	flags.StringSliceVar(&r.Profiles, "profile", nil, "record this `LIST` of "+strings.Join(live.Profiles(), ", ")+" (default cpu, or the URL's own)")
-	flags.IntVar(&r.Seconds, "seconds", r.Seconds, "cover `N` seconds with each profile but heap and goroutine, which are snapshots")
+	flags.IntVar(&r.Seconds, "seconds", r.Seconds, "cover `N` seconds with each profile but heap and goroutine, which are snapshots; a URL's own seconds stand")
+	flags.BoolVar(&r.GC, "gc", false, "make the program collect garbage for each heap and allocs profile, so that it is up to date")
 	flags.DurationVar(&r.Every, "every", 0, "begin a round every `TIME`, such as 5m; without --count, until interrupted")
 	flags.IntVar(&r.Count, "count", 0, "record `N` rounds; without --every, one every --seconds")
 	flags.BoolVar(&r.strict, "strict", false, "take any profile that was not recorded for a failure")
@@ -44,8 +50,31 @@ NAME is stored in place of the URL's host. A URL's user, password and query are 
 	return cmd
 }
 
+func readTargets(path string, stdin io.Reader) ([]string, error) {
+	if path == importers.StdinPath {
+		return live.ReadTargets(stdin)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	targets, err := live.ReadTargets(file)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return targets, nil
+}
+
 func (r *recordCommand) run(cmd *cobra.Command, args []string) error {
 	r.Targets = args
+	for _, file := range r.targetFiles {
+		listed, err := readTargets(file, cmd.InOrStdin())
+		if err != nil {
+			return fmt.Errorf("--targets: %w", err)
+		}
+		r.Targets = append(r.Targets, listed...)
+	}
 	recording, err := live.Prepare(r.Plan)
 	switch {
 	case err != nil:
@@ -78,6 +107,9 @@ func (r *recordCommand) run(cmd *cobra.Command, args []string) error {
 		}
 		if result.Err != nil {
 			say(stderr, result.Err.Error())
+		}
+		if result.Stale != "" {
+			say(stderr, result.Stale+"; --gc makes it do so")
 		}
 		progress(recording.Progress(stored + failed + unstored))
 	})

@@ -26,6 +26,8 @@ func TestRecordCommand(t *testing.T) {
 		{[]string{good.URL, bad.URL, store, "--strict"}, exitFailed, 1, "--strict"},
 		{[]string{bad.URL, store}, exitFailed, 0, "no profile could be recorded"},
 		{[]string{good.URL, "--store", file}, exitFailed, 0, "cannot make the store"},
+		{[]string{"--targets", kit.WriteFile(t, t.TempDir(), "list", []byte("# two\n"+good.URL+"\n"+bad.URL)), "--gc", store}, exitDone, 1, "404"},
+		{[]string{"--targets", file, store}, exitFailed, 0, "lists no URL"},
 		{[]string{good.URL}, exitUsage, 0, "--store"},
 		{[]string{store}, exitUsage, 0, "give the URL"},
 		{[]string{good.URL, store, "--count=0"}, exitUsage, 0, "--count"},

@@ -20,7 +20,7 @@ func newWindowCommand() *cobra.Command {
 		Long: `Flamebook views many profiles at once: merged, one at a time, or compared.
 
 Without a command it opens its window. A PATH is a file, a folder, an archive, a saved
-.flamebook view, a profile's URL, or - for standard input.
+.flamebook view, a profile's URL, a Pyroscope query, or - for standard input.
 
 Exit status: 0 done, 1 failed, 2 wrong usage, 3 diff --fail-above found a regression.`,
 		Example: `  flamebook --demo

@@ -10,21 +10,16 @@
 package live
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"time"
-
-	"github.com/google/pprof/profile"
-	"github.com/klauspost/compress/gzip"
 
 	"flamebook/importers/internal/shared/fetch"
 	"flamebook/importers/internal/shared/stored"
@@ -38,8 +33,11 @@ type Plan struct {
 	Targets []string
 	// Profiles are among those that Profiles lists. Without any, a target gives the one in its URL, or cpu.
 	Profiles []string
-	// Seconds is what a profile covers, unless it is a snapshot.
+	// Seconds is what a profile covers, unless it is a snapshot or its URL has seconds of its own.
 	Seconds int
+	// GC makes a program collect garbage before each heap and allocs profile. Go brings those
+	// up to date only at a collection.
+	GC bool
 	// Every is the time from one round's start to the next, or 0 for Seconds. Count is how
 	// many rounds there are; 0 is one, or with Every, no end.
 	Every  time.Duration
@@ -66,11 +64,15 @@ type Result struct {
 	// Stores are the absolute paths of those that hold the report.
 	Stores []string
 	Err    error
+	// Stale is set for the first heap or allocs profile of a series that shows no allocation since
+	// the one before. It says so, and that the program may not have collected garbage.
+	Stale string
 }
+
+const mostSeconds = 24 * 60 * 60
 
 // Prepare checks a plan, and touches neither the network nor the disk.
 func Prepare(plan Plan) (*Recording, error) {
-	const longest = 24 * 60 * 60
 	for _, name := range plan.Profiles {
 		if !slices.Contains(Profiles(), name) {
 			return nil, fmt.Errorf("there is no profile %q; there are %s", name, strings.Join(Profiles(), ", "))
@@ -79,24 +81,24 @@ func Prepare(plan Plan) (*Recording, error) {
 	switch {
 	case len(plan.Targets) == 0:
 		return nil, errors.New("give the URL of a program that serves /debug/pprof, such as localhost:6060")
-	case plan.Seconds < 1 || plan.Seconds > longest:
-		return nil, fmt.Errorf("seconds must be from 1 to %d", longest)
+	case plan.Seconds < 1 || plan.Seconds > mostSeconds:
+		return nil, fmt.Errorf("seconds must be from 1 to %d", mostSeconds)
 	case plan.Every < 0 || plan.Count < 0:
 		return nil, errors.New("every and count cannot be negative")
-	case plan.Timeout <= 0 || plan.Timeout > longest*time.Second:
+	case plan.Timeout <= 0 || plan.Timeout > mostSeconds*time.Second:
 		return nil, errors.New("the timeout must be above 0 and at most a day")
 	}
 	r := &Recording{plan: plan}
 	for i, target := range plan.Targets {
-		all, err := parseTarget(target, plan.Profiles, plan.Seconds)
+		all, err := parseTarget(target, plan)
 		if err != nil {
 			return nil, fmt.Errorf("URL %d: %w", i+1, err)
 		}
 		for _, s := range all {
-			if covered := time.Duration(plan.Seconds) * time.Second; !s.kind.snapshot && plan.Every > 0 && plan.Every < covered {
-				return nil, fmt.Errorf("%s profiles of %v would overlap if taken every %v; lower the seconds", s.kind.name, covered, plan.Every)
+			if !s.snapshot && plan.Every > 0 && plan.Every < s.round {
+				return nil, fmt.Errorf("%s profiles of %v would overlap if taken every %v; lower the seconds", s.kind.name, s.round, plan.Every)
 			}
-			if !slices.ContainsFunc(r.series, func(other series) bool { return other.address.Same(s.address) }) {
+			if !slices.ContainsFunc(r.series, s.same) {
 				r.series = append(r.series, s)
 			}
 		}
@@ -154,12 +156,13 @@ func (r *Recording) Run(ctx context.Context, ended func(Result)) error {
 
 // repeat records one series on a schedule of its own, so that a slow target holds up no other. Requests never overlap.
 func (r *Recording) repeat(ctx context.Context, s series, due time.Time, ended func(Result)) {
-	every := cmp.Or(r.plan.Every, time.Duration(r.plan.Seconds)*time.Second)
+	every := cmp.Or(r.plan.Every, s.round)
+	var heap staleness
 	for round := 0; r.plan.Count == 0 || round < r.plan.Count; round, due = round+1, due.Add(every) {
 		if !sleep(ctx, time.Until(due)) {
 			return
 		}
-		result := r.recordOnce(ctx, s)
+		result := r.recordOnce(ctx, s, &heap)
 		if result.Report == nil && ctx.Err() != nil {
 			return
 		}
@@ -183,16 +186,12 @@ func sleep(ctx context.Context, d time.Duration) bool {
 	return ctx.Err() == nil
 }
 
-func (r *Recording) recordOnce(ctx context.Context, s series) Result {
-	began := time.Now().UTC()
-	var data []byte
-	err := s.address.Get(ctx, r.plan.Timeout, func(body io.Reader) (err error) {
-		data, err = r.readAll(body)
-		return err
-	})
-	if err == nil {
-		data, err = r.checkAndGzip(data)
+func (r *Recording) recordOnce(ctx context.Context, s series, heap *staleness) Result {
+	began, take := time.Now().UTC(), r.ask
+	if s.collects && !s.snapshot {
+		take = r.askDifference
 	}
+	p, data, err := take(ctx, s)
 	if err != nil {
 		return Result{Err: err}
 	}
@@ -202,7 +201,7 @@ func (r *Recording) recordOnce(ctx context.Context, s series) Result {
 	if s.named {
 		report.Machine = strings.ToLower(s.target)
 	}
-	result := Result{Report: report}
+	result := Result{Report: report, Stale: heap.check(s, p)}
 	for _, folder := range r.plan.Stores {
 		if err := report.Save(folder); err != nil {
 			result.Err = errors.Join(result.Err, fmt.Errorf("not stored in %s: %w", folder, err))
@@ -211,38 +210,4 @@ func (r *Recording) recordOnce(ctx context.Context, s series) Result {
 		}
 	}
 	return result
-}
-
-func (r *Recording) readAll(input io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(input, r.plan.MaxReply+1))
-	if int64(len(data)) > r.plan.MaxReply {
-		return nil, fmt.Errorf("the reply is larger than %s; raise the limit with record --max-reply", model.Whole(r.plan.MaxReply).Human(model.Bytes))
-	}
-	return data, err
-}
-
-// checkAndGzip returns a reply gzipped, if it is a whole profile. A login page must not pass for one.
-func (r *Recording) checkAndGzip(reply []byte) ([]byte, error) {
-	plain := reply
-	unpacker, notGzip := gzip.NewReader(bytes.NewReader(reply))
-	if notGzip == nil {
-		var err error
-		plain, err = r.readAll(unpacker)
-		if errors.Is(err, io.ErrUnexpectedEOF) {
-			return nil, fmt.Errorf("the reply was cut short after %d bytes", len(reply))
-		} else if err != nil {
-			return nil, err
-		}
-	}
-	if p, err := profile.ParseUncompressed(plain); err != nil || p.CheckValid() != nil || len(p.SampleType) == 0 {
-		return nil, errors.New("the reply is not a pprof profile")
-	}
-	if notGzip == nil {
-		return reply, nil
-	}
-	var out bytes.Buffer
-	packer := gzip.NewWriter(&out)
-	_, err := packer.Write(plain)
-	err = errors.Join(err, packer.Close())
-	return out.Bytes(), err
 }

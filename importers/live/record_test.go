@@ -236,12 +236,14 @@ func TestCancelKeepsWhatWasRecorded(t *testing.T) {
 func TestTargets(t *testing.T) {
 	for text, want := range map[string]string{
 		"box:6060":                         "box:6060 cpu box:6060/debug/pprof/profile",
+		":6060":                            "localhost:6060 cpu localhost:6060/debug/pprof/profile",
+		"me=:6060/debug/pprof/heap":        "me heap localhost:6060/debug/pprof/heap",
 		"web-1=https://box/admin/":         "web-1 cpu box/admin/debug/pprof/profile",
 		"http://box/x/pprof":               "box/x/pprof cpu box/x/pprof/profile",
 		"http://box/debug/pprof/heap?gc=1": "box heap box/debug/pprof/heap",
 		"user=x:word@box":                  "box cpu box/debug/pprof/profile",
 	} {
-		all, err := parseTarget(text, nil, 5)
+		all, err := parseTarget(text, planFor())
 		kit.Must(t, err)
 		kit.Equal(t, text, fmt.Sprint(all[0].target, " ", all[0].kind.name, " ", all[0].address), want)
 	}
@@ -250,6 +252,8 @@ func TestTargets(t *testing.T) {
 		"no profile":   func(p *Plan) { p.Profiles = []string{"gpu"} },
 		"names none":   func(p *Plan) { p.Targets = []string{"box/debug/pprof/trace"} },
 		"seconds":      func(p *Plan) { p.Seconds = 0 },
+		"its seconds":  func(p *Plan) { p.Targets = []string{"box?seconds=soon"} },
+		"of 1m0s":      func(p *Plan) { p.Targets, p.Every = []string{"box?seconds=60"}, 30*time.Second },
 		"overlap":      func(p *Plan) { p.Seconds, p.Every = 30, time.Second },
 	} {
 		plan := planFor("box")

@@ -25,7 +25,7 @@ func writeBundle(w io.Writer, j *job) error {
 		switch {
 		case source.Location == "" && source.Name == assets.DemoName:
 			inMemory[source.Name] = assets.Demo
-		case source.Location == "":
+		case source.Location == "" || view.IsQuery(source.Location):
 			return fmt.Errorf("%s was not read from a file, so it cannot be bundled; save it to one first", source.Name)
 		case !slices.Contains(saved.Sources, source.Location):
 			saved.Sources = append(saved.Sources, source.Location)

@@ -27,7 +27,7 @@ const versionKey = "flamebook_view"
 
 // Saved is a view state with the sources that it is a view of.
 type Saved struct {
-	// Sources are absolute here, and relative to the file on disk.
+	// Sources are absolute here, and relative to the file on disk. A query is the same in both.
 	Sources []string
 	State   State
 }
@@ -83,6 +83,9 @@ func Load(path string) (saved Saved, notes []string, err error) {
 	}
 	folder, err := filepath.Abs(filepath.Dir(path))
 	for i, source := range saved.Sources {
+		if IsQuery(source) {
+			continue
+		}
 		source = filepath.FromSlash(source)
 		if !filepath.IsAbs(source) {
 			source = filepath.Join(folder, source)
@@ -182,6 +185,10 @@ func (s Saved) Save(path string) error {
 	}
 	file := savedFile{Version: version, View: s.State}
 	for _, source := range s.Sources {
+		if IsQuery(source) {
+			file.Sources = append(file.Sources, source)
+			continue
+		}
 		if source == path {
 			return fmt.Errorf("%s is one of the open files", path)
 		}

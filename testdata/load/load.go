@@ -26,6 +26,11 @@ func Paths(t kit.Failer, paths ...string) *model.Collection {
 	return whole(t, importers.NewLoader(importers.DefaultOptions()).Open(context.Background(), paths...))
 }
 
+// Leniently opens paths of which any may be skipped.
+func Leniently(paths ...string) *model.Collection {
+	return importers.NewLoader(importers.DefaultOptions()).Open(context.Background(), paths...)
+}
+
 // Bytes is Paths for a file in memory.
 func Bytes(t kit.Failer, name string, data []byte) *model.Collection {
 	t.Helper()

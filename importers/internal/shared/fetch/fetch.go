@@ -1,17 +1,23 @@
 package fetch
 
 import (
+	"bytes"
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/url"
+	"os"
 	"path"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/klauspost/compress/gzip"
+	"golang.org/x/net/http/httpproxy"
 )
 
 // Patience is how long a server may be silent, beyond the time that its profile covers.
@@ -22,42 +28,52 @@ const slowest = 10
 
 // Get passes a successful reply to read, whose own errors it returns as they are.
 func (a Address) Get(ctx context.Context, patience time.Duration, read func(io.Reader) error) error {
-	return a.get(ctx, patience, slowest*patience, read)
+	return a.exchange(ctx, nil, patience, slowest*patience, read)
 }
 
 // Download is Get for a file that can be large enough to take an hour.
 func (a Address) Download(ctx context.Context, patience time.Duration, read func(io.Reader) error) error {
-	return a.get(ctx, patience, time.Hour, read)
+	return a.exchange(ctx, nil, patience, time.Hour, read)
 }
 
-func (a Address) get(parent context.Context, patience, longest time.Duration, read func(io.Reader) error) error {
+// A Message is what Post sends.
+type Message struct {
+	ContentType, Accept string
+	Body                []byte
+}
+
+// Post is Get for a server that is asked in the request's body.
+func (a Address) Post(ctx context.Context, message Message, patience time.Duration, read func(io.Reader) error) error {
+	return a.exchange(ctx, &message, patience, slowest*patience, read)
+}
+
+// ErrTimedOut matches the error of a server that stayed silent.
+var ErrTimedOut = errors.New("timed out")
+
+func (a Address) exchange(parent context.Context, message *Message, patience, longest time.Duration, read func(io.Reader) error) error {
 	covered := a.covered()
 	ctx, cancel := context.WithCancelCause(parent)
 	defer cancel(nil)
 	whole := time.AfterFunc(covered+longest, func() { cancel(fmt.Errorf("the reply was not complete after %v", covered+longest)) })
 	defer whole.Stop()
-	silence := time.AfterFunc(covered+patience, func() { cancel(fmt.Errorf("timed out: no answer within %v", covered+patience)) })
+	silence := time.AfterFunc(covered+patience, func() { cancel(fmt.Errorf("%w: no answer within %v", ErrTimedOut, covered+patience)) })
 	defer silence.Stop()
 
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, a.url.String(), nil)
+	request, err := a.request(ctx, message)
 	if err != nil {
 		return errors.New("the URL is malformed")
 	}
-	if user := request.URL.User; user != nil {
-		password, _ := user.Password()
-		request.SetBasicAuth(user.Username(), password) // as a header, it follows a redirect on this server
-		request.URL.User = nil
+	client, err := a.client()
+	if err != nil {
+		return err
 	}
 	body := &reply{ready: time.Now().Add(covered), patience: patience, silence: silence}
-	response, err := a.client().Do(request)
+	response, err := client.Do(request)
 	if err == nil {
 		defer response.Body.Close()
 		body.Reader = response.Body
-		if response.StatusCode != http.StatusOK {
-			return a.refusal(response)
-		}
-		err = read(body)
-		if body.err == nil {
+		err = a.readResponse(response, body, read)
+		if body.err == nil || response.StatusCode != http.StatusOK {
 			return err
 		}
 		err = body.err
@@ -66,6 +82,44 @@ func (a Address) get(parent context.Context, patience, longest time.Duration, re
 		return context.Cause(ctx)
 	}
 	return a.explain(err)
+}
+
+// request is a GET if there is no message.
+func (a Address) request(ctx context.Context, message *Message) (*http.Request, error) {
+	method, header := http.MethodGet, a.header()
+	var body io.Reader
+	if message != nil {
+		method, body = http.MethodPost, bytes.NewReader(message.Body)
+		header.Set("Content-Type", message.ContentType)
+		header.Set("Accept", message.Accept)
+		header.Set("Accept-Encoding", "gzip")
+	}
+	request, err := http.NewRequestWithContext(ctx, method, a.url.String(), body)
+	if err != nil {
+		return nil, err
+	}
+	request.Header, request.URL.User = header, nil
+	return request, nil
+}
+
+// readResponse undoes a Content-Encoding, which some proxies apply unasked, even to a profile that is packed already.
+func (a Address) readResponse(response *http.Response, body io.Reader, read func(io.Reader) error) error {
+	var fault error
+	if encoding := strings.ToLower(response.Header.Get("Content-Encoding")); encoding == "gzip" || encoding == "x-gzip" {
+		unpacker, err := gzip.NewReader(body)
+		if err == nil {
+			body = unpacker
+		} else if !errors.Is(err, io.EOF) {
+			fault = errors.New("the reply is marked as gzip, and is not")
+		}
+	}
+	if response.StatusCode != http.StatusOK {
+		return a.refusal(response, body)
+	}
+	if fault != nil {
+		return fault
+	}
+	return read(body)
 }
 
 // covered is how long net/http/pprof works before it answers.
@@ -79,12 +133,42 @@ func (a Address) covered() time.Duration {
 	return 0
 }
 
-func (a Address) client() *http.Client {
+func (a Address) client() (*http.Client, error) {
 	transport := &http.Transport{DisableKeepAlives: true, DisableCompression: true, MaxResponseHeaderBytes: 1 << 20}
 	if a.url.Scheme == "https" || len(a.secrets()) == 0 { // a proxy would see them
-		transport.Proxy = http.ProxyFromEnvironment
+		proxyOf := httpproxy.FromEnvironment().ProxyFunc()
+		transport.Proxy = func(r *http.Request) (*url.URL, error) { return proxyOf(r.URL) }
 	}
-	return &http.Client{Transport: transport, CheckRedirect: a.checkRedirect}
+	if a.url.Scheme == "https" {
+		roots, err := authorities()
+		if err != nil {
+			return nil, err
+		}
+		transport.TLSClientConfig = &tls.Config{RootCAs: roots}
+	}
+	return &http.Client{Transport: transport, CheckRedirect: a.checkRedirect}, nil
+}
+
+const authoritiesVariable = "SSL_CERT_FILE"
+
+// authorities adds the user's to the system's. Go itself heeds the variable only on some systems.
+func authorities() (*x509.CertPool, error) {
+	file := os.Getenv(authoritiesVariable)
+	if file == "" {
+		return nil, nil
+	}
+	certificates, err := os.ReadFile(file)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", authoritiesVariable, err)
+	}
+	roots, err := x509.SystemCertPool()
+	if err != nil {
+		roots = x509.NewCertPool()
+	}
+	if !roots.AppendCertsFromPEM(certificates) {
+		return nil, fmt.Errorf("%s: %s holds no certificate in PEM form", authoritiesVariable, file)
+	}
+	return roots, nil
 }
 
 // checkRedirect stays on the server that the user named, but for a move from http to https.
@@ -117,55 +201,4 @@ func (r *reply) Read(p []byte) (int, error) {
 		r.err = err
 	}
 	return n, err
-}
-
-func (a Address) explain(err error) error {
-	if wrapper, is := errors.AsType[*url.Error](err); is {
-		err = wrapper.Err // it quotes the URL
-	}
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return errors.New("the connection closed before the reply was complete; the program may have ended, or a write timeout on the way may be too short")
-	}
-	if system, is := errors.AsType[*net.OpError](err); is {
-		return system.Err
-	}
-	return errors.New(a.scrub(err.Error()))
-}
-
-// refusal quotes the first line of a plain error body, which is how net/http/pprof explains itself.
-func (a Address) refusal(response *http.Response) error {
-	const mostRead, mostShown = 64 << 10, 200
-	status := strings.TrimSpace(fmt.Sprint(response.StatusCode, " ", http.StatusText(response.StatusCode)))
-	var said, advice string
-	if strings.HasPrefix(response.Header.Get("Content-Type"), "text/plain") {
-		body, _ := io.ReadAll(io.LimitReader(response.Body, mostRead)) // the status is enough without it
-		said = string(body)
-	}
-	switch {
-	case strings.Contains(said, "already in use"):
-		advice = "; a program gives one CPU profile at a time, so wait for the other to end"
-	case strings.Contains(said, "WriteTimeout"):
-		advice = "; record for fewer seconds, or raise the server's WriteTimeout"
-	case response.StatusCode == http.StatusNotFound && response.Header.Get("X-Go-Pprof") == "" && strings.Contains(a.url.Path, "/pprof/"):
-		advice = "; does the program serve net/http/pprof there?"
-	}
-	said, _, _ = strings.Cut(strings.TrimSpace(a.scrub(said)), "\n")
-	if said != "" {
-		said = ": " + strings.ToValidUTF8(said[:min(len(said), mostShown)], "")
-	}
-	return refused{"the server answered " + status + said + advice, response.StatusCode}
-}
-
-// ErrNotFound matches the refusal of a server that does not have what was asked for.
-var ErrNotFound = errors.New("not found")
-
-type refused struct {
-	text   string
-	status int
-}
-
-func (r refused) Error() string { return r.text }
-
-func (r refused) Is(target error) bool {
-	return target == ErrNotFound && r.status == http.StatusNotFound
 }

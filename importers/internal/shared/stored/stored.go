@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"flamebook/importers/internal/shared/standard"
 	"flamebook/model"
 	"flamebook/model/store"
 )
@@ -63,8 +64,11 @@ func describeRun(entry *model.Draft, meta *store.Meta) {
 	if !strings.HasSuffix(target, "/pprof") {
 		target += "/debug/pprof"
 	}
-	if profile == "cpu" {
+	switch profile {
+	case "cpu":
 		profile = "profile"
+	case "allocs":
+		entry.Default = standard.AllocSpace.Name // Go says so only in a snapshot
 	}
 	entry.Target, entry.AskedDuration = target+"/"+profile, entry.Value(model.DurationColumn) != model.Value{}
 }
