@@ -1,9 +1,7 @@
 package traceevent
 
 import (
-	"cmp"
 	"math"
-	"slices"
 
 	"flamebook/importers/internal/shared/standard"
 	"flamebook/model"
@@ -14,22 +12,19 @@ const rounding = 1000
 
 // recordSpans gives each moment to the innermost span that covers it. A span that outlasts the
 // one it began in is no callee of that, but runs beside it, as kernels on a GPU do.
-func (t *trace) recordSpans(entry *model.Draft, spans []span, frameOf func(model.TextID) model.FrameID) {
-	if len(spans) == 0 {
+func (t *trace) recordSpans(entry *model.Draft, spans *timeline, frameOf func(model.TextID) model.FrameID) {
+	if spans.count == 0 {
 		return
 	}
-	slices.SortStableFunc(spans, func(a, b span) int {
-		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(b.end, a.end))
-	})
-	n := nesting{entry: entry, faults: &t.faults, now: spans[0].start}
+	n := nesting{entry: entry, faults: &t.faults}
 	n.addLane()
-	for _, s := range spans {
+	for s := range spans.drain() {
 		if s.end > s.start {
 			caller := n.advance(s)
 			n.open = append(n.open, openSpan{t.builder.Push(caller, frameOf(s.name)), s.end})
 		}
 	}
-	n.advance(span{math.MaxInt64, math.MaxInt64, 0})
+	n.advance(span{start: math.MaxInt64, end: math.MaxInt64})
 }
 
 type nesting struct {

@@ -2,17 +2,16 @@ package traceevent
 
 import (
 	"cmp"
-	"math"
-	"slices"
 
-	"flamebook/importers/internal/shared/jsonread"
 	"flamebook/model"
 )
 
 // span is a duration event with both its ends.
 type span struct {
 	start, end int64
-	name       model.TextID
+	// rank orders spans that have the same ends: the outer one is first.
+	rank int64
+	name model.TextID
 }
 
 // edge is an event that begins or ends a span.
@@ -20,6 +19,15 @@ type edge struct {
 	time   int64
 	name   model.TextID
 	begins bool
+}
+
+// addEdge keeps an edge as a span of no length, with an odd rank if it begins one.
+func (th *traceThread) addEdge(e edge) {
+	rank := 2 * int64(th.edges.count)
+	if e.begins {
+		rank++
+	}
+	th.edges.add(span{e.time, e.time, rank, e.name})
 }
 
 func (t *trace) addDuration(e *event) {
@@ -32,7 +40,7 @@ func (t *trace) addDuration(e *event) {
 	}
 	th, name, start := t.thread(e.pid, e.tid), t.detailedName(e), e.time.nanos
 	if e.phase != 'X' {
-		th.edges = append(jsonread.Grow(th.edges), edge{start, name, e.phase == 'B' || e.phase == 'b'})
+		th.addEdge(edge{start, name, e.phase == 'B' || e.phase == 'b'})
 		return
 	}
 	duration := cmp.Or(e.duration, e.cpuTime)
@@ -41,7 +49,7 @@ func (t *trace) addDuration(e *event) {
 		end = start
 		t.faults.negative++
 	}
-	th.spans = append(jsonread.Grow(th.spans), span{start, end, name})
+	th.spans.add(span{start, end, int64(th.spans.count), name})
 }
 
 // isClangSource tells the async events in which clang 19 and later write the time in a header.
@@ -53,41 +61,40 @@ func (e *event) isClangSource() bool {
 // pairEdges turns edges into spans. An end closes the innermost open span of its name,
 // or without a name the innermost of all.
 func (th *traceThread) pairEdges(faults *faults) {
-	slices.SortStableFunc(th.edges, func(a, b edge) int { return cmp.Compare(a.time, b.time) })
-	p := pairing{spans: th.spans, named: map[model.TextID][]int{}, early: map[edge]int{}}
-	for _, e := range th.edges {
-		if e.begins {
+	p := pairing{spans: &th.spans, rank: int64(th.spans.count), named: map[model.TextID][]int{}, early: map[edge]int{}}
+	last := th.edges.latest
+	if th.spans.count > 0 {
+		last = max(last, th.spans.latest)
+	}
+	for s := range th.edges.drain() {
+		if e := (edge{s.start, s.name, s.rank%2 == 1}); e.begins {
 			p.begin(e)
 		} else {
 			p.end(e)
 		}
 	}
-	last := int64(math.MinInt64)
-	if len(th.edges) > 0 {
-		last = th.edges[len(th.edges)-1].time
-	}
-	for _, s := range th.spans {
-		last = max(last, s.end)
-	}
-	for _, at := range p.open {
-		if p.spans[at].end == stillOpen {
-			p.spans[at].end = last
+	for at, s := range p.open {
+		if !s.closed {
+			p.close(at, last)
 			faults.unended++
 		}
 	}
 	for _, count := range p.early {
 		faults.unbegun += count
 	}
-	th.spans, th.edges = p.spans, nil
 }
 
-const stillOpen = math.MinInt64
-
 type pairing struct {
-	spans []span
-	open  []int                  // positions in spans, innermost last; some have since been closed by name
-	named map[model.TextID][]int // the same for each name
+	spans *timeline
+	rank  int64                  // of the next span
+	open  []begunSpan            // innermost last; some have since been closed by name
+	named map[model.TextID][]int // the positions of each name's open spans
 	early map[edge]int           // ends without a span, whose beginning may still follow at the same time
+}
+
+type begunSpan struct {
+	span
+	closed bool
 }
 
 func (p *pairing) begin(e edge) {
@@ -95,22 +102,29 @@ func (p *pairing) begin(e edge) {
 		p.early[end]--
 		return
 	}
-	p.open, p.named[e.name] = append(p.open, len(p.spans)), append(p.named[e.name], len(p.spans))
-	p.spans = append(jsonread.Grow(p.spans), span{e.time, stillOpen, e.name})
+	p.named[e.name] = append(p.named[e.name], len(p.open))
+	p.open = append(p.open, begunSpan{span: span{start: e.time, rank: p.rank, name: e.name}})
+	p.rank++
 }
 
 func (p *pairing) end(e edge) {
-	for len(p.open) > 0 && p.spans[p.open[len(p.open)-1]].end != stillOpen {
-		p.open = p.open[:len(p.open)-1]
-	}
 	name := e.name
 	if name == 0 && len(p.open) > 0 {
-		name = p.spans[p.open[len(p.open)-1]].name
+		name = p.open[len(p.open)-1].name
 	}
 	candidates := p.named[name]
 	if len(candidates) == 0 {
 		p.early[e]++
 		return
 	}
-	p.spans[candidates[len(candidates)-1]].end, p.named[name] = e.time, candidates[:len(candidates)-1]
+	p.named[name] = candidates[:len(candidates)-1]
+	p.close(candidates[len(candidates)-1], e.time)
+	for len(p.open) > 0 && p.open[len(p.open)-1].closed {
+		p.open = p.open[:len(p.open)-1]
+	}
+}
+
+func (p *pairing) close(at int, time int64) {
+	p.open[at].end, p.open[at].closed = time, true
+	p.spans.add(p.open[at].span)
 }

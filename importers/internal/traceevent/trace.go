@@ -50,8 +50,8 @@ type trace struct {
 
 type traceThread struct {
 	id      thread.ID
-	spans   []span
-	edges   []edge
+	spans   timeline
+	edges   timeline
 	samples []tableSample
 	runs    []*v8profile.CPU
 }
@@ -150,7 +150,7 @@ func (t *trace) record() {
 	frameOf := t.clang.naming(t.names.frames())
 	for _, th := range t.threads {
 		th.pairEdges(&t.faults)
-		if len(th.runs)+len(th.samples)+len(th.spans) == 0 {
+		if len(th.runs)+len(th.samples)+th.spans.count == 0 {
 			continue
 		}
 		th.id.Process = t.processes[th.id.PID]
@@ -162,7 +162,7 @@ func (t *trace) record() {
 		}
 		th.recordRuns(t.builder, entry, labelled)
 		th.recordSamples(entry, stacks)
-		t.recordSpans(entry, th.spans, frameOf)
+		t.recordSpans(entry, &th.spans, frameOf)
 	}
 	t.faults.report(t.builder)
 }

@@ -32,17 +32,39 @@ type numeric interface{ ~int32 | ~int64 | ~float64 }
 // digits. It is several times as fast, because it may take those as they stand, times
 // factor, without asking read.
 func AppendNumbers[T numeric](r *Reader, list []T, factor T, read func() T) []T {
+	readNumbers(r, &list, factor, read, func() {})
+	return list
+}
+
+// NumberBatches is AppendNumbers for a caller that keeps them in a form of its own. It hands
+// them over some thousands at a time, each batch valid until the next.
+func NumberBatches[T numeric](r *Reader, factor T, read func() T, use func([]T)) {
+	const enough = 4096
+	var batch []T
+	readNumbers(r, &batch, factor, read, func() {
+		if len(batch) >= enough {
+			use(batch)
+			batch = batch[:0]
+		}
+	})
+	if len(batch) > 0 {
+		use(batch)
+	}
+}
+
+func readNumbers[T numeric](r *Reader, list *[]T, factor T, read func() T, onGrowth func()) {
 	take := func(text []byte) (n int) {
-		list, n = appendPlainInts(list, text, factor)
+		*list, n = appendPlainInts(*list, text, factor)
+		onGrowth()
 		return n
 	}
 	for inside := r.EnterArray(); inside && r.NextItem(); {
 		if item := read(); r.err == nil {
-			list = append(Grow(list), item)
+			*list = append(Grow(*list), item)
+			onGrowth()
 		}
 		r.bypass(take)
 	}
-	return list
 }
 
 // appendPlainInts reads short whole numbers with their commas, and returns how many bytes they took.

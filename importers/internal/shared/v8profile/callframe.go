@@ -54,7 +54,7 @@ func NewFrames(b *model.Builder, maps *sourcemaps.Resolver) *Frames {
 	return t
 }
 
-// nodeID is narrow because every sample has one. Where an id does not fit, a negative alias stands in.
+// nodeID is narrow because every node and call has one. Where an id does not fit, a negative alias stands in.
 type nodeID int32
 
 func (t *Frames) readID(r *jsonread.Reader) nodeID {

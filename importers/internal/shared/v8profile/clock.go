@@ -7,8 +7,8 @@ import (
 	"flamebook/model"
 )
 
-func readTimes(r *jsonread.Reader, room int) []int64 {
-	return jsonread.AppendNumbers(r, make([]int64, 0, room), 1e3, func() int64 {
+func readTimes(r *jsonread.Reader) numbers {
+	return readNumbers(r, 1e3, func() int64 {
 		text := r.ID()
 		nanos, ok := jsonread.ParseScaled(text, microseconds)
 		if ok || len(text) == 0 {
@@ -24,19 +24,28 @@ func readTimes(r *jsonread.Reader, room int) []int64 {
 	})
 }
 
-// sumDeltas turns the gaps into times. V8's gaps have 32 bits and a sign, and some writers drop
-// the sign of a step back. Such a gap of more than 35 minutes stands only if the profile's end leaves room for it.
-func (p *CPU) sumDeltas() {
+// A clock turns the numbers of CPU.times into times, one batch after another.
+type clock struct {
+	areGaps  bool
+	now, end int64
+}
+
+func (p *CPU) clock() clock { return clock{p.timesAreGaps, p.start, p.end} }
+
+// convert adds up gaps. V8's have 32 bits and a sign, and some writers drop the sign of a step
+// back. Such a gap of more than 35 minutes stands only if the profile's end leaves room for it.
+func (c *clock) convert(batch []int64) {
 	const wrap = 1 << 32 * 1000
-	now := p.start
-	for i, delta := range p.deltas {
-		if wrap/2 <= delta && delta < wrap && now+delta > p.end {
-			delta -= wrap
-		}
-		now += delta
-		p.deltas[i] = now
+	if !c.areGaps {
+		return
 	}
-	p.times = p.deltas
+	for i, gap := range batch {
+		if wrap/2 <= gap && gap < wrap && c.now+gap > c.end {
+			gap -= wrap
+		}
+		c.now += gap
+		batch[i] = c.now
+	}
 }
 
 // checkDuration warns if the samples, from first to last, do not fit the profile's own start and end.

@@ -14,10 +14,11 @@ const microseconds = 3
 // CPU is one run of the profiler on one thread, or a chunk of it. Times are nanoseconds.
 type CPU struct {
 	Tree
-	start, end          int64
-	samples             []nodeID // the id of each sample's node
-	deltas              []int64  // the gap before each sample
-	times               []int64  // what the old form has in place of deltas
+	start, end int64
+	samples    numbers // the id of each sample's node
+	times      numbers
+	// timesAreGaps is false of the old form, which has no timeDeltas.
+	timesAreGaps        bool
 	cutShort, isOldForm bool
 }
 
@@ -31,7 +32,7 @@ func (p *CPU) Start() int64 { return p.start }
 func (p *CPU) Duration() int64 { return max(0, p.end-p.start) }
 
 // IsEmpty reports whether the profile has neither nodes nor samples.
-func (p *CPU) IsEmpty() bool { return len(p.nodes)+len(p.samples) == 0 }
+func (p *CPU) IsEmpty() bool { return len(p.nodes)+p.samples.count == 0 }
 
 // Read reads a profile in either form.
 func (p *CPU) Read(r *jsonread.Reader) {
@@ -49,11 +50,13 @@ func (p *CPU) Read(r *jsonread.Reader) {
 		case "endTime":
 			end = r.Float()
 		case "samples":
-			p.samples = jsonread.AppendNumbers(r, make([]nodeID, 0, len(p.deltas)), 1, func() nodeID { return p.frames.readID(r) })
+			p.samples = readNumbers(r, 1, func() int64 { return int64(p.frames.readID(r)) })
 		case "timeDeltas":
 			p.ReadDeltas(r)
 		case "timestamps":
-			p.times = readTimes(r, len(p.samples))
+			if times := readTimes(r); !p.timesAreGaps {
+				p.times = times
+			}
 		}
 	}
 	p.start, p.end = nanoseconds(start, unit), nanoseconds(cmp.Or(end, start), unit)
@@ -61,7 +64,11 @@ func (p *CPU) Read(r *jsonread.Reader) {
 }
 
 // ReadDeltas reads the list timeDeltas, which a trace has beside the profile.
-func (p *CPU) ReadDeltas(r *jsonread.Reader) { p.deltas = readTimes(r, len(p.samples)) }
+func (p *CPU) ReadDeltas(r *jsonread.Reader) {
+	if gaps := readTimes(r); gaps.count > 0 {
+		p.times, p.timesAreGaps = gaps, true
+	}
+}
 
 // nanoseconds scales the whole part alone, which a float of that size could not hold exactly.
 func nanoseconds(time, unit float64) int64 {
@@ -72,5 +79,9 @@ func nanoseconds(time, unit float64) int64 {
 // Join adds a later chunk.
 func (p *CPU) Join(chunk *CPU) {
 	p.nodes, p.calls = append(p.nodes, chunk.nodes...), append(p.calls, chunk.calls...)
-	p.samples, p.deltas = append(p.samples, chunk.samples...), append(p.deltas, chunk.deltas...)
+	p.samples.join(chunk.samples)
+	if chunk.timesAreGaps {
+		p.times.join(chunk.times)
+		p.timesAreGaps = true
+	}
 }

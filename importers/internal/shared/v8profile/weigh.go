@@ -3,7 +3,6 @@ package v8profile
 import (
 	"math/bits"
 	"slices"
-	"sort"
 
 	"flamebook/importers/internal/shared/linked"
 	"flamebook/importers/internal/shared/standard"
@@ -11,25 +10,33 @@ import (
 )
 
 // Record adds the profile to an entry, and returns the stretch of time that its samples
-// cover. It uses up the profile's lists.
+// cover. It uses up the profile.
 func (p *CPU) Record(entry *model.Draft, labels model.LabelsID) (from, until int64) {
 	w := weigher{p, p.link(), entry, labels}
-	for i, id := range p.samples {
-		p.samples[i] = nodeID(p.find(id))
-	}
-	if len(p.deltas) > 0 {
-		p.sumDeltas()
-	}
-	if len(p.samples) == 0 {
+	p.calls = nil
+	if p.samples.count == 0 {
 		w.recordHits()
 		return p.start, p.end
 	}
-	if count := int64(len(p.samples)); len(p.times) == 0 && p.lasted() {
-		for i := range count + 1 {
-			p.times = append(p.times, p.start+p.share(i, count))
-		}
+	if p.times.count == 0 && p.lasted() {
+		p.spreadEvenly()
 	}
-	return w.recordSamples()
+	from, until = w.recordSamples()
+	*p = CPU{start: p.start, end: p.end}
+	return from, until
+}
+
+// spreadEvenly gives each sample the same part of the duration.
+func (p *CPU) spreadEvenly() {
+	var times [1024]int64
+	var scratch []byte
+	for done, count := 0, p.samples.count; done <= count; done += len(times) {
+		batch := times[:min(len(times), count+1-done)]
+		for i := range batch {
+			batch[i] = p.start + p.share(int64(done+i), int64(count))
+		}
+		scratch = p.times.add(batch, scratch[:0])
+	}
 }
 
 // lasted reports whether the profile's duration can be shared among what was read of it.
@@ -42,8 +49,7 @@ func (p *CPU) share(n, all int64) int64 {
 	return int64(part)
 }
 
-// weigher gives samples the time that Chrome DevTools gives them. Its samples are
-// positions in the tree.
+// weigher gives samples the time that Chrome DevTools gives them.
 type weigher struct {
 	*CPU
 	stacks *linked.Stacks
@@ -83,95 +89,77 @@ func (w weigher) recordHits() {
 }
 
 func (w weigher) recordSamples() (from, until int64) {
-	b, count := w.frames.builder, min(len(w.samples), len(w.times))
-	if untimed := w.samples[count:]; len(untimed) > 0 {
-		if count > 0 {
-			b.Partialf("%d samples have no time: they count as samples in every time window, and not as wall time", len(untimed))
-		} else {
-			b.Warnf("the samples have no times, so there is no wall time")
-		}
-		track := w.track(standard.Samples)
-		for _, at := range untimed {
-			track.Add(w.stacks.At(int(at)), 1)
-		}
+	count := min(w.samples.count, w.times.count)
+	if count < w.samples.count {
+		w.recordUntimed(count)
 	}
 	if count == 0 {
 		return 0, 0
 	}
-	if len(w.times) > count+1 {
-		b.Partialf("%d times have no sample", len(w.times)-count)
+	if w.times.count > count+1 {
+		w.frames.builder.Partialf("%d times have no sample", w.times.count-count)
 	}
-	samples, times := w.samples[:count], w.times[:count]
-	byTime{samples, times}.sort()
-	last := times[count-1]
-	w.checkDuration(times[0], last, count)
+	t := w.survey(count)
+	w.checkDuration(t.first, t.last, count)
 	switch {
-	case len(w.times) > count:
-		until = max(last, w.times[count])
+	case w.times.count > count:
+		until = max(t.last, t.next)
 	case count > 1:
 		gaps := int64(count - 1)
-		until = last + (last-times[0]+gaps/2)/gaps
+		until = t.last + (t.last-t.first+gaps/2)/gaps
 	default:
-		until = max(last, w.end)
+		until = max(t.last, w.end)
 	}
-	w.recordTimed(samples, times, until)
-	return times[0], until
+	w.recordTimed(count, t.lateness, until)
+	return t.first, until
 }
 
-func (w weigher) recordTimed(samples []nodeID, times []int64, end int64) {
-	track := w.track(standard.Samples, standard.Wall)
-	track.Reserve(len(samples))
-	var moved *model.Recorder
-	program := nodeID(slices.IndexFunc(w.nodes, func(n node) bool { return n.name == programName }))
-	outermost := make([]int32, len(w.nodes))
-	for i, at := range samples {
-		if i == len(samples)-1 {
-			track.AddAt(times[i], w.stacks.At(int(at)), 1, end-times[i])
-			return
-		}
-		wall := times[i+1] - times[i]
-		if at == program && at >= 0 && i > 0 && w.inOneCall(int(samples[i-1]), int(samples[i+1]), outermost) {
-			// V8 failed to walk the stack here, so the time belongs to the sample before.
-			if moved == nil {
-				moved = w.track(standard.Wall)
-			}
-			moved.AddAt(times[i], w.stacks.At(int(samples[i-1])), wall)
-			wall = 0
-		}
-		track.AddAt(times[i], w.stacks.At(int(at)), 1, wall)
+// recordUntimed records the samples after those that have a time.
+func (w weigher) recordUntimed(timed int) {
+	if b := w.frames.builder; timed > 0 {
+		b.Partialf("%d samples have no time: they count as samples in every time window, and not as wall time", w.samples.count-timed)
+	} else {
+		b.Warnf("the samples have no times, so there is no wall time")
 	}
+	track := w.track(standard.Samples)
+	for ids := range w.samples.all() {
+		for _, id := range ids[min(timed, len(ids)):] {
+			track.Add(w.stacks.At(w.find(nodeID(id))), 1)
+		}
+		timed = max(0, timed-len(ids))
+	}
+}
+
+// recordTimed lets each sample last until the next, and the last one until the end.
+func (w weigher) recordTimed(count int, lateness uint64, end int64) {
+	track := w.track(standard.Samples, standard.Wall)
+	track.Reserve(count)
+	var moved *model.Recorder
+	program := slices.IndexFunc(w.nodes, func(n node) bool { return n.name == programName })
+	outermost := make([]int32, len(w.nodes))
+	before, at, time, isFirst := missing, missing, int64(0), true // positions in the tree
+	for samples := range w.inOrder(count, lateness) {
+		for i, id := range samples.ids {
+			after, wall := w.find(nodeID(id)), samples.times[i]-time
+			if at == program && w.inOneCall(before, after, outermost) {
+				// V8 failed to walk the stack here, so the time belongs to the sample before.
+				if moved == nil {
+					moved = w.track(standard.Wall)
+				}
+				moved.AddAt(time, w.stacks.At(before), wall)
+				wall = 0
+			}
+			if !isFirst {
+				track.AddAt(time, w.stacks.At(at), 1, wall)
+			}
+			before, at, time, isFirst = at, after, samples.times[i], false
+		}
+	}
+	track.AddAt(time, w.stacks.At(at), 1, end-time)
 }
 
 // inOneCall reports whether two nodes are JavaScript under the same outermost function.
 func (t *Tree) inOneCall(before, after int, outermost []int32) bool {
 	isScript := func(at int) bool { return at >= 0 && (t.nodes[at].name == 0 || t.nodes[at].name > collectorName) }
 	return isScript(before) && isScript(after) && t.outermost(before, outermost) == t.outermost(after, outermost)
-}
-
-type byTime struct {
-	samples []nodeID
-	times   []int64
-}
-
-// sort is stable. V8 puts few samples out of place, and those not far, so it first tries
-// moving each one back.
-func (s byTime) sort() {
-	moves := 0
-	for i := 1; i < len(s.times); i++ {
-		for j := i; j > 0 && s.Less(j, j-1); j-- {
-			moves++
-			if moves > len(s.times) {
-				sort.Stable(s)
-				return
-			}
-			s.Swap(j, j-1)
-		}
-	}
-}
-
-func (s byTime) Len() int           { return len(s.times) }
-func (s byTime) Less(i, j int) bool { return s.times[i] < s.times[j] }
-func (s byTime) Swap(i, j int) {
-	s.samples[i], s.samples[j] = s.samples[j], s.samples[i]
-	s.times[i], s.times[j] = s.times[j], s.times[i]
 }
