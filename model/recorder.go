@@ -51,7 +51,12 @@ func (c *recorded) spellOut(samples int) {
 
 // Reserve makes room for n more samples. Call it with a count of what was read, never
 // with a length that the input only claims.
-func (r *Recorder) Reserve(n int) { r.stacks = slices.Grow(r.stacks, n) }
+func (r *Recorder) Reserve(n int) {
+	if r.stacks == nil {
+		r.stacks = make([]StackID, 0, n) // unlike Grow, this need not touch the memory yet
+	}
+	r.stacks = slices.Grow(r.stacks, n)
+}
 
 // Label sets the labels of the samples that follow.
 func (r *Recorder) Label(labels LabelsID) { r.current = labels }

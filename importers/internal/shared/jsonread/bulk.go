@@ -37,18 +37,19 @@ func AppendNumbers[T numeric](r *Reader, list []T, factor T, read func() T) []T 
 }
 
 // NumberBatches is AppendNumbers for a caller that keeps them in a form of its own. It hands
-// them over some thousands at a time, each batch valid until the next.
-func NumberBatches[T numeric](r *Reader, factor T, read func() T, use func([]T)) {
-	const enough = 4096
-	var batch []T
-	readNumbers(r, &batch, factor, read, func() {
-		if len(batch) >= enough {
-			use(batch)
-			batch = batch[:0]
+// them over in batches of one size, but for the last. Each is valid until the next.
+func NumberBatches[T numeric](r *Reader, size int, factor T, read func() T, use func([]T)) {
+	var list []T
+	readNumbers(r, &list, factor, read, func() {
+		if whole := len(list) / size * size; whole > 0 {
+			for batch := range slices.Chunk(list[:whole], size) {
+				use(batch)
+			}
+			list = append(list[:0], list[whole:]...)
 		}
 	})
-	if len(batch) > 0 {
-		use(batch)
+	if len(list) > 0 {
+		use(list)
 	}
 }
 

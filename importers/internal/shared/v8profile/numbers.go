@@ -1,54 +1,63 @@
 package v8profile
 
 import (
-	"bytes"
-	"encoding/binary"
 	"iter"
+	"math/bits"
+	"slices"
 
 	"flamebook/importers/internal/shared/jsonread"
 )
 
-// numbers is a long list that is only ever read in order. It is kept as varints, since a
+// numbers is a long list that is only ever read in order. It is kept in few bits, since a
 // profile gives all its samples before the first of their times.
 type numbers struct {
 	batches []batch
 	count   int
 }
 
-// batch has some thousand numbers, as multiples of a unit.
+// batchSize makes the bits of a whole batch a size that the allocator has.
+const batchSize = 512
+
+// A batch keeps by how many units each number exceeds the least, in width bits.
 type batch struct {
-	unit    int64
-	varints []byte
+	least              int64
+	unit, width, count uint16
+	words              []uint64
 }
 
 // readNumbers reads an array as jsonread.AppendNumbers does.
 func readNumbers(r *jsonread.Reader, factor int64, read func() int64) (list numbers) {
-	var scratch []byte
-	jsonread.NumberBatches(r, factor, read, func(values []int64) {
-		scratch = list.add(values, scratch[:0])
-	})
+	jsonread.NumberBatches(r, batchSize, factor, read, list.add)
 	return list
 }
 
-// add appends a batch. It returns the scratch space for another use.
-func (l *numbers) add(values []int64, scratch []byte) []byte {
+// add appends up to batchSize numbers, which it overwrites.
+func (l *numbers) add(values []int64) {
 	const microsecond = 1000
-	unit := int64(microsecond)
-	for _, value := range values {
-		if value%microsecond != 0 {
-			unit = 1
-			break
-		}
+	b := batch{least: slices.Min(values), unit: 1, count: uint16(len(values))}
+	if !slices.ContainsFunc(values, func(value int64) bool { return value%microsecond != 0 }) {
+		b.unit = microsecond
 	}
-	for _, value := range values {
-		if unit != 1 {
-			value /= microsecond
+	var all uint64
+	for i, value := range values {
+		excess := uint64(value - b.least)
+		if b.unit != 1 {
+			excess /= microsecond
 		}
-		scratch = binary.AppendVarint(scratch, value)
+		values[i], all = int64(excess), all|excess
 	}
-	l.batches, l.count = append(l.batches, batch{unit, bytes.Clone(scratch)}), l.count+len(values)
-	return scratch
+	b.width = uint16(bits.Len64(all | 1))
+	b.words = make([]uint64, (len(values)*int(b.width)+63)/64)
+	for i, excess := range values {
+		bit := uint(i) * uint(b.width)
+		b.words[bit/64] |= uint64(excess) << (bit % 64)
+		b.words[b.wordAfter(bit)] |= uint64(excess) >> 1 >> (63 - bit%64)
+	}
+	l.batches, l.count = append(l.batches, b), l.count+len(values)
 }
+
+// wordAfter returns where a number that begins at a bit may run on.
+func (b *batch) wordAfter(bit uint) uint { return min(bit/64+1, uint(len(b.words)-1)) }
 
 func (l *numbers) join(later numbers) {
 	l.batches, l.count = append(l.batches, later.batches...), l.count+later.count
@@ -76,10 +85,12 @@ func (l *numbers) take(values []int64) []int64 {
 	return values
 }
 
-func (b batch) appendTo(values []int64) []int64 {
-	for rest := b.varints; len(rest) > 0; {
-		value, n := binary.Varint(rest)
-		values, rest = append(values, value*b.unit), rest[n:]
+func (b *batch) appendTo(values []int64) []int64 {
+	mask := uint64(1)<<b.width - 1
+	for i := range uint(b.count) {
+		bit := i * uint(b.width)
+		excess := (b.words[bit/64]>>(bit%64) | b.words[b.wordAfter(bit)]<<1<<(63-bit%64)) & mask
+		values = append(values, b.least+int64(b.unit)*int64(excess))
 	}
 	return values
 }

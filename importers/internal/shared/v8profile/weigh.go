@@ -28,14 +28,13 @@ func (p *CPU) Record(entry *model.Draft, labels model.LabelsID) (from, until int
 
 // spreadEvenly gives each sample the same part of the duration.
 func (p *CPU) spreadEvenly() {
-	var times [1024]int64
-	var scratch []byte
+	var times [batchSize]int64
 	for done, count := 0, p.samples.count; done <= count; done += len(times) {
 		batch := times[:min(len(times), count+1-done)]
 		for i := range batch {
 			batch[i] = p.start + p.share(int64(done+i), int64(count))
 		}
-		scratch = p.times.add(batch, scratch[:0])
+		p.times.add(batch)
 	}
 }
 
@@ -137,25 +136,39 @@ func (w weigher) recordTimed(count int, lateness uint64, end int64) {
 	var moved *model.Recorder
 	program := slices.IndexFunc(w.nodes, func(n node) bool { return n.name == programName })
 	outermost := make([]int32, len(w.nodes))
-	before, at, time, isFirst := missing, missing, int64(0), true // positions in the tree
-	for samples := range w.inOrder(count, lateness) {
-		for i, id := range samples.ids {
-			after, wall := w.find(nodeID(id)), samples.times[i]-time
-			if at == program && w.inOneCall(before, after, outermost) {
+	type sample struct {
+		time  int64
+		at    int // a position in the tree
+		stack model.StackID
+	}
+	// Each sample is recorded between its neighbours, so the last two wait for the next stretch.
+	samples := []sample{{at: missing}}
+	for stretch := range w.inOrder(count, lateness) {
+		// Looking up many at once lets the waits for memory overlap.
+		waiting := len(samples)
+		for i, id := range stretch.ids {
+			samples = append(samples, sample{time: stretch.times[i], at: w.find(nodeID(id))})
+		}
+		for i := waiting; i < len(samples); i++ {
+			samples[i].stack = w.stacks.At(samples[i].at)
+		}
+		for i := 1; i+1 < len(samples); i++ {
+			before, s, after := &samples[i-1], &samples[i], &samples[i+1]
+			wall := after.time - s.time
+			if s.at == program && program >= 0 && w.inOneCall(before.at, after.at, outermost) {
 				// V8 failed to walk the stack here, so the time belongs to the sample before.
 				if moved == nil {
 					moved = w.track(standard.Wall)
 				}
-				moved.AddAt(time, w.stacks.At(before), wall)
+				moved.AddAt(s.time, before.stack, wall)
 				wall = 0
 			}
-			if !isFirst {
-				track.AddAt(time, w.stacks.At(at), 1, wall)
-			}
-			before, at, time, isFirst = at, after, samples.times[i], false
+			track.AddAt(s.time, s.stack, 1, wall)
 		}
+		samples = append(samples[:0], samples[max(0, len(samples)-2):]...)
 	}
-	track.AddAt(time, w.stacks.At(at), 1, end-time)
+	last := samples[len(samples)-1]
+	track.AddAt(last.time, last.stack, 1, end-last.time)
 }
 
 // inOneCall reports whether two nodes are JavaScript under the same outermost function.
