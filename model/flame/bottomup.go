@@ -16,7 +16,7 @@ type trail struct{ leaf, at uint32 }
 func (t *Tree) BottomUp() *Graph {
 	t = t.withNodes()
 	g := t.TopDown()
-	g.bottomUp = true
+	g.bottomUp, g.trails = true, make([]trail, 0, len(t.nodes))
 	for id := uint32(1); int(id) < len(t.nodes); id++ {
 		if t.ownWeight(id) > 0 {
 			g.trails = append(g.trails, trail{id, id})
@@ -31,6 +31,10 @@ func (g *Graph) addCallers(n Node) {
 	slots := intern.TakeSlots(g.collection.Sizes().Functions) // by function: its child
 	g.scratch = append(g.scratch[:0], g.trails[start:g.boxes[n].to]...)
 	g.scratch = slices.DeleteFunc(g.scratch, func(t trail) bool { return t.at == 0 })
+	if n == Root { // there may be a million, and append would copy them five times over
+		most := min(len(g.scratch), g.collection.Sizes().Functions)
+		g.boxes = slices.Grow(g.boxes, most+most/8)
+	}
 	for _, t := range g.scratch {
 		function := g.nodes[t.at].function
 		if slots[function] == 0 {

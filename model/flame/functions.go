@@ -161,10 +161,13 @@ func (t *Tree) widestFirst(functions []Function) []Function {
 	return functions
 }
 
-// widerFirst breaks ties by name. Weights are sums of floats, so equal means very near.
+// widerFirst breaks ties by name.
 func widerFirst(c *model.Collection, x, y float64, a, b model.FunctionID) int {
-	if math.Abs(x-y) > 1e-12*x {
+	if !nearlyEqual(x, y) {
 		return cmp.Compare(y, x)
 	}
 	return c.CompareFunctions(a, b)
 }
+
+// nearlyEqual is as equal as weights get, since they are sums of floats.
+func nearlyEqual(x, y float64) bool { return math.Abs(x-y) <= 1e-12*x }

@@ -17,6 +17,7 @@ type Graph struct {
 	trails     []trail
 	scratch    []trail
 	childIndex map[Node]map[model.FunctionID]Node // only of nodes with many children
+	crowds     map[Node]*crowd
 	bottomUp   bool
 }
 
@@ -41,7 +42,7 @@ type graphNode struct {
 func (t *Tree) TopDown() *Graph {
 	const room = 4096
 	boxes := make([]graphNode, 0, min(cmp.Or(len(t.nodes), room), room))
-	return &Graph{Tree: t, boxes: append(boxes, graphNode{Figures: t.Root(), parent: NoNode})}
+	return &Graph{Tree: t, boxes: append(boxes, graphNode{Figures: t.Root(), parent: NoNode}), crowds: map[Node]*crowd{}}
 }
 
 // Collection returns the collection whose functions the graph names.
@@ -58,6 +59,15 @@ func (g *Graph) Function(n Node) model.FunctionID { return g.boxes[n].function }
 
 // Children returns the half-open range of a node's children.
 func (g *Graph) Children(n Node) (first, end Node) {
+	first, end = g.anyChildren(n)
+	if end-first >= crowdFrom {
+		g.sortDownTo(n, 0)
+	}
+	return first, end
+}
+
+// anyChildren is Children, but leaves a crowd as it is.
+func (g *Graph) anyChildren(n Node) (first, end Node) {
 	if g.boxes[n].first == 0 {
 		g.expand(n)
 	}
@@ -78,7 +88,9 @@ func (g *Graph) expand(n Node) {
 			}
 		}
 	}
-	if children := g.boxes[first:]; len(children) > 1 {
+	if children := g.boxes[first:]; len(children) >= crowdFrom {
+		g.crowds[n] = newCrowd(children, Node(first))
+	} else if len(children) > 1 {
 		slices.SortFunc(children, func(a, b graphNode) int {
 			return widerFirst(g.collection, a.Weight, b.Weight, a.function, b.function)
 		})
@@ -117,16 +129,27 @@ func (g *Graph) Child(n Node, function model.FunctionID) Node {
 func (g *Graph) Follow(path view.Path) []Node {
 	nodes := []Node{Root}
 	for _, function := range path.Functions {
-		child, end := g.Children(nodes[len(nodes)-1])
-		for child < end && !hasName(g.collection, g.boxes[child].function, function) {
-			child++
-		}
-		if child == end {
+		child := g.childNamed(nodes[len(nodes)-1], function)
+		if child == NoNode {
 			break
 		}
 		nodes = append(nodes, child)
 	}
 	return nodes
+}
+
+func (g *Graph) childNamed(n Node, function view.Function) Node {
+	for child, end := g.anyChildren(n); child < end; child++ {
+		if !hasName(g.collection, g.boxes[child].function, function) {
+			continue
+		}
+		if c := g.crowds[n]; c != nil && child >= c.sorted {
+			g.sortDownTo(n, g.boxes[child].Weight)
+			return g.childNamed(n, function)
+		}
+		return child
+	}
+	return NoNode
 }
 
 // Path returns the functions that lead to a node.

@@ -169,7 +169,14 @@ func (l *layout) add(parent int32, child placed, x, width float64) placed {
 
 func (l *layout) addChildren(parent placed) {
 	l.children = l.children[:0]
-	for child, end := l.Graph.Children(parent.node); child < end; child++ {
+	// Children that are too narrow to see come last, unless they follow another order. Unless an
+	// edge of the view cuts through them, they are then all one box.
+	least := 0.0
+	if parent.order == flame.NoNode && l.state.Magnified == (view.Part{}) {
+		least = minBoxWidth / 2 / l.widthPerWeight
+	}
+	first, end, others, othersSum := l.Graph.WideChildren(parent.node, least)
+	for child := first; child < end; child++ {
 		l.children = append(l.children, placed{node: child, order: l.orderOf(parent.order, child)})
 	}
 	if parent.order != flame.NoNode && len(l.children) > 1 {
@@ -194,15 +201,18 @@ func (l *layout) addChildren(parent placed) {
 			child.x = x
 			l.next, narrow.X = append(l.next, l.add(parent.box, child, left, inView)), left+inView
 		default:
-			narrow.fuse(figures, inView)
+			narrow.fuse(1, figures, inView)
 		}
 		x += width
+	}
+	if others > 0 {
+		narrow.fuse(others, othersSum, othersSum.Weight*l.widthPerWeight)
 	}
 	flush()
 }
 
-func (b *Box) fuse(figures flame.Figures, width float64) {
-	b.fused++
+func (b *Box) fuse(count int, figures flame.Figures, width float64) {
+	b.fused += int32(count)
 	b.Width += width
 	b.Weight += figures.Weight
 	b.Total += figures.Total

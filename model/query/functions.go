@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"flamebook/model"
 	"flamebook/model/compare"
@@ -17,11 +18,12 @@ func bySelf(c *model.Collection, unsorted []flame.Function) []flame.Function {
 	// Sorting small keys is several times as quick as moving the functions about.
 	type key struct {
 		self, total int64
+		name        string
 		place       int32
 	}
 	keys, functions := make([]key, len(unsorted)), make([]flame.Function, len(unsorted))
 	for i, f := range unsorted {
-		keys[i] = key{max(f.Self, -f.Self), max(f.Total, -f.Total), int32(i)}
+		keys[i] = key{max(f.Self, -f.Self), max(f.Total, -f.Total), c.Name(f.ID), int32(i)}
 	}
 	slices.SortFunc(keys, func(x, y key) int {
 		switch {
@@ -29,6 +31,9 @@ func bySelf(c *model.Collection, unsorted []flame.Function) []flame.Function {
 			return cmp.Compare(y.self, x.self)
 		case x.total != y.total:
 			return cmp.Compare(y.total, x.total)
+		}
+		if order := strings.Compare(x.name, y.name); order != 0 {
+			return order
 		}
 		return c.CompareFunctions(unsorted[x.place].ID, unsorted[y.place].ID)
 	})
