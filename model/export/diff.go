@@ -104,9 +104,9 @@ func Diff(w io.Writer, a *query.Answer, style Style, most int) error {
 		m.leftOut(len(report.Functions), len(diff.Changes), "function", "functions")
 		return m.end(w, newCaption(a))
 	}
-	fmt.Fprintln(w, OneLine(a.RootTitle(tree)))
+	fmt.Fprintln(w, sentence(a.RootTitle(tree)))
 	for _, cause := range report.Causes {
-		fmt.Fprintln(w, "cause: "+OneLine(cause.Text))
+		fmt.Fprintln(w, "cause: "+sentence(cause.Text))
 	}
 	return t.write(w, style)
 }

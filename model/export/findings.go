@@ -55,7 +55,8 @@ func chainEnd(f query.Finding) string {
 	var names []string
 	for _, name := range f.Chain[max(0, at-callers):min(len(f.Chain), at+callees+1)] {
 		forms := paint.Shortenings(name)
-		names = append(names, forms[max(0, slices.IndexFunc(forms, func(form string) bool { return len(form) <= longest }))])
+		form := forms[max(0, slices.IndexFunc(forms, func(form string) bool { return len(form) <= longest }))]
+		names = append(names, abridged(form, longestCell))
 	}
 	return strings.Join(names, " > ")
 }
@@ -69,14 +70,14 @@ func writeFindingsTable(w io.Writer, report *query.Findings) error {
 		if i > 0 && (f.Story == "" || opensStory(report.Findings, i)) {
 			fmt.Fprintln(&out)
 		}
-		fmt.Fprintf(&out, "%-7s  %s\n", f.Type, OneLine(f.Text))
+		fmt.Fprintf(&out, "%-7s  %s\n", f.Type, sentence(f.Text))
 		if len(f.Chain) > 1 {
-			fmt.Fprintf(&out, "%-7s  %s\n", "", OneLine(chainEnd(f)))
+			fmt.Fprintf(&out, "%-7s  %s\n", "", sentence(chainEnd(f)))
 		}
 	}
 	fmt.Fprintln(&out, "\nChecked:")
 	for _, text := range report.Checked {
-		fmt.Fprintln(&out, "  "+OneLine(text))
+		fmt.Fprintln(&out, "  "+sentence(text))
 	}
 	_, err := out.WriteTo(w)
 	return err

@@ -60,7 +60,7 @@ func writeFunctionsMarkdown(w io.Writer, a *query.Answer) error {
 // markup is what Markdown or HTML could take for more than text, or for a mention or a link.
 var markup = regexp.MustCompile("[\\\\`*_\\[\\]<>&|~#!@$]|://|^[-+]")
 
-func plainMarkdown(text string) string { return markup.ReplaceAllString(OneLine(text), `\$0`) }
+func plainMarkdown(text string) string { return markup.ReplaceAllString(sentence(text), `\$0`) }
 
 // codeMarkdown writes a name as code, in which no site looks for links or mentions. One that
 // would end the code or a table's cell is escaped instead.
@@ -68,7 +68,7 @@ func codeMarkdown(name string) string {
 	if strings.TrimSpace(name) == "" || strings.ContainsAny(name, "`|") {
 		return plainMarkdown(name)
 	}
-	return "`" + OneLine(name) + "`"
+	return "`" + sentence(name) + "`"
 }
 
 // markdown is a document in the making.
@@ -88,6 +88,7 @@ func (m *markdown) finding(indent string, f query.Finding) {
 func (m *markdown) table(t *table) {
 	for r, row := range t.rows {
 		for i, cell := range row {
+			cell = abridged(cell, longestCell)
 			switch {
 			case r > 0 && t.numeric[i]:
 				cell = strings.Replace(cell, "<", `\<`, 1)

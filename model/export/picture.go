@@ -49,10 +49,10 @@ func (j *job) captioned(pic picture) picture {
 	const margin, letterWidth = 4, 7
 	var facts []string
 	for _, f := range newCaption(j.Answer).facts() {
-		facts = append(facts, f.Name+": "+OneLine(f.Text))
+		facts = append(facts, f.Name+": "+sentence(f.Text))
 	}
 	if j.State.Find != "" {
-		facts = append(facts, "Highlighted: "+OneLine(j.State.Find))
+		facts = append(facts, "Highlighted: "+sentence(j.State.Find))
 	}
 	lines := packLines(facts, int(pic.Width-2*margin)/letterWidth)
 	top, drawGraph := pic.Height, pic.draw

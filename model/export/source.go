@@ -81,7 +81,7 @@ func Source(w io.Writer, a *query.Answer, pattern model.Pattern, sources *query.
 	case CSV:
 		return report.writeCSV(w, a.Comparing())
 	}
-	fmt.Fprintln(w, OneLine(a.RootTitle(tree)))
+	fmt.Fprintln(w, sentence(a.RootTitle(tree)))
 	if err := report.writeTables(w, a); err != nil || len(report.Functions) == len(functions) {
 		return err
 	}
@@ -126,7 +126,7 @@ func (r sourceReport) writeCSV(w io.Writer, comparing bool) error {
 
 func (r sourceReport) writeTables(w io.Writer, a *query.Answer) error {
 	for _, f := range r.Functions {
-		fmt.Fprintf(w, "\n%s: %s self, %s total\n", OneLine(qualified(f.Name, f.Qualifier)), f.Self.Human(r.Unit), f.Total.Human(r.Unit))
+		fmt.Fprintf(w, "\n%s: %s self, %s total\n", abridged(qualified(f.Name, f.Qualifier), longestCell), f.Self.Human(r.Unit), f.Total.Human(r.Unit))
 		if len(f.Files) == 0 {
 			fmt.Fprintln(w, "The profile has no lines for it.")
 		}

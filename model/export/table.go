@@ -38,6 +38,24 @@ func OneLine(text string) string {
 	}, text)
 }
 
+// The most letters that people are shown of a cell and of a sentence. JSON and CSV have all.
+const longestCell, longestSentence = 1000, 2000
+
+// abridged is OneLine with the middle left out of a text that is too long to read.
+func abridged(text string, letters int) string {
+	if len(text) <= letters {
+		return OneLine(text)
+	}
+	runes := []rune(text)
+	if len(runes) > letters {
+		tail := letters / 4
+		text = string(runes[:letters-tail-1]) + "…" + string(runes[len(runes)-tail:])
+	}
+	return OneLine(text)
+}
+
+func sentence(text string) string { return abridged(text, longestSentence) }
+
 // table is a report as text, with the headings as its first row.
 type table struct {
 	numeric []bool
@@ -75,7 +93,7 @@ func (t *table) write(w io.Writer, style Style) error {
 	widths := make([]int, len(t.numeric))
 	for _, row := range t.rows {
 		for i := range row {
-			row[i] = OneLine(row[i])
+			row[i] = abridged(row[i], longestCell)
 			widths[i] = max(widths[i], runewidth.StringWidth(row[i]))
 		}
 	}

@@ -74,7 +74,7 @@ func Top(w io.Writer, a *query.Answer, style Style, most int) error {
 		m.leftOut(len(report.Functions), len(functions), "function", "functions")
 		return m.end(w, newCaption(a))
 	}
-	fmt.Fprintln(w, OneLine(a.RootTitle(tree)))
+	fmt.Fprintln(w, sentence(a.RootTitle(tree)))
 	return t.write(w, style)
 }
 

@@ -91,8 +91,11 @@ func labelsOf(function model.Function) labels {
 var receiver = strings.NewReplacer("(*", "", ").", ".")
 
 // Shortenings lists ever shorter forms of a name. It loses its package path, then its
-// arguments, then one qualifying word after another.
+// arguments, then one qualifying word after another. One of over 16 KiB is left as it is.
 func Shortenings(name string) []string {
+	if len(name) > longestDrawn {
+		return []string{name}
+	}
 	plain := withoutArguments(name)
 	if strings.Contains(plain, " ") && !strings.Contains(plain, "::") {
 		return []string{name} // prose, or a name with its place
@@ -110,13 +113,15 @@ func Shortenings(name string) []string {
 		// The arguments may be all that tells it from others, so their loss must show.
 		return slices.Compact([]string{name, forms[1], strings.TrimPrefix(elideArguments(name, ellipsis), path)})
 	}
+	const mostTails = 32 // each form may have to be measured
+	var tails []string
 	for {
 		cut := strings.IndexAny(rest, ".:")
 		rest = strings.TrimLeft(rest[cut+1:], ".:")
 		if cut < 0 || !meaningfulAlone(rest) {
-			return slices.Compact(forms)
+			return slices.Compact(append(forms, tails[max(0, len(tails)-mostTails):]...))
 		}
-		forms = append(forms, rest)
+		tails = append(tails, rest)
 	}
 }
 

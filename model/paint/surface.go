@@ -124,9 +124,29 @@ func (s *Surface) typeface(bold bool) *typeface {
 	return s.regular
 }
 
-// Width returns how much room a text takes.
+// longestDrawn is the most bytes of a text that are measured or drawn. No screen is that wide.
+const longestDrawn = 16 << 10
+
+// beginning returns up to so many bytes of a text, without cutting a letter.
+func beginning(text string, bytes int) string {
+	if len(text) <= bytes {
+		return text
+	}
+	for bytes > 0 && !utf8.RuneStart(text[bytes]) {
+		bytes--
+	}
+	return text[:bytes]
+}
+
+// inReach leaves out what lies far beyond a width, since shaping a text costs its whole length.
+func inReach(text string, width float64) string {
+	const usual, bytesPerUnit = 1 << 10, 4
+	return beginning(text, int(min(longestDrawn, max(usual, bytesPerUnit*width))))
+}
+
+// Width returns how much room a text takes, or its first 16 KiB.
 func (s *Surface) Width(text string, bold bool) (width float64) {
-	face := s.typeface(bold)
+	face, text := s.typeface(bold), beginning(text, longestDrawn)
 	if needsShaping(text) {
 		return face.shape(text).width / s.scale
 	}
@@ -141,7 +161,7 @@ const ellipsis = "…"
 // Fitting returns the length of the longest beginning of a text that fits a width.
 func (s *Surface) Fitting(text string, width float64, bold bool) int {
 	const slack = 1e-6
-	face := s.typeface(bold)
+	face, text := s.typeface(bold), inReach(text, width)
 	room := width*s.scale + slack
 	var shaped []float64
 	if needsShaping(text) {
@@ -210,7 +230,9 @@ func (s *Surface) Text(area Rect, text string, ink Ink) {
 	const capHeight = 0.714
 	face, clip := s.typeface(ink.Bold), s.pixels(Rect{area.X - 1, area.Y, area.Width + 2, area.Height})
 	x := math.Round(area.X * s.scale)
-	if ink.Right {
+	if !ink.Right {
+		text = inReach(text, area.Width)
+	} else {
 		x = (area.X + area.Width - s.Width(text, ink.Bold)) * s.scale
 	}
 	baseline := int(math.Round((area.Y+area.Height/2)*s.scale + face.size*capHeight/2))
