@@ -70,6 +70,7 @@ func (h *heapCommand) run(cmd *cobra.Command, args []string) error {
 	if shelf := view.UserShelf(); shelf != "" {
 		history = filepath.Join(string(shelf), "heap-history")
 	}
+	windUpInOwnTime(cmd.Context())
 	return explorer.Interact(cmd.Context(), cmd.ErrOrStderr(), history)
 }
 

@@ -84,6 +84,7 @@ func (r *recordCommand) run(cmd *cobra.Command, args []string) error {
 	case r.Count == 0 && cmd.Flags().Changed("count"):
 		return usagef("--count must be at least 1")
 	}
+	windUpInOwnTime(cmd.Context())
 	var stored, failed, unstored int
 	stderr := cmd.ErrOrStderr()
 	progress := func(text string) {

@@ -20,5 +20,6 @@ func openWindow(cmd *cobra.Command, q *question, paths []string) error {
 			return state
 		}
 	}
+	windUpInOwnTime(cmd.Context())
 	return ui.Run(cmd.Context(), launch)
 }

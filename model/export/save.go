@@ -32,21 +32,28 @@ func Write(ctx context.Context, w io.Writer, c *model.Collection, state view.Sta
 // once the new one is whole, and never if it is one of the inputs.
 func Save(ctx context.Context, path string, c *model.Collection, state view.State, options Options) (notes []string, err error) {
 	inputs := newInputs(c, options.Inputs)
+	batch := atomicfile.Batch{Spare: inputs.include}
+	write := func(path string, fill func(io.Writer) error) error {
+		if inputs.include(path) {
+			return fmt.Errorf("%s is one of the inputs, and was left as it is", path)
+		}
+		return batch.Write(ctx, path, fill)
+	}
 	err = withJob(ctx, c, state, options, &notes, func(j *job, engine *query.Engine) error {
 		kind := archiveKind(path)
 		switch {
 		case !options.Each:
 			j.path = path
-			return inputs.write(path, j.run)
+			return write(path, j.run)
 		case kind != "":
-			return inputs.write(path, func(w io.Writer) error { return j.writeArchive(w, engine, kind) })
+			return write(path, func(w io.Writer) error { return j.writeArchive(w, engine, kind) })
 		}
 		return j.eachRow(engine, func(name string, row *job) error {
 			file := filepath.Join(path, filepath.FromSlash(name))
 			if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
 				return err
 			}
-			return inputs.write(file, row.run)
+			return write(file, row.run)
 		})
 	})
 	return notes, err
@@ -77,13 +84,6 @@ func newInputs(c *model.Collection, others []string) inputs {
 		in.paths = append(in.paths, source.Location)
 	}
 	return in
-}
-
-func (in inputs) write(path string, fill func(io.Writer) error) error {
-	if in.include(path) {
-		return fmt.Errorf("%s is one of the inputs, and was left as it is", path)
-	}
-	return atomicfile.Write(path, fill)
 }
 
 func (in inputs) include(path string) bool {
