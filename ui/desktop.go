@@ -66,7 +66,9 @@ func openWindow(launch Launch, post func(func())) (w *window, err error) {
 			err = fmt.Errorf("cannot open a window on the display %q: %v", os.Getenv("DISPLAY"), fault)
 		}
 	}()
-	w = newWindow(host{app: app.NewWithID(appID), pickers: nativePickers{}, shelf: view.UserShelf(), post: post}, launch)
+	a := app.NewWithID(appID)
+	stopAnimations(a)
+	w = newWindow(host{app: a, pickers: nativePickers{}, shelf: view.UserShelf(), post: post}, launch)
 	followPointer(w.ws.dialogs.tip)
 	w.SetMaster()
 	w.Show()

@@ -3,6 +3,8 @@ package ui
 import (
 	"fmt"
 	"path/filepath"
+	"runtime/debug"
+	"time"
 
 	"flamebook/assets"
 	"flamebook/model/query"
@@ -65,7 +67,15 @@ func saveView(ws *workspace) {
 	}))
 }
 
-func closeDocument(ws *workspace) { confirmIfWriting(ws, ws.doc.Close) }
+func closeDocument(ws *workspace) {
+	confirmIfWriting(ws, func() {
+		ws.doc.Close()
+		// An idle program does not collect for minutes. Work that was cancelled may hold on for a moment.
+		for _, wait := range []time.Duration{time.Second / 2, 2 * time.Second, 10 * time.Second} {
+			time.AfterFunc(wait, debug.FreeOSMemory)
+		}
+	})
+}
 
 // quit closes the window. Run then remembers the view, as it does however the window ends.
 func quit(ws *workspace) { confirmIfWriting(ws, ws.frontend.Close) }

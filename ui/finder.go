@@ -95,6 +95,10 @@ func promptAnything(ws *workspace) {
 	}
 	list := container.NewGridWrap(fyne.NewSize(dialogWidth-30, widgets.GridHeight(12)), f.list)
 	f.box = dialog.NewCustom("Go to anything", "Close", container.NewVBox(field, list), ws.dialogs.parent)
+	f.box.SetOnClosed(func() { // Fyne keeps the dialog, but must not keep the collection with it
+		f.found, field.OnChanged = nil, nil
+		f.show(0)
+	})
 	ws.dialogs.show(f.box, dialogWidth)
 	field.OnChanged("")
 	ws.canvas.Focus(field)
@@ -125,7 +129,8 @@ func (f *finder) typedKey(key fyne.KeyName) {
 
 func (f *finder) take(row int) {
 	if row < len(f.found) {
+		chosen := f.found[row]
 		f.box.Hide()
-		f.found[row].do(f.ws)
+		chosen.do(f.ws)
 	}
 }

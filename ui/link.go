@@ -19,11 +19,11 @@ type link struct {
 	menuItems func(actionList) []*fyne.MenuItem
 }
 
-func newLink(ws *workspace, keys widgets.Keys, tip *widgets.Tip) link {
+func newLink(ws *workspace, menus *menuBar, tip *widgets.Tip) link {
 	return link{
-		tip: tip, keys: keys,
+		tip: tip, keys: menus,
 		run:       func(do command) { do(ws) },
-		menuItems: func(list actionList) []*fyne.MenuItem { return menuItems(ws, list(ws)) },
+		menuItems: func(list actionList) []*fyne.MenuItem { return menus.popUpItems(list(ws)) },
 	}
 }
 

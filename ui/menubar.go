@@ -20,6 +20,8 @@ type menuBar struct {
 	menus  []menu
 	// built is what the present menus were made from.
 	built menuInputs
+	// popUp has the items of the last menu that was opened elsewhere.
+	popUp []*fyne.MenuItem
 }
 
 // menuInputs is what the menus depend on. Building them takes longer than a step, so it is
@@ -68,8 +70,32 @@ func (m *menuBar) build(inputs menuInputs) {
 	for _, menu := range m.menus {
 		menus = append(menus, fyne.NewMenu(menu.title, menuItems(m.ws, menu.actions)...))
 	}
+	old := m.window.MainMenu()
 	m.built = inputs
 	m.window.SetMainMenu(fyne.NewMainMenu(menus...))
+	if old != nil {
+		for _, menu := range old.Items {
+			retire(menu.Items)
+		}
+	}
+}
+
+// popUpItems returns the items of a menu that takes the place of the last one.
+func (m *menuBar) popUpItems(actions []action) []*fyne.MenuItem {
+	retire(m.popUp)
+	m.popUp = menuItems(m.ws, actions)
+	return m.popUp
+}
+
+// retire lets go of the columns and rows that items act on. Fyne keeps a menu for a minute
+// after its last use, or for good if the window is idle.
+func retire(items []*fyne.MenuItem) {
+	for _, item := range items {
+		item.Action = nil
+		if item.ChildMenu != nil {
+			retire(item.ChildMenu.Items)
+		}
+	}
 }
 
 // TypedKey takes a key from the canvas, or from a widget that has the focus.

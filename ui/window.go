@@ -120,6 +120,7 @@ func (w *window) render() {
 		w.SetTitle(programName)
 		w.grid.clear()
 		w.flame.clear()
+		retire(w.menuBar.popUp)
 		w.welcome.render(w.ws.settings.Recent)
 		w.split.Hide()
 		w.welcome.content.Show()

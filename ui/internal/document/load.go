@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"flamebook/importers"
 	"flamebook/model"
@@ -20,6 +21,8 @@ type load struct {
 	options *importers.Options
 	// task is nil until its turn comes.
 	task *Task
+	// reported and previewed are when its progress was last shown, and when with the rows so far.
+	reported, previewed time.Time
 }
 
 type readFunc func(context.Context, *importers.Loader) *model.Collection
@@ -122,23 +125,35 @@ func (d *Document) startLoad() {
 	d.Start(d.loads[0].task)
 }
 
+// Drawing the window takes the cores from the loader, the more so without a graphics card. So
+// progress is shown only now and then, and the rows so far more seldom still.
+const (
+	reportInterval  = time.Second
+	previewInterval = 4 * time.Second
+)
+
 // progressed shows the entries that the running load has read so far.
 func (d *Document) progressed(p importers.Progress) {
 	if !d.Loading() {
 		return
 	}
-	entries := len(p.Collection.Entries)
+	l, entries := &d.loads[0], len(p.Collection.Entries)
+	hasNewRows := entries > 0 && (d.collection == nil || entries > len(d.collection.Entries))
+	// A reload leaves the old rows in view. And if each report of progress replaced the pending
+	// request, none might ever be answered.
+	if hasNewRows && l.options == nil && !d.Pending() && time.Since(l.previewed) >= previewInterval {
+		d.collection, l.previewed = p.Collection, time.Now()
+		d.ask(query.Stay)
+	}
+	if time.Since(l.reported) < reportInterval {
+		return
+	}
 	title := fmt.Sprintf("Opening: %.0f %%, %s", 100*p.Fraction, query.Counted(entries, "entry", "entries"))
 	if p.Downloading != "" {
 		title = "Downloading " + p.Downloading
 	}
-	d.Retitle(d.loads[0].task, title)
-	// A reload leaves the old rows in view. And if each report of progress replaced the pending
-	// request, none might ever be answered.
-	if d.loads[0].options == nil && !d.Pending() && (d.collection == nil || entries > len(d.collection.Entries)) {
-		d.collection = p.Collection
-		d.ask(query.Stay)
-	}
+	l.reported = time.Now()
+	d.Retitle(l.task, title)
 }
 
 // loaded ends the running load. Cancelling it drops those that were waiting, too.

@@ -45,6 +45,9 @@ func NewChart(tip *Tip) *Chart {
 // Set shows a screen's chart, if it has one.
 func (c *Chart) Set(screen *query.Screen) {
 	c.chart, c.instead, c.scrolled = screen.Chart, screen.Instead, 0
+	if screen.Collection == nil {
+		c.forget()
+	}
 	if c.chart == nil {
 		c.pointer, c.drag = nil, nil
 	} else {

@@ -55,6 +55,9 @@ func (f *Flamegraph) Set(screen *query.Screen) {
 	if screen.Chart != nil {
 		f.scene, f.pointer = nil, nil
 	}
+	if screen.Collection == nil {
+		f.forget()
+	}
 	f.redraw()
 	f.hover()
 }

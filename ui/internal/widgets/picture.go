@@ -70,6 +70,9 @@ func (p *picture) redraw() {
 	p.raster.Refresh()
 }
 
+// forget lets go of the pixels, and of the collection whose labels were last drawn.
+func (p *picture) forget() { p.Painter, p.upToDate = paint.Painter{}, false }
+
 func (p *picture) width() float64  { return float64(p.Size().Width) }
 func (p *picture) height() float64 { return float64(p.Size().Height) }
 
