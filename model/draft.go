@@ -62,6 +62,9 @@ type Origin struct {
 	Mappings   []Mapping // the main program first
 	// BaseLabel is set if the profile is a difference. It is the key of the label on the samples that were subtracted.
 	BaseLabel string
+	// Frames says what its frames are, and Facts what else it holds that is of use to a reader.
+	Frames FrameSort
+	Facts  []FactList
 }
 
 // Entry begins an entry. Part tells it from the member's other entries and becomes the

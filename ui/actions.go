@@ -83,6 +83,7 @@ func viewActions() []action {
 		{title: "Compare", do: toggleCompare, letters: "cC", ticked: when(func(s view.State) bool { return s.Mode == view.Compare })},
 		{title: "Baseline", submenu: baselineActions},
 		{title: "Find the Unusual", do: toggleUnusual, letters: "uU", ticked: when(func(s view.State) bool { return s.Unusual })},
+		{title: "Heap", submenu: heapActions},
 		toggle("Cluster Column", "", func(s *view.State) *bool { return &s.Cluster }),
 		separator,
 	}
@@ -148,6 +149,7 @@ func goActions() []action {
 		{title: "Previous Measure", do: stepMeasure(-1), letters: "["},
 		{title: "Next Kind", do: stepKind(1), letters: "}"},
 		{title: "Previous Kind", do: stepKind(-1), letters: "{"},
+		{title: "All, New, Gone or Surviving Objects", do: stepObjects, letters: "o"},
 		separator,
 		{title: "Frame to the Left", do: moveSelection(-1, 0), letters: "h"},
 		{title: "Frame Below", do: moveSelection(0, 1), letters: "j"},

@@ -20,7 +20,14 @@ type detailsPanel struct {
 func newDetailsPanel(l link) panel {
 	p := &detailsPanel{link: l, table: widgets.NewPanel(l.tip), current: -1}
 	p.table.OnTap = func(row, _ int) { p.follow(row) }
+	p.table.OnFold = p.fold
 	return p
+}
+
+func (p *detailsPanel) fold(row int) {
+	if toggle := p.details[row].Fold; toggle != nil {
+		p.run(editWithoutHistory(func(s *view.State) { *s = toggle(*s) }))
+	}
 }
 
 func (p *detailsPanel) follow(row int) {
@@ -29,7 +36,34 @@ func (p *detailsPanel) follow(row int) {
 	}
 }
 
-func (p *detailsPanel) enter() { p.follow(p.current) }
+// branch gives a line that is in no tree a depth below 0.
+func (p *detailsPanel) branch(row int) query.TreeRow {
+	if row < 0 || row >= len(p.details) || p.details[row].Branch == nil {
+		return query.TreeRow{Depth: -1}
+	}
+	return *p.details[row].Branch
+}
+
+// enter unfolds a folded row, and follows any other.
+func (p *detailsPanel) enter() {
+	if branch := p.branch(p.current); branch.HasChildren && !branch.Unfolded {
+		p.fold(p.current)
+	} else {
+		p.follow(p.current)
+	}
+}
+
+// leave folds the current row, or else its parent.
+func (p *detailsPanel) leave() {
+	row, own := p.current, p.branch(p.current)
+	for !own.Unfolded && own.Depth > 0 && p.branch(row).Depth >= own.Depth {
+		row--
+	}
+	if p.branch(row).Unfolded {
+		p.current = row
+		p.fold(row)
+	}
+}
 
 func (p *detailsPanel) move(rows int) {
 	p.current = max(0, min(p.current+rows, len(p.details)-1))
@@ -52,7 +86,7 @@ func (p *detailsPanel) render(screen *query.Screen) {
 func (p *detailsPanel) fill() {
 	details := p.details
 	p.table.Set(widgets.Content{
-		Headings: []query.Heading{{Name: "figure", Numeric: true}, {}}, Rows: len(details), Current: p.current, Active: true,
+		Headings: []query.Heading{{Name: "figure", Numeric: true}, {}}, Rows: len(details), Current: p.current, Active: true, Branch: p.branch,
 		Cell: func(row, column int) query.Cell {
 			if column == 0 {
 				return details[row].Figure

@@ -16,9 +16,12 @@ import (
 	"flamebook/ui/internal/widgets"
 )
 
-func exportActions(*workspace) []action {
+func exportActions(ws *workspace) []action {
 	var shown, archives, folders []action
 	for _, format := range export.Formats {
+		if format.NeedsGraph && !ws.screen().HasGraphs() {
+			continue
+		}
 		title := format.Title + "…"
 		shown = append(shown, action{title: title, do: exportShown(format, false)})
 		if format.Separable {

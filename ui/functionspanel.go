@@ -61,6 +61,7 @@ func (p *functionsPanel) render(screen *query.Screen) {
 	p.list = screen.Functions
 	if p.list != nil {
 		content.Headings, content.Cell = p.fitColumns()
+		content.Headings = screen.Terms.Retitle(content.Headings)
 		content.Rows = p.list.Len()
 		content.Current = p.list.Index(screen.Scene.Chosen)
 	}

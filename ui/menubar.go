@@ -39,6 +39,7 @@ func (m *menuBar) inputs() menuInputs {
 	state.Current, state.Position, state.Scroll, state.Find, state.Where = "", 0, 0, "", ""
 	state.From, state.Until, state.TickedOff, state.Selected, state.Zoom = "", "", nil, view.Path{}, view.Path{}
 	state.Range, state.Call, state.Unfolded, state.Magnified = view.Range{}, view.Call{}, nil, view.Part{}
+	state.Object, state.Retainers, state.MoreObjects = "", nil, 0
 	inputs := menuInputs{choices: fmt.Sprint(state, hasSelection, m.ws.settings, m.ws.doc.Options()), watching: m.ws.doc.Watching()}
 	if screen := m.ws.screen(); screen != nil {
 		inputs.grid = screen.Grid

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -28,6 +29,9 @@ type countingPanel interface{ count(*query.Screen) int }
 
 // An enterable panel has rows that lead somewhere.
 type enterable interface{ enter() }
+
+// A foldable panel has rows that unfold.
+type foldable interface{ leave() }
 
 type panelSpec struct {
 	id    view.Panel
@@ -67,7 +71,7 @@ func panelKeyActions() []action {
 		{title: "Next Row of the Panel", do: inPanel(func(p panel) { p.move(1) }), letters: "J"},
 		{title: "Previous Row of the Panel", do: inPanel(func(p panel) { p.move(-1) }), letters: "K"},
 		{title: "Unfold or Follow the Row", do: inPanel(enterable.enter), letters: "L"},
-		{title: "Fold the Row", do: inPanel((*treePanel).leave), letters: "H"},
+		{title: "Fold the Row", do: inPanel(foldable.leave), letters: "H"},
 		{title: "Sort Functions By", submenu: functionSortActions},
 	}
 }
@@ -139,6 +143,9 @@ func (s *sidebar) render(screen *query.Screen) {
 
 func (t tab) retitle(screen *query.Screen) {
 	title := t.title
+	if t.id == view.FunctionsPanel {
+		title = cmp.Or(screen.Terms.Many, title)
+	}
 	if counting, counts := t.panel.(countingPanel); counts && counting.count(screen) > 0 {
 		title += " " + strconv.Itoa(counting.count(screen))
 	}

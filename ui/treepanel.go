@@ -40,7 +40,7 @@ func (p *treePanel) render(screen *query.Screen) {
 		return
 	}
 	p.table.Set(widgets.Content{
-		Headings: tree.Headings, Rows: len(tree.Rows), Cell: tree.Cell, Current: tree.Selected, Active: true,
+		Headings: screen.Terms.Retitle(tree.Headings), Rows: len(tree.Rows), Cell: tree.Cell, Current: tree.Selected, Active: true,
 		Follow: fmt.Sprint(screen.State.Selected), Branch: func(row int) query.TreeRow { return tree.Rows[row] },
 	})
 }

@@ -119,6 +119,13 @@ func (c *choices) addFrames() {
 	}
 	c.toggle("collapse-recursion", "draw a function that calls itself once", func(s *view.State) *bool { return &s.Collapse })
 	c.toggle("hide-idle", "drop the stacks in which a thread or a processor had nothing to do", func(s *view.State) *bool { return &s.HideIdle })
+	var objects view.Objects
+	addOneOf(c.command, &objects, "objects", "which objects of heap snapshots to take", "all", string(view.NewObjects), string(view.GoneObjects), string(view.Survivors))
+	c.on("objects", func(s *view.State) error {
+		*s = s.SetObjects(map[bool]view.Objects{true: view.AllObjects, false: objects}[objects == "all"])
+		return nil
+	})
+	c.toggle("properties", "name in each frame of a heap snapshot the property that holds it", func(s *view.State) *bool { return &s.Properties })
 	c.text("last-frame", "end each stack in the value of a sample `LABEL`, such as an allocation's class", func(s *view.State) *string { return &s.LastFrame })
 }
 

@@ -12,9 +12,6 @@ import (
 
 	"flamebook/cmd/internal/prompt"
 	"flamebook/importers"
-	"flamebook/model"
-	"flamebook/model/grid"
-	"flamebook/model/heap"
 	"flamebook/model/view"
 )
 
@@ -26,11 +23,13 @@ type heapCommand struct {
 func newHeapCommand() *cobra.Command {
 	var h heapCommand
 	cmd := &cobra.Command{
-		Use:   "heap PATH [-c COMMAND]",
-		Short: "Explore the objects of a heap snapshot at a prompt",
-		Long:  "Explore the objects of a heap snapshot at a prompt. Its commands are:\n\n" + prompt.Help(),
+		Use:   "heap PATH... [-c COMMAND]",
+		Short: "Explore and compare the objects of heap snapshots at a prompt",
+		Long:  "Explore and compare the objects of heap snapshots at a prompt. Its commands are:\n\n" + prompt.Help(),
 		Example: `  flamebook heap after.heapsnapshot
   flamebook heap after.heapsnapshot -c 'classes -n 5' -c 'path Order'
+  flamebook heap snapshots -c survivors
+  flamebook heap js-heap.bin app.fba atlas
   flamebook heap snapshots.zip --where 'file=*.003.*' -c summary`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			err := h.run(cmd, args)
@@ -55,11 +54,18 @@ func (h *heapCommand) run(cmd *cobra.Command, args []string) error {
 	if len(h.commands) == 0 && slices.Contains(args, importers.StdinPath) {
 		return usagef("standard input holds the snapshot, so give the commands with -c")
 	}
-	g, err := h.graph(cmd, args)
+	answer, err := h.ask(cmd, h.fitbitArguments(args))
 	if err != nil {
 		return err
 	}
-	explorer := prompt.New(g, cmd.OutOrStdout())
+	snapshots := answer.Snapshots()
+	if len(snapshots) == 0 {
+		return errors.New("the working set holds no heap snapshot")
+	}
+	if len(snapshots) > 1 {
+		say(cmd.ErrOrStderr(), fmt.Sprintf("of %d snapshots, commands are about %s until you use another", len(snapshots), snapshots[len(snapshots)-1].Label))
+	}
+	explorer := prompt.New(snapshots, cmd.OutOrStdout())
 	switch {
 	case len(h.commands) > 0:
 		return explorer.Script(cmd.Context(), strings.NewReader(strings.Join(h.commands, "\n")))
@@ -74,23 +80,18 @@ func (h *heapCommand) run(cmd *cobra.Command, args []string) error {
 	return explorer.Interact(cmd.Context(), cmd.ErrOrStderr(), history)
 }
 
-// graph returns that of the one heap snapshot in the working set.
-func (h *heapCommand) graph(cmd *cobra.Command, args []string) (*heap.Graph, error) {
-	const mostNamed = 10
-	answer, err := h.ask(cmd, args)
-	if err != nil {
-		return nil, err
+// fitbitArguments takes the order of Fitbit's own tool, SNAPSHOT... APP.fba DEVICE, and returns the snapshots.
+func (h *heapCommand) fitbitArguments(args []string) []string {
+	at := slices.IndexFunc(args, func(arg string) bool { return strings.EqualFold(filepath.Ext(arg), ".fba") })
+	if at < 1 || at < len(args)-2 || h.options.FBA != "" {
+		return args
 	}
-	snapshots := slices.DeleteFunc(grid.Entries(answer.Table.Working), func(e *model.Entry) bool { return e.Heap == nil })
-	switch len(snapshots) {
-	case 0:
-		return nil, errors.New("the working set holds no heap snapshot")
-	case 1:
-		return snapshots[0].Heap.Graph(cmd.Context())
+	if last := args[len(args)-1]; at == len(args)-2 {
+		if info, err := os.Stat(last); err == nil && !info.IsDir() || strings.ContainsAny(last, `./\`) || h.options.Device != "" {
+			return args
+		}
+		h.options.Device = last
 	}
-	var keys []string
-	for _, e := range snapshots[:min(len(snapshots), mostNamed)] {
-		keys = append(keys, fmt.Sprintf("%q", e.Key))
-	}
-	return nil, usagef("there are %d heap snapshots; choose one with --where, or with --entry and a key such as %s", len(snapshots), strings.Join(keys, ", "))
+	h.options.FBA = args[at]
+	return args[:at]
 }

@@ -21,7 +21,7 @@ func TestHeapCommand(t *testing.T) {
 		{[]string{v8}, "show Recipe\n", "dominator   Key @29", exitDone},
 		{[]string{"-", "-c", "summary"}, string(kit.ReadFile(t, v8)), "objects      31", exitDone},
 		{[]string{v8, watch, "--where", "device=vulcan", "-c", "classes onLap"}, "", "onLap - app/laps.js:21", exitDone},
-		{[]string{v8, watch, "-c", "summary"}, "", "there are 2 heap snapshots", exitUsage},
+		{[]string{v8, watch, "-c", "summary"}, "", "of 2 snapshots, commands are about", exitDone},
 		{[]string{v8, "-c", "totals"}, "", "unknown command", exitUsage},
 		{[]string{"-"}, "", "give the commands with -c", exitUsage},
 		{[]string{v8, "-c", "show @2"}, "", "no object has the id @2", exitFailed},

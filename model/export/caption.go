@@ -115,6 +115,7 @@ func filtersInWords(s view.State) string {
 	p.add(s.View == view.Sandwich, "pivot on "+model.PatternTitle(s.Pivot))
 	p.add(s.HideIdle, "idle hidden")
 	p.add(s.Collapse, "recursion collapsed")
+	p.add(s.Properties, "with properties")
 	p.add(s.LastFrame != "", "last frame "+s.LastFrame)
 	p.add(s.View == view.BottomUp, "bottom up")
 	return strings.Join(p, "; ")

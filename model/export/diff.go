@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"flamebook/model"
 	"flamebook/model/compare"
@@ -90,7 +91,7 @@ func Diff(w io.Writer, a *query.Answer, style Style, most int) error {
 		}
 		return t.write(w, style)
 	}
-	t := newTable("#base", "#new", "#change", "#", "#p", "verdict", "function")
+	t := newTable("#base", "#new", "#change", "#", "#p", "verdict", a.Terms().One)
 	for _, f := range report.Functions {
 		t.add(model.HumanFloat(f.Base, report.Unit), model.HumanFloat(f.New, report.Unit), paint.Signed(f.New-f.Base, report.Unit),
 			paint.Growth(f.Base, f.New), f.p(2), string(f.Verdict), qualified(f.Name, f.Qualifier))
@@ -101,7 +102,7 @@ func Diff(w io.Writer, a *query.Answer, style Style, most int) error {
 		m.title(a.RootTitle(tree))
 		m.causes(report.Causes, diff, most)
 		m.table(t)
-		m.leftOut(len(report.Functions), len(diff.Changes), "function", "functions")
+		m.leftOut(len(report.Functions), len(diff.Changes), a.Terms().One, strings.ToLower(a.Terms().Many))
 		return m.end(w, newCaption(a))
 	}
 	fmt.Fprintln(w, sentence(a.RootTitle(tree)))

@@ -27,6 +27,8 @@ type Format struct {
 	Extensions []string
 	// Separable is set if the format heeds Options.Separate.
 	Separable bool
+	// NeedsGraph is set if only a heap snapshot can be written so.
+	NeedsGraph bool
 
 	write func(io.Writer, *job) error
 	// anyMeasure is set if the format holds every measure, so that a row need not have the chosen one.
@@ -43,8 +45,8 @@ var Formats = []*Format{
 	{Name: "folded", Title: "Folded stacks", Extensions: []string{".folded", ".collapsed", ".txt"}, write: writeFolded, compares: true},
 	{Name: "speedscope", Title: "speedscope", Extensions: []string{".speedscope.json"}, write: writeSpeedscope, compares: true},
 	{Name: "aboutmemory", Title: "Firefox about:memory", Extensions: []string{".json.gz"}, Separable: true, write: writeAboutMemory},
-	{Name: "heapsnapshot", Title: "V8 heap snapshot", Extensions: []string{".heapsnapshot"}, write: writeHeapSnapshot},
-	{Name: "gexf", Title: "GEXF object graph", Extensions: []string{".gexf"}, write: writeGEXF},
+	{Name: "heapsnapshot", Title: "V8 heap snapshot", Extensions: []string{".heapsnapshot"}, NeedsGraph: true, write: writeHeapSnapshot},
+	{Name: "gexf", Title: "GEXF object graph", Extensions: []string{".gexf"}, NeedsGraph: true, write: writeGEXF},
 	{Name: "png", Title: "PNG picture", Extensions: []string{".png"}, write: writePNG, compares: true},
 	{Name: "svg", Title: "SVG picture", Extensions: []string{".svg"}, write: writeSVG, compares: true},
 	{Name: "html", Title: "HTML page", Extensions: []string{".html", ".htm"}, write: writeHTML, compares: true},

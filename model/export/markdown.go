@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"flamebook/model"
@@ -92,7 +93,7 @@ func (m *markdown) table(t *table) {
 			switch {
 			case r > 0 && t.numeric[i]:
 				cell = strings.Replace(cell, "<", `\<`, 1)
-			case r > 0 && (t.rows[0][i] == "function" || t.rows[0][i] == "entry"):
+			case r > 0 && slices.Contains([]string{"function", "class", "reporter", "entry"}, t.rows[0][i]):
 				cell = codeMarkdown(cell)
 			default:
 				cell = plainMarkdown(cell)

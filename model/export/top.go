@@ -62,7 +62,7 @@ func Top(w io.Writer, a *query.Answer, style Style, most int) error {
 		}
 		return t.write(w, style)
 	}
-	t := newTable("#self", "#share", "#total", "#share", "function")
+	t := newTable("#self", "#share", "#total", "#share", a.Terms().One)
 	for i, f := range report.Functions {
 		self, total := tree.Shares(functions[i].Figures)
 		t.add(f.Self.Human(report.Unit), paint.Percent(self, 1), f.Total.Human(report.Unit), paint.Percent(total, 1), qualified(f.Name, f.Qualifier))
@@ -71,7 +71,7 @@ func Top(w io.Writer, a *query.Answer, style Style, most int) error {
 		var m markdown
 		m.title(a.RootTitle(tree))
 		m.table(t)
-		m.leftOut(len(report.Functions), len(functions), "function", "functions")
+		m.leftOut(len(report.Functions), len(functions), a.Terms().One, strings.ToLower(a.Terms().Many))
 		return m.end(w, newCaption(a))
 	}
 	fmt.Fprintln(w, sentence(a.RootTitle(tree)))

@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 // A Handle refers to a graph in a [Cache], and reads it again if the cache has dropped it.
@@ -14,7 +15,10 @@ type Handle struct {
 	cache  *Cache
 	slot   *slot
 	totals Totals
-	reread func(context.Context) (*Graph, error)
+	census *Census
+	// byProperty is nil until it is asked for.
+	byProperty atomic.Pointer[Census]
+	reread     func(context.Context) (*Graph, error)
 	// reading is a lock, so that only one caller rereads. It is a channel so that a wait can be cancelled.
 	reading chan struct{}
 }
@@ -35,7 +39,7 @@ func NewCache(budget int64) *Cache { return &Cache{budget: budget} }
 
 // Keep returns a handle on a graph that reread can make again.
 func (c *Cache) Keep(g *Graph, reread func(context.Context) (*Graph, error)) *Handle {
-	h := &Handle{cache: c, slot: &slot{}, totals: g.Totals(), reread: reread, reading: make(chan struct{}, 1)}
+	h := &Handle{cache: c, slot: &slot{}, totals: g.Totals(), census: g.census(g.tree()), reread: reread, reading: make(chan struct{}, 1)}
 	c.use(h.slot, g)
 	runtime.AddCleanup(h, c.drop, h.slot)
 	return h
@@ -89,4 +93,19 @@ func (h *Handle) Graph(ctx context.Context) (*Graph, error) {
 		return nil, fmt.Errorf("reading the objects again: %w", err)
 	}
 	return h.cache.use(h.slot, g), nil
+}
+
+// Census returns the graph's census, which is always at hand.
+func (h *Handle) Census() *Census { return h.census }
+
+// CensusByProperty returns a census whose branches have a Property. The first call needs the graph.
+func (h *Handle) CensusByProperty(ctx context.Context) (*Census, error) {
+	if h.byProperty.Load() == nil {
+		g, err := h.Graph(ctx)
+		if err != nil {
+			return nil, err
+		}
+		h.byProperty.CompareAndSwap(nil, g.census(g.mergeTree(g.holdingProperties())))
+	}
+	return h.byProperty.Load(), nil
 }

@@ -9,7 +9,7 @@ import (
 	"flamebook/testdata/kit"
 )
 
-// thousand returns a graph that takes about 69 kB.
+// thousand returns a graph that takes about 73 kB.
 func thousand(ctx context.Context, size int64) (*heap.Graph, error) {
 	var b heap.Builder
 	for id := range uint64(1000) {

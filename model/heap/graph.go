@@ -5,6 +5,8 @@
 // snapshot that an importer has read, call [Handle.Graph] on the entry's Heap. Then
 // [Graph.Classes] shows what takes the memory, and [Graph.Path] why an object is still alive.
 //
+// [Handle.Census] compares the objects of one snapshot with those of another.
+//
 // The package knows no file format. Nothing in it recurses, so a graph may be of any depth.
 package heap
 
@@ -51,7 +53,8 @@ func New(ctx context.Context, table Table) (*Graph, error) {
 	}
 	g.retainers = sync.OnceValue(func() groups { return groupBy(table.Targets, g.Len()) })
 	g.dominated = sync.OnceValue(func() groups { return groupBy(g.dominators, g.Len()) })
-	g.paths, g.tree, g.classes = sync.OnceValue(g.findPaths), sync.OnceValue(g.mergeTree), sync.OnceValue(g.sumClasses)
+	g.tree = sync.OnceValue(func() tree { return g.mergeTree(nil, nil) })
+	g.paths, g.classes = sync.OnceValue(g.findPaths), sync.OnceValue(g.sumClasses)
 	return g, nil
 }
 
@@ -118,7 +121,8 @@ func (g *Graph) Totals() Totals {
 // Root returns the object that dominates all others.
 func (g *Graph) Root() Object { return g.table.Root }
 
-// ID returns the source's number for an object. It means nothing in another graph.
+// ID returns the source's number for an object. In another graph it means something only if
+// one [Census.Follows] the other.
 func (g *Graph) ID(o Object) uint64 { return g.table.IDs[o] }
 
 // WithID returns the object that has an id.
@@ -181,7 +185,7 @@ func (g groups) of(o Object) []uint32 { return g.positions[g.starts[o]:g.starts[
 
 // footprint estimates the bytes that a graph takes once all its lazy parts have been computed.
 func (g *Graph) footprint() int64 {
-	const perObject, perReference, perText = 69, 14, 8
+	const perObject, perReference, perText = 73, 14, 8
 	texts := &g.table.Texts
 	return perObject*int64(g.Len()) + perReference*int64(len(g.table.Targets)) + perText*int64(texts.Len()) + int64(cap(texts.data))
 }

@@ -54,6 +54,9 @@ func (g *Graph) Heaviest(o Object, n int) (references []Reference, count int) {
 	return topN(g.References(o), n, func(a, b Reference) int { return cmp.Compare(g.retained[b.To], g.retained[a.To]) })
 }
 
+// HasRetainers reports whether anything refers to an object.
+func (g *Graph) HasRetainers(o Object) bool { return len(g.retainers().of(o)) > 0 }
+
 // Retainers returns up to n references to an object, and how many there are. Those that
 // can keep it alive come first, and among them the nearest to a root.
 func (g *Graph) Retainers(o Object, n int) (references []Reference, count int) {

@@ -42,6 +42,9 @@ type Table struct {
 	Added int
 	// Outside is memory that the source counts but gives to no object.
 	Outside int64
+	// LastingIDs says that ids are V8's, and so stay with an object for as long as its process runs.
+	LastingIDs bool
+	Shapes     Shapes
 }
 
 // Flags says how a reference takes part in the analysis. A plain one has none.

@@ -1,6 +1,7 @@
 package heap
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
@@ -14,6 +15,16 @@ type Branch struct {
 	Class  string
 	// Size and Objects are those of its own objects, without the branches below.
 	Size, Objects int64
+	// Property is like ".recent" where the tree tells objects apart by what holds them, and else empty.
+	Property string
+}
+
+// Name returns the name of the branch's frame.
+func (b Branch) Name() string {
+	if b.Property == "" {
+		return b.Class
+	}
+	return b.Property + ": " + b.Class
 }
 
 const (
@@ -37,16 +48,23 @@ type tree struct {
 // mergeTree merges the dominator tree by class. An object of its dominator's class joins
 // that branch, so a linked list is one box. An engine's store that has given its size to
 // its owner does not stand between the two, so a map's items hang from the map.
-func (g *Graph) mergeTree() tree {
+// Properties are as holdingProperties returns them, or nil.
+func (g *Graph) mergeTree(properties []uint32, propertyNames []string) tree {
 	t := &g.table
 	var ids intern.Tree
 	merged := tree{[]Branch{{}}, make([]uint32, g.Len())}
 	names, depths := append(slices.Clip(t.ClassNames), deeperClass), []uint8{0}
-	child := func(parent, class uint32) uint32 {
-		id, added := ids.Child(parent, class)
+	classes, keys := []uint32{0}, map[[2]uint32]uint32{} // by branch; by class and property
+	child := func(parent, class, property uint32) uint32 {
+		key, branch := class, Branch{Parent: int(parent), Class: names[class]}
+		if property != 0 {
+			both := [2]uint32{class, property}
+			keys[both] = cmp.Or(keys[both], uint32(len(names)+len(keys)))
+			key, branch.Property = keys[both], propertyNames[property]
+		}
+		id, added := ids.Child(parent, key)
 		if added {
-			merged.branches = append(merged.branches, Branch{Parent: int(parent), Class: names[class]})
-			depths = append(depths, depths[parent]+1)
+			merged.branches, classes, depths = append(merged.branches, branch), append(classes, class), append(depths, depths[parent]+1)
 		}
 		return id
 	}
@@ -56,13 +74,15 @@ func (g *Graph) mergeTree() tree {
 		parent, class := childrenUnder[g.dominators[o]], t.Classes[o]
 		at := parent
 		switch {
-		case parent != 0 && class == ids.Nodes()[parent].Key:
+		case parent != 0 && class == classes[parent]:
+		case depths[parent] < maxBranchDepth && properties != nil:
+			at = child(parent, class, properties[o])
 		case depths[parent] < maxBranchDepth:
-			at = child(parent, class)
+			at = child(parent, class, 0)
 		case depths[parent] == maxBranchDepth:
-			at = child(child(parent, uint32(len(names)-1)), class)
+			at = child(child(parent, uint32(len(names)-1), 0), class, 0)
 		default:
-			at = child(ids.Nodes()[parent].Parent, class)
+			at = child(ids.Nodes()[parent].Parent, class, 0)
 		}
 		childrenUnder[o] = at
 		if o == t.Root || hasSizes && t.Sizes[o] == 0 && g.Type(o).Kind.isEngineInternal() {

@@ -24,6 +24,7 @@ type Answer struct {
 	Current *grid.Row
 
 	ctx      context.Context
+	redrawn  *redrawn
 	selected *grid.Table // Table before scores and sort
 	// unstretched is selected with the rows outside the stretch of time.
 	unstretched *grid.Table
@@ -55,7 +56,7 @@ func (a *Answer) Subject() []*grid.Row {
 }
 
 func (a *Answer) showsLatest() bool {
-	return a.State.Latest && a.State.Mode == view.Merge && a.moments.mostSummed > 0
+	return a.State.Latest && a.State.Mode == view.Merge && (a.moments.mostSummed > 0 || a.State.Objects != view.AllObjects)
 }
 
 // PerSecond reports whether the figures are divided by the durations of their runs.
@@ -92,6 +93,8 @@ func (a *Answer) Vacancy() error {
 		return errors.New("no entry matches the filter")
 	case len(a.Table.Working) == 0 && (!a.State.Stepping() || a.Current == nil):
 		return errors.New("every entry is ticked off")
+	case a.whyNoObjects() != nil:
+		return a.whyNoObjects()
 	case a.Lens.Measure == model.NoMeasure:
 		return errors.New("no entry has any measure")
 	case len(a.shown.rows) == 0 && a.State.Stepping():

@@ -20,7 +20,8 @@ func (a *Answer) Caveats() (caveats []string) {
 			caveats = append(caveats, Counted(n, one, many)+" "+rest)
 		}
 	}
-	note(shown.lacking+base.lacking, "entry has", "entries have", "no "+a.State.Measure+a.whyLacking())
+	caveats = a.objectsCaveats()
+	note(shown.lacking+base.lacking-a.firstSnapshots(shown), "entry has", "entries have", "no "+a.State.Measure+a.whyLacking())
 	note(shown.partial+base.partial, "entry was", "entries were", "read only in part")
 	note(shown.untimed+base.untimed, "entry has", "entries have", "no timestamps, so the time window does not apply there")
 	note(a.strayTicks, "ticked-off key matches", "ticked-off keys match", "no row")

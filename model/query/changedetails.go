@@ -56,7 +56,11 @@ func (in functionChangeInput) compute() []Detail {
 type relativeChangesInput struct{ changeIn }
 
 func (in relativeChangesInput) compute() []Detail {
-	return slices.Concat(in.section("Change by caller", in.tree.CallersOf(in.id)), in.section("Change by callee", in.tree.CalleesOf(in.id)))
+	above, below := "Change by caller", "Change by callee"
+	if in.terms != functionTerms {
+		above, below = in.terms.Above+", by change", in.terms.Below+", by change"
+	}
+	return slices.Concat(in.section(above, in.tree.CallersOf(in.id)), in.section(below, in.tree.CalleesOf(in.id)))
 }
 
 // section has the largest change first.

@@ -28,6 +28,8 @@ func (s *Screen) Chips() (chips []Chip) {
 	// An axis shows the window itself.
 	add((state.From != "" || state.Until != "") && s.Tracks == nil, "Time window", func(s *view.State) { s.From, s.Until = "", "" })
 	add(state.HideIdle, "Idle hidden", func(s *view.State) { s.HideIdle = false })
+	add(state.Objects != view.AllObjects, objectsTitles[state.Objects], func(s *view.State) { *s = s.SetObjects(view.AllObjects) })
+	add(state.Properties, "Properties", func(s *view.State) { *s = s.ToggleProperties() })
 	add(state.LastFrame != "", "Last frame: "+state.LastFrame, func(s *view.State) { *s = s.SetLastFrame("") })
 	add(state.View == view.Sandwich, "Pivot: "+model.PatternTitle(state.Pivot), func(s *view.State) { *s = s.SetView(view.TopDown) })
 	for _, filter := range state.Filters {

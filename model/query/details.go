@@ -23,6 +23,9 @@ type Detail struct {
 	Code bool
 	// Go is what a click does, or nil.
 	Go func(view.State) view.State
+	// Branch, unless nil, makes the line a row of a tree. Fold unfolds or folds it, if it has children.
+	Branch *TreeRow
+	Fold   func(view.State) view.State
 }
 
 func heading(text string) Detail { return Detail{Text: Cell{Text: text, Tone: Strong}, Heading: true} }
@@ -34,13 +37,13 @@ func fact(figure, text string) Detail {
 	return Detail{Figure: Cell{Text: figure}, Text: Cell{Text: text}, Code: true}
 }
 
-// mostListed bounds each list of callers, callees or objects.
+// mostListed bounds each list of callers or callees.
 const mostListed = 12
 
 // detailStages make the sections of the Details panel that cost more than a glance.
 type detailStages struct {
 	function         memo[functionDetailsInput, []Detail]
-	objects          cache[objectsInput, []Detail]
+	objects          cache[objectsInput, objectDetails]
 	spread           memo[spreadInput, []Detail]
 	relatives        memo[relativesInput, []Detail]
 	lines, baseLines memo[linesInput, []flame.Line]
@@ -54,18 +57,18 @@ func (st *detailStages) show(a *Answer, chosen model.FunctionID, s *Screen, path
 	if err != nil {
 		return entryDetails(a), a.ctx.Err()
 	}
-	if chosen == 0 {
-		return slices.Concat(oddityDetails(a), entryDetails(a)), nil
-	}
 	objects, err := st.objects.get(a.ctx, objectsOf(a))
-	if err != nil {
-		return nil, err
+	if err != nil || objects.alone != nil {
+		return objects.alone, err
+	}
+	if chosen == 0 {
+		return slices.Concat(oddityDetails(a), entryDetails(a), snapshotLinks(a)), nil
 	}
 	stacks, err := a.Input()
 	if err != nil {
 		return nil, err
 	}
-	function := functionIn{a.Lens, tree, chosen}
+	function := functionIn{a.Lens, tree, chosen, s.Terms}
 	lines := st.lines.get(linesInput{a.Filter, stacks.Shown, chosen})
 	var figures, relatives []Detail
 	var lineFigures []Cell
@@ -80,17 +83,18 @@ func (st *detailStages) show(a *Answer, chosen model.FunctionID, s *Screen, path
 	return slices.Concat(
 		oddityDetails(a),
 		functionHeading(a.Lens.Collection.Function(chosen)),
+		objects.frame,
 		figures,
-		objects,
 		st.spread.get(spreadInput{s.Strip}),
 		relatives,
 		lineDetails(lines, lineFigures, st.sources.get(sourcesOf(lines, paths))),
+		objects.list,
 	), nil
 }
 
 func entryDetails(a *Answer) []Detail {
 	if !a.State.Stepping() || a.Current == nil {
-		return []Detail{remark("Select a frame to see its callers, callees and lines.")}
+		return []Detail{remark(a.Terms().hint())}
 	}
 	details := []Detail{heading(a.Current.Label)}
 	for _, column := range a.Table.Columns[1:] {
@@ -135,9 +139,10 @@ func functionLine(c *model.Collection, id model.FunctionID, figure Cell) Detail 
 
 // functionIn is a function in a tree.
 type functionIn struct {
-	lens model.Lens
-	tree *flame.Tree
-	id   model.FunctionID
+	lens  model.Lens
+	tree  *flame.Tree
+	id    model.FunctionID
+	terms Terms
 }
 
 func functionHeading(function model.Function) []Detail {
@@ -207,7 +212,7 @@ func (in spreadInput) compute() []Detail {
 type relativesInput struct{ functionIn }
 
 func (in relativesInput) compute() []Detail {
-	return slices.Concat(in.section("Callers", in.tree.CallersOf(in.id)), in.section("Callees", in.tree.CalleesOf(in.id)))
+	return slices.Concat(in.section(in.terms.Above, in.tree.CallersOf(in.id)), in.section(in.terms.Below, in.tree.CalleesOf(in.id)))
 }
 
 func (in relativesInput) section(title string, functions []flame.Function) []Detail {

@@ -20,6 +20,7 @@ import (
 // value is ready. One goroutine at a time may use it and its answers.
 type Engine struct {
 	lastFrame cache[lastFrameInput, *model.Collection]
+	snapshots snapshotStages
 	rows      rowStages
 	// A sandwich needs trees with its pivot for the flamegraph, and without for the panels.
 	plain, pivoted treeStages
@@ -47,6 +48,11 @@ func (e *Engine) answer(ctx context.Context, c *model.Collection, state view.Sta
 	if err != nil {
 		return nil, err
 	}
+	redrawn, err := e.snapshots.redraw(ctx, c, state)
+	if err != nil {
+		return nil, err
+	}
+	c = redrawn.collection
 	choices := e.rows.settleRate(c, state)
 	lens, err := e.lens(ctx, c, state, choices)
 	if err != nil {
@@ -67,7 +73,7 @@ func (e *Engine) answer(ctx context.Context, c *model.Collection, state view.Sta
 	if err != nil {
 		return nil, err
 	}
-	a := &Answer{Setting: compare.Setting{Lens: lens, Filter: filter}, ctx: ctx, selected: selected, unstretched: unstretched, rate: choices.Rate, time: &e.time}
+	a := &Answer{Setting: compare.Setting{Lens: lens, Filter: filter}, ctx: ctx, redrawn: redrawn, selected: selected, unstretched: unstretched, rate: choices.Rate, time: &e.time}
 	a.working = e.rows.working.get(workingSetInput{selected, lens})
 	a.moments = e.rows.moments.get(momentsInput{selected.Layout(), a.working})
 	a.strayTicks = e.rows.strayTicks.get(strayTicksInput{selected})

@@ -50,7 +50,7 @@ func richCollections(t *testing.T) []*model.Collection {
 	}
 	slices.Reverse(collections)
 	heap := importers.NewLoader(importers.DefaultOptions()).Open(t.Context(), kit.Fixture(bakeryHeap[0]))
-	return append(collections, heap, fleetOverTime(t))
+	return append(collections, heap, fleetOverTime(t), bakeryRounds(t))
 }
 
 // fleetOverTime has four moments of three hosts. The CPU profiles have two threads, and a length that was asked for.
@@ -158,6 +158,10 @@ func everyVariation(t *testing.T) variations {
 	vary(all, "State.Zoom", view.Path{}, pathOf("a"), view.Path{Functions: pathOf("a").Functions, Callers: true})
 	vary(all, "State.Selected", view.Path{}, pathOf("a;c"), view.Anywhere(view.Function{Name: "b"}), pathOf("global;Bakery;Array;Loaf"))
 	vary(all, "State.Object", "", "bakery.heapsnapshot@15")
+	vary(all, "State.Objects", view.AllObjects, view.NewObjects, view.Survivors)
+	vary(all, "State.Properties", false, true)
+	vary(all, "State.Retainers", nil, []string{"0"})
+	vary(all, "State.MoreObjects", 0, 10)
 	vary(all, "State.Magnified.Left", 0.0, 0.25)
 	vary(all, "State.Magnified.Right", 0.0, 0.5)
 	vary(all, "State.Scroll", 0, 1)
@@ -188,7 +192,7 @@ func wholeScreen(s *query.Screen) string {
 	var text strings.Builder
 	w := &watcher{Screen: s}
 	fmt.Fprintln(&text, s.Words, s.Repairs, s.Pending, s.Current, s.Measures, s.Labels, w.boxes(), w.detailsText(), s.Timeline, s.Grid.Headings)
-	fmt.Fprintln(&text, s.Kinds, s.HasSeries, s.SumsMoments, s.PerSecond)
+	fmt.Fprintln(&text, s.Kinds, s.HasSeries, s.SumsMoments, s.PerSecond, s.Terms)
 	if s.Scene != nil {
 		fmt.Fprintln(&text, s.Scene.Title)
 	}
@@ -258,6 +262,8 @@ func starts(all variations, paths []string) []map[string]int {
 		{"State.Mode": 1, "State.View": 2, "State.SameScale": 1},
 		{"State.View": 3, "State.Selected": 1, "State.Call.Entry": 1, "State.Call.At": 1, "State.Range.Until": 1},
 		{"Collection": 2, "State.Panel": 1, "State.Selected": 3},
+		{"Collection": 2, "State.Panel": 1, "State.Selected": 3, "State.Object": 1},
+		{"Collection": 4, "State.Panel": 1, "State.Selected": 3, "State.Latest": 1},
 		{"Collection": 3, "State.Kind": 2},
 		{"State.Panel": 4},
 		{"State.Panel": 5, "State.Selected": 1},

@@ -25,7 +25,7 @@ type (
 // Findings looks for outliers, changes, trends and groups among the entries of the working
 // set, in every kind, and in every measure unless one is named.
 func (a *Answer) Findings(measure string) (*Findings, error) {
-	return newFindingsInput(a.Lens.Collection, a.State, measure).compute(a.ctx)
+	return newFindingsInput(a.redrawn.recorded, a.State, measure).compute(a.ctx)
 }
 
 // Trends is Findings for trends alone, in the answer's measure. Columns override the guess at what tells series apart.
@@ -35,7 +35,7 @@ func (a *Answer) Trends(seriesBy []string) (*Findings, error) {
 			return nil, &UsageError{fmt.Errorf("series by: %w", err), func(*view.State) {}}
 		}
 	}
-	in := newFindingsInput(a.Lens.Collection, a.State, a.State.Measure)
+	in := newFindingsInput(a.redrawn.recorded, a.State, a.State.Measure)
 	in.onlyTrends, in.seriesBy = true, seriesBy
 	return in.compute(a.ctx)
 }

@@ -32,7 +32,9 @@ func (a *Answer) RootTitle(tree *flame.Tree) string {
 }
 
 // Heading says what the flamegraph is of.
-func (a *Answer) Heading() string {
+func (a *Answer) Heading() string { return a.objectsHeading(a.rowsHeading()) }
+
+func (a *Answer) rowsHeading() string {
 	switch {
 	case a.base != nil:
 		return a.comparedHeading()

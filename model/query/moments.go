@@ -83,10 +83,14 @@ type latestInput struct {
 	table   *grid.Table
 	lens    model.Lens
 	moments *moments
+	changes *redrawn // nil unless only some objects of snapshots are drawn
 }
 
 func (in latestInput) compute() *rowSet {
 	return newRowSet(in.lens, in.table.Keep(in.table.Working, func(e *model.Entry) bool {
+		if in.changes != nil && isSnapshot(e) {
+			return !in.changes.compared[e.Key]
+		}
 		position, count := in.moments.place(e)
 		return position >= count-1 || e.Has(in.lens.Measure) && in.lens.Nature(e) == model.Flow
 	}))

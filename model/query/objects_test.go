@@ -68,7 +68,7 @@ func TestEachObjectIsAClickFurther(t *testing.T) {
 	loaves := []string{"200 B Loaf @13", "96 B Loaf @15", "64 B Loaf @17"}
 	kit.Equal(t, "the frame's objects", p.under("Largest objects"), loaves)
 	p.click("Loaf @15")
-	kit.Equal(t, "retainers", p.under("Retained by"), []string{"200 B .next in Loaf @13", "300 B [2] in (GC roots) @3"})
+	kit.Equal(t, "retainers", p.under("Retainers"), []string{"200 B .next in Loaf @13", "300 B [2] in (GC roots) @3"})
 	kit.Equal(t, "references", p.under("Refers to"), []string{"72 B internal map: (system) system / Map @53", "64 B .next: Loaf @17"})
 	p.click(".next: Loaf @17")
 	p.click(`.name: "rye \"dark\" é bread" @23`)
@@ -76,7 +76,7 @@ func TestEachObjectIsAClickFurther(t *testing.T) {
 		"288 B .bakery: Bakery @7", "264 B .trays: Array @9", "200 B [0]: Loaf @13", "96 B .next: Loaf @15", "64 B .next: Loaf @17",
 		`32 B .name: "rye \"dark\" é bread" @23`,
 	})
-	p.click("the largest objects")
+	p.click("back")
 	kit.Equal(t, "back", p.under("Largest objects"), loaves)
 }
 

@@ -37,6 +37,7 @@ type Screen struct {
 	// Pending says what is still being analysed in the background, or is empty.
 	Pending string
 	Words
+	Terms Terms
 
 	Grid *Grid
 	// Current is the current row's place in the grid, or -1.
@@ -102,7 +103,7 @@ func (e *Engine) Show(ctx context.Context, request Request) (*Screen, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Screen{Collection: a.Lens.Collection, State: a.State, Repairs: repairs, Current: -1, Words: gridWords(a)}
+	s := &Screen{Collection: a.Lens.Collection, State: a.State, Repairs: repairs, Current: -1, Words: gridWords(a), Terms: a.Terms()}
 	if a.scoresPending {
 		s.Pending = "Scoring the rows…"
 	}

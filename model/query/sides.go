@@ -58,7 +58,7 @@ func (r *rowStages) chooseSides(ctx context.Context, sheet *grid.Sheet, a *Answe
 	case current != nil:
 		return sides{shown: r.current.get(currentRowInput{current, a.Lens})}, nil
 	case a.showsLatest():
-		return sides{shown: r.latest.get(latestInput{a.selected, a.Lens, a.moments})}, nil
+		return sides{shown: r.latest.get(latestInput{a.selected, a.Lens, a.moments, a.redrawn.changes()})}, nil
 	}
 	return sides{shown: a.working}, nil
 }

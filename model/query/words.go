@@ -137,7 +137,7 @@ func status(s *Screen) string {
 		return ""
 	case s.Scene.Selected != nil:
 	case slices.ContainsFunc(s.Scene.Boxes, func(box paint.Box) bool { return box.Function != 0 && box.Function == s.Scene.Chosen }):
-		return function.Name + "   is outlined where it has other callers; the selected frame itself is not drawn here"
+		return function.Name + "   is outlined where it occurs elsewhere; the selected frame itself is not drawn here"
 	default:
 		return function.Name + "   is absent here, outside the zoom or too narrow to draw"
 	}

@@ -20,6 +20,10 @@ type State struct {
 	Range Range `json:"range,omitzero"`
 	// LastFrame is a label whose value becomes the innermost frame of the samples that have it.
 	LastFrame string `json:"last_frame,omitempty"`
+	// Objects says which objects of heap snapshots are drawn, and Properties whether their frames
+	// name the property that holds them.
+	Objects    Objects `json:"objects,omitempty"`
+	Properties bool    `json:"properties,omitempty"`
 	// Stretch keeps the runs that began within it.
 	Stretch Stretch `json:"stretch,omitzero"`
 	// Measure is empty until a default was settled on.
@@ -58,6 +62,10 @@ type State struct {
 	Call      Call `json:"call,omitzero"`
 	// Object names the object of the shown heap snapshot that Details is about.
 	Object string `json:"object,omitempty"`
+	// Retainers are the unfolded rows of its tree of retainers, each as its positions from the top: "0/2".
+	Retainers []string `json:"retainers,omitempty"`
+	// MoreObjects lengthens the lists of objects in Details.
+	MoreObjects int `json:"more_objects,omitempty"`
 	// Scroll counts rows of the flamegraph away from the root.
 	Scroll int `json:"scroll,omitempty"`
 

@@ -24,8 +24,8 @@ func without[T comparable](list []T, drop func(T) bool) []T {
 
 // Show steps to a row. Compare mode goes on comparing, with that row as its new side.
 func (s State) Show(key string, position int) State {
-	if key != s.Current {
-		s.Object = "" // ids mean nothing in another snapshot
+	if key != s.Current && s.Object != RepeatedStrings && s.Object != DetachedNodes {
+		s = s.ShowObject("") // it is another snapshot's
 	}
 	s.Current, s.Position = key, position
 	if s.Mode == Compare {
@@ -210,8 +210,8 @@ func (s State) filtered(filter Filter) State {
 
 // Select selects a box, or with the root's path, none.
 func (s State) Select(path Path) State {
-	s.Selected, s.Call, s.Object = path, Call{}, ""
-	return s
+	s.Selected, s.Call = path, Call{}
+	return s.ShowObject("")
 }
 
 // ZoomTo lets a box fill the width, and scrolls so that a few of its callers stay in view.

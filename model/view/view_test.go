@@ -43,6 +43,7 @@ func withLaterChoices(s view.State) view.State {
 	s.Per, s.PairBy, s.AssumeExact, s.Baseline.Moment = view.PerRow, []string{"host"}, true, view.PreviousMoment
 	s.Range, s.Call = view.Range{From: 1e9, Until: 2e9}, view.Call{Entry: "a", Lane: 1, At: 15e8}
 	s.Unfolded, s.Magnified = []view.Path{s.Zoom}, view.Part{Left: 0.25, Right: 0.5}
+	s.Objects, s.Properties, s.Retainers, s.MoreObjects = view.Survivors, true, []string{"0", "0/2"}, 1500
 	s.HideIdle, s.LastFrame = true, "class"
 	s.Cluster, s.OnlyRegressions, s.Finding = true, true, 2
 	s.Stretch = view.Stretch{From: "2026-03-02T09:00:00Z", Until: "2026-03-02T10:00:00Z"}

@@ -30,6 +30,13 @@ type HeapSummary struct {
 	}
 	TopClasses []HeapClass
 	Objects    map[string][]HeapObject
+	Comparison []HeapChange
+}
+
+// HeapChange is a row of DevTools' Comparison view.
+type HeapChange struct {
+	Name                                             string
+	AddedCount, RemovedCount, AddedSize, RemovedSize int64
 }
 
 // HeapClass is a row of DevTools' Summary view.

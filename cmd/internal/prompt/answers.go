@@ -195,3 +195,19 @@ func (e *Explorer) roots(r request) error {
 	e.printOmitted(all - len(references))
 	return nil
 }
+
+func (e *Explorer) repeats(r request) error {
+	repeats, all := e.graph.Repeats(r.rows)
+	e.printf("%11s %9s %11s  %s", "wasted", "copies", "example", "text")
+	for _, repeat := range repeats {
+		e.printf("%11d %9d %11s  %s", repeat.Wasted, repeat.Copies, idText(e.graph.ID(repeat.Example)), repeat.Text)
+	}
+	e.printOmitted(all - len(repeats))
+	return nil
+}
+
+func (e *Explorer) detached(r request) error {
+	e.heading("detached node")
+	e.largest(e.graph.Detached(), r.rows)
+	return nil
+}

@@ -2,6 +2,7 @@ package prompt
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"regexp"
@@ -12,6 +13,7 @@ import (
 	"flamebook/model/export"
 	"flamebook/model/grid"
 	"flamebook/model/heap"
+	"flamebook/model/view"
 )
 
 // UsageError is a command that is wrong whatever the graph.
@@ -22,8 +24,10 @@ var errQuit = errors.New("quit")
 // command is one word of the prompt. Its argument is as help shows it: in brackets if it can be left out.
 type command struct {
 	name, argument, help string
-	run                  func(*Explorer, request) error
+	run                  runner
 }
+
+type runner func(context.Context, *Explorer, request) error
 
 // request is what follows a command's name.
 type request struct {
@@ -36,17 +40,23 @@ const usualRows = 20
 
 func commands() []command {
 	return []command{
-		{"summary", "", "totals, and sizes by type", (*Explorer).summary},
-		{"classes", "[PATTERN]", "classes by retained size", (*Explorer).classes},
-		{"find", "PATTERN", "objects whose class, name or string content matches", (*Explorer).find},
+		{"summary", "", "totals, and sizes by type", onGraph((*Explorer).summary)},
+		{"classes", "[PATTERN]", "classes by retained size", onGraph((*Explorer).classes)},
+		{"new", "[PATTERN]", "classes of the objects that the snapshot before did not have", compared(view.NewObjects)},
+		{"gone", "[PATTERN]", "classes of the objects that only the snapshot before had", compared(view.GoneObjects)},
+		{"survivors", "[PATTERN]", "classes of what was made between the first two snapshots and is still alive", compared(view.Survivors)},
+		{"find", "PATTERN", "objects whose class, name or string content matches", onGraph((*Explorer).find)},
+		{"strings", "", "texts that several strings hold, by what the copies waste", onGraph((*Explorer).repeats)},
+		{"detached", "", "DOM nodes that are in no document", onGraph((*Explorer).detached)},
 		{"show", "OBJECT", "an object's sizes, distance and dominator", onObject((*Explorer).show)},
 		{"refs", "OBJECT", "what it refers to, the largest first", onObject((*Explorer).refs)},
 		{"retainers", "OBJECT", "what refers to it, the nearest to a root first", onObject((*Explorer).retainers)},
 		{"path", "OBJECT", "the shortest path to it from a root", onObject((*Explorer).path)},
 		{"dominators", "[OBJECT]", "what alone keeps it alive, and what it alone keeps alive", onObject((*Explorer).dominators)},
-		{"roots", "", "the roots, and what their groups hold", (*Explorer).roots},
-		{"help", "", "this list", (*Explorer).help},
-		{"quit", "", "leave", func(*Explorer, request) error { return errQuit }},
+		{"roots", "", "the roots, and what their groups hold", onGraph((*Explorer).roots)},
+		{"use", "[NUMBER]", "turn to another snapshot, or list them", use},
+		{"help", "", "this list", help},
+		{"quit", "", "leave", func(context.Context, *Explorer, request) error { return errQuit }},
 	}
 }
 
@@ -59,12 +69,12 @@ func Help() string {
 	fmt.Fprintf(&text, `
 An OBJECT is an id such as @6047, or a class or name, which stands for its largest object.
 A PATTERN is text, /regex/ or /regex/i. Lists have %d rows; add -n N for more, or -n 0 for all.
-Sizes are in bytes.
+Sizes are in bytes. Of several snapshots, commands are about the last until you use another.
 `, usualRows)
 	return text.String()
 }
 
-func (e *Explorer) help(request) error {
+func help(_ context.Context, e *Explorer, _ request) error {
 	_, err := e.out.WriteString(Help())
 	return err
 }
@@ -101,7 +111,7 @@ func Check(line string) error {
 	return err
 }
 
-func (e *Explorer) run(line string) error {
+func (e *Explorer) run(ctx context.Context, line string) error {
 	if strings.TrimSpace(line) == "" {
 		return nil
 	}
@@ -109,17 +119,28 @@ func (e *Explorer) run(line string) error {
 	if err != nil {
 		return err
 	}
-	return cmp.Or(c.run(e, r), e.out.Flush())
+	return cmp.Or(c.run(ctx, e, r), e.out.Flush())
 }
 
-func onObject(run func(e *Explorer, o heap.Object, rows int)) func(*Explorer, request) error {
-	return func(e *Explorer, r request) error {
+// onGraph reads the current snapshot's graph first, if that has not been done.
+func onGraph(run func(*Explorer, request) error) runner {
+	return func(ctx context.Context, e *Explorer, r request) (err error) {
+		e.graph, err = e.snapshots[e.current].Heap.Graph(ctx)
+		if err != nil {
+			return err
+		}
+		return run(e, r)
+	}
+}
+
+func onObject(run func(e *Explorer, o heap.Object, rows int)) runner {
+	return onGraph(func(e *Explorer, r request) error {
 		o, err := e.object(r.argument)
 		if err == nil {
 			run(e, o, r.rows)
 		}
 		return err
-	}
+	})
 }
 
 // pastedID matches an id, also at the end of a whole title, such as "Order @6047".
@@ -154,10 +175,10 @@ func (e *Explorer) complete(line string) (lines []string) {
 		switch {
 		case !hasArgument && strings.HasPrefix(c.name, name):
 			lines = append(lines, c.name+" ")
-		case hasArgument && c.name == name && c.argument != "":
-			for _, class := range e.graph.Classes() {
-				if strings.HasPrefix(class.Name, strings.TrimLeft(rest, " ")) && class.Name == export.OneLine(class.Name) && len(lines) < most {
-					lines = append(lines, name+" "+class.Name)
+		case hasArgument && c.name == name && c.argument != "" && name != "use":
+			for _, tally := range e.snapshots[e.current].Heap.Census().All().Classes() {
+				if strings.HasPrefix(tally.Class, strings.TrimLeft(rest, " ")) && tally.Class == export.OneLine(tally.Class) && len(lines) < most {
+					lines = append(lines, name+" "+tally.Class)
 				}
 			}
 		}

@@ -1,4 +1,4 @@
-// Package prompt explores an object graph by typed commands.
+// Package prompt explores object graphs by typed commands.
 package prompt
 
 import (
@@ -15,22 +15,28 @@ import (
 
 	"flamebook/model/export"
 	"flamebook/model/heap"
+	"flamebook/model/query"
 )
 
-// Explorer answers commands about one graph.
+// Explorer answers commands about one snapshot at a time.
 type Explorer struct {
+	snapshots []query.Snapshot
+	current   int
+	// graph is the current snapshot's, or nil until a command needs it.
 	graph *heap.Graph
 	out   *bufio.Writer
 }
 
-// New returns an explorer that writes its answers to out.
-func New(g *heap.Graph, out io.Writer) *Explorer { return &Explorer{g, bufio.NewWriter(out)} }
+// New returns an explorer that begins at the last of some snapshots, and writes its answers to out.
+func New(snapshots []query.Snapshot, out io.Writer) *Explorer {
+	return &Explorer{snapshots: snapshots, current: len(snapshots) - 1, out: bufio.NewWriter(out)}
+}
 
 // Script runs one command for each line, until the first that fails.
 func (e *Explorer) Script(ctx context.Context, commands io.Reader) error {
 	lines := bufio.NewScanner(commands)
 	for lines.Scan() && ctx.Err() == nil {
-		if err := e.run(lines.Text()); errors.Is(err, errQuit) {
+		if err := e.run(ctx, lines.Text()); errors.Is(err, errQuit) {
 			return nil
 		} else if err != nil {
 			return err
@@ -69,7 +75,7 @@ func (e *Explorer) Interact(ctx context.Context, complaints io.Writer, history s
 			return err
 		}
 		terminal.AppendHistory(line)
-		if err := e.run(line); errors.Is(err, errQuit) {
+		if err := e.run(ctx, line); errors.Is(err, errQuit) {
 			return nil
 		} else if err != nil {
 			fmt.Fprintln(complaints, export.OneLine(err.Error()))

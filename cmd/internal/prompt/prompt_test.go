@@ -6,16 +6,19 @@ import (
 	"testing"
 
 	"flamebook/importers"
+	"flamebook/model"
 	"flamebook/model/heap"
+	"flamebook/model/query"
+	"flamebook/model/view"
 	"flamebook/testdata/kit"
 )
 
 func explore(t *testing.T, path string) (*Explorer, *strings.Builder) {
 	t.Helper()
-	g, err := importers.NewLoader(importers.DefaultOptions()).Open(t.Context(), path).Entries[0].Heap.Graph(t.Context())
+	a, err := new(query.Engine).Ask(t.Context(), importers.NewLoader(importers.DefaultOptions()).Open(t.Context(), path), view.State{})
 	kit.Must(t, err)
 	var out strings.Builder
-	return New(g, &out), &out
+	return New(a.Snapshots(), &out), &out
 }
 
 var fixture = kit.Fixture("heapsnapshot/bakery.heapsnapshot")
@@ -35,9 +38,11 @@ path Stale
 dominators @15
 dominators
 roots
+detached
+use
 `) {
 		out.WriteString("\n> " + line)
-		kit.Must(t, e.run(line))
+		kit.Must(t, e.run(t.Context(), line))
 	}
 	kit.Golden(t, "heapsnapshot/session.golden", out.String())
 }
@@ -52,6 +57,8 @@ func TestMistakes(t *testing.T) {
 		"path":      {"usage: path OBJECT", true},
 		"roots all": {"usage: roots", true},
 		"find /(/":  {"missing closing )", true},
+		"new":       {"has no earlier snapshot", false},
+		"use 2":     {"they go from 1 to 1", false},
 		"show @2":   {"no object has the id @2", false},
 		"show Loa":  {`no class or object is named "Loa"`, false},
 	} {
@@ -81,7 +88,8 @@ func TestNamesCannotSteerATerminal(t *testing.T) {
 	g, err := b.Graph(t.Context())
 	kit.Must(t, err)
 	var out strings.Builder
-	kit.Must(t, New(g, &out).Script(t.Context(), strings.NewReader("summary\nclasses\nfind a\nshow 2\nshow 4\nrefs 2\nretainers 4\npath 4\ndominators 4\nroots")))
+	snapshot := query.Snapshot{Entry: &model.Entry{Label: name, Heap: heap.NewCache(0).Keep(g, nil)}}
+	kit.Must(t, New([]query.Snapshot{snapshot}, &out).Script(t.Context(), strings.NewReader("summary\nclasses\nfind a\nshow 2\nshow 4\nrefs 2\nretainers 4\npath 4\ndominators 4\nroots\nuse\nstrings")))
 	if strings.ContainsAny(out.String(), "\x1b\u202e") || strings.Contains(out.String(), "2J\n") {
 		t.Errorf("a name came through as it is:\n%q", out.String())
 	}

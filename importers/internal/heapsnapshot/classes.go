@@ -48,7 +48,7 @@ var scopeID = regexp.MustCompile(` / scope @\d+$`)
 
 // classOfName cuts <div id="a"> to <div>, and the id off a scope.
 func classOfName(name string) string {
-	element := strings.TrimPrefix(name, detachedPrefix)
+	element := strings.TrimPrefix(name, heap.DetachedPrefix)
 	if space := strings.IndexByte(element, ' '); space > 0 && element[0] == '<' {
 		return name[:len(name)-len(element)+space] + ">"
 	}

@@ -75,7 +75,23 @@ func (s *snapshot) analyse(ctx context.Context) (*heap.Graph, error) {
 		}
 		step()
 	}
+	s.LastingIDs = s.countsIDs()
 	return heap.New(ctx, s.Table)
+}
+
+// countsIDs tells V8's own files from those of the tools that borrow its format and write addresses
+// for ids. V8 counts from 1, which is the root, and the first objects that it meets never die.
+func (s *snapshot) countsIDs() bool {
+	const lowestAddress = 1 << 20
+	if s.kind(s.Root) != heap.Synthetic || s.IDs[s.Root] != 1 {
+		return false
+	}
+	for o, id := range s.IDs {
+		if id < lowestAddress && s.kind(heap.Object(o)) != heap.Synthetic {
+			return true
+		}
+	}
+	return false
 }
 
 // newestID orders the snapshots of one process. V8 counts its own objects with odd ids, and

@@ -145,8 +145,6 @@ const (
 	detached = 2
 )
 
-const detachedPrefix = "Detached "
-
 // markDetached renames the native objects that only a detached part of the DOM leads to,
 // and counts them.
 func (s *snapshot) markDetached() (count int64) {
@@ -173,7 +171,7 @@ func (s *snapshot) markDetached() (count int64) {
 			continue
 		}
 		if renamed[name] == 0 {
-			renamed[name] = s.Texts.Add([]byte(detachedPrefix + s.Texts.At(name)))
+			renamed[name] = s.Texts.Add([]byte(heap.DetachedPrefix + s.Texts.At(name)))
 		}
 		s.Names[o], count = renamed[name], count+1
 	}

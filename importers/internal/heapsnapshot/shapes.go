@@ -3,6 +3,7 @@ package heapsnapshot
 import (
 	"cmp"
 	"encoding/binary"
+	"hash/maphash"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,7 +29,7 @@ type layout struct {
 // shape is a common run of properties, which names the objects that have them all.
 type shape struct {
 	name       string
-	properties []string // sorted
+	properties []uint64 // as hashesOf gives them
 	count      int
 }
 
@@ -67,13 +68,27 @@ func (s *snapshot) classifyByShape(number func(class string) uint32) {
 		return names
 	}
 	best := bestShape(commonShapes(layouts, len(objects), propertiesOf))
+	s.Shapes = heap.Shapes{Layouts: make([][]uint64, len(layouts)), LayoutOf: make([]uint32, len(s.IDs)), ClassOf: best}
 	classes := make([]uint32, len(layouts))
 	for i, l := range layouts {
-		classes[i] = number(best(propertiesOf(l)))
+		s.Shapes.Layouts[i] = hashesOf(propertiesOf(l))
+		classes[i] = number(best(s.Shapes.Layouts[i]))
 	}
 	for _, o := range objects {
-		s.Classes[o] = classes[s.Classes[o]]
+		s.Classes[o], s.Shapes.LayoutOf[o] = classes[s.Classes[o]], s.Classes[o]+1
 	}
+}
+
+var propertySeed = maphash.MakeSeed()
+
+// hashesOf stands for the names of properties, sorted, in a form that can outlast a snapshot's texts.
+func hashesOf(properties []string) []uint64 {
+	hashes := make([]uint64, len(properties))
+	for i, name := range properties {
+		hashes[i] = maphash.String(propertySeed, name)
+	}
+	slices.Sort(hashes)
+	return hashes
 }
 
 // commonShapes returns those that are worth a class, the longest first, then the commonest.
@@ -114,18 +129,17 @@ func shapeOf(properties []string) *shape {
 			length += len(", ")
 		}
 	}
-	return &shape{name: "{" + strings.Join(shown, ", ") + "}", properties: slices.Sorted(slices.Values(properties[:len(shown)]))}
+	return &shape{name: "{" + strings.Join(shown, ", ") + "}", properties: hashesOf(properties[:len(shown)])}
 }
 
 // bestShape returns a function that names the first shape which some properties cover.
-func bestShape(shapes []*shape) func(properties []string) string {
-	endingIn := map[string][]int{}
+func bestShape(shapes []*shape) func(properties []uint64) string {
+	endingIn := map[uint64][]int{}
 	for i, s := range shapes {
 		last := s.properties[len(s.properties)-1]
 		endingIn[last] = append(endingIn[last], i)
 	}
-	return func(properties []string) string {
-		slices.Sort(properties)
+	return func(properties []uint64) string {
 		best := len(shapes)
 		for _, name := range slices.Compact(slices.Clone(properties)) {
 			for _, i := range endingIn[name] {
@@ -142,7 +156,7 @@ func bestShape(shapes []*shape) func(properties []string) string {
 }
 
 // covers reports whether one sorted list has all of another, repeats included.
-func covers(all, wanted []string) bool {
+func covers(all, wanted []uint64) bool {
 	for _, name := range wanted {
 		at, found := slices.BinarySearch(all, name)
 		if !found {

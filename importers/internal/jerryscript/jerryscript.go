@@ -77,14 +77,15 @@ func rereader(app *app, limits limit.Limits) objects.Reread {
 	}
 }
 
-// sdkName is js-heap.DATE.TIME.bin, whatever stands between the numbers.
-var sdkName = regexp.MustCompile(`^js-heap\.(\d{4})\D?(\d\d)\D?(\d\d)\.(\d\d)\D?(\d\d)\D?(\d\d)\.`)
+// sdkName is like "js-heap. 2026-01-05.9.05.07.bin", whatever stands between the numbers. The SDK
+// does not pad the hour, and writes local time without a zone.
+var sdkName = regexp.MustCompile(`^js-heap\.[ _]?(\d{4})\D?(\d\d)\D?(\d\d)\.(\d\d?)\D?(\d\d)\D?(\d\d)\D`)
 
 func timeInName(file string) model.Value {
 	match := sdkName.FindStringSubmatch(file)
 	if match == nil {
 		return model.Value{}
 	}
-	taken, _ := time.Parse("20060102150405", strings.Join(match[1:], "")) // the zero time is an empty cell
+	taken, _ := time.Parse("2006 01 02 15 04 05", strings.Join(match[1:], " ")) // the zero time is an empty cell
 	return model.TimeValue(taken)
 }

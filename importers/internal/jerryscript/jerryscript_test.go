@@ -148,10 +148,10 @@ func TestAReferenceToNothingIsLeftOut(t *testing.T) {
 	const lastString = "\x1a\x90\x00\x00\x0f"
 	data := slices.Clone(kit.ReadFile(t, kit.Fixture(fixture)))
 	data[bytes.LastIndex(data, []byte(lastString))+len(lastString)-1] = 0xee
-	c := formattest.Bytes(t, Format, "js-heap.2026-01-05.10.15.00.bin", data)
+	c := formattest.Bytes(t, Format, "js-heap. 2026-01-05.9.05.07.bin", data)
 	e := c.Entries[0]
 	kit.Equal(t, "warning", c.Warnings[0].Reason, "references left out because one of their objects is missing: 1")
 	kit.Equal(t, "partial", e.Partial, true)
-	kit.Equal(t, "time", e.Value("time").String(), "2026-01-05T10:15:00Z")
+	kit.Equal(t, "time", e.Value("time").String(), "2026-01-05T09:05:07Z")
 	kit.Equal(t, "the string is a root now", kit.Stacks(t, kit.Lens(t, c, "size"), e)["(GC roots);(string)"], 32)
 }

@@ -54,6 +54,8 @@ type Finding struct {
 	effect float64
 	// harmless findings come after all others.
 	harmless bool
+	// isExact is set where objects were counted, and no test was needed.
+	isExact bool
 	// subject is what the finding would share with others of a story.
 	subject string
 }
@@ -121,6 +123,8 @@ func (f Finding) sharesRowsWith(other Finding) bool {
 func (f Finding) repeats(earlier Finding) bool {
 	related := f.cause.Function == earlier.cause.Function || f.cause.Tested == earlier.cause.Tested
 	switch {
+	case f.isAboutLeak(earlier):
+		return true
 	case f.kind != earlier.kind || !related || earlier.Type == Groups:
 		return false
 	case f.Type == Outlier && earlier.Type == Trend:

@@ -101,6 +101,9 @@ func (x *searcher) look(v *survey) error {
 	if err := x.observe(v); err != nil || len(v.rows) == 0 {
 		return err
 	}
+	if err := x.addLeaks(v); err != nil {
+		return err
+	}
 	if err := x.addTrends(v); err != nil || x.OnlyTrends {
 		return err
 	}

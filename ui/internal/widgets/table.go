@@ -30,7 +30,7 @@ type Content struct {
 	Width func(column int) float64
 	// Style says how a row of a list without headings is drawn.
 	Style func(row int) RowStyle
-	// Branch makes the last column a tree.
+	// Branch makes the last column a tree, in the rows whose depth is not below 0.
 	Branch func(row int) query.TreeRow
 	// Code sets the last column as source text.
 	Code bool
@@ -64,7 +64,7 @@ type Table struct {
 	OnTick   func(row int)
 	OnMenu   func(row, column int, at fyne.Position)
 	OnResize func(column int, width float64)
-	// OnFold gets a click on the arrow of a tree's row, or a double click on any row.
+	// OnFold gets a click on the arrow of a tree's row, or a double click on any row under headings.
 	OnFold func(row int)
 	// Time must be set if the content has tracks.
 	Time TimeEvents

@@ -105,7 +105,7 @@ func (t *Table) MouseDown(e *desktop.MouseEvent) {
 	double := t.mouse.clicks.isDouble(e.Position)
 	switch row, column := t.cellAt(e.Position); {
 	case row == noRow:
-	case row >= 0 && t.OnFold != nil && (double || t.onArrow(row, e.Position)):
+	case row >= 0 && t.OnFold != nil && (double && t.content.Style == nil || t.onArrow(row, e.Position)):
 		t.OnFold(row)
 	case column == tickColumn && t.OnTick != nil:
 		t.OnTick(row)

@@ -85,7 +85,7 @@ func (t *Table) paintRow(row int, band paint.Rect, edges []float64) {
 		case area.X >= band.Width || area.X+area.Width <= 0:
 		case last && c.Code:
 			t.paintCode(area, c.Cell(row, column))
-		case last && c.Branch != nil:
+		case last && t.inTree(row):
 			t.paintCell(t.paintBranch(area, row), column, c.Cell(row, column), style, back)
 		default:
 			t.paintCell(area, column, c.Cell(row, column), style, back)

@@ -23,15 +23,19 @@ func (t *Table) indent(row int) float64 {
 	least, most := math.MaxInt, 0
 	for other := t.top; other < min(t.content.Rows, t.top+t.Page()+1); other++ {
 		depth := t.content.Branch(other).Depth
-		least, most = min(least, depth), max(most, depth)
+		least, most = min(least, max(0, depth)), max(most, depth)
 	}
 	edges := t.edges()
 	room := largestShare * (edges[len(edges)-1] - edges[len(edges)-2])
 	return math.Floor(float64(t.content.Branch(row).Depth-least) * min(widestStep, room/float64(max(1, most-least))))
 }
 
+func (t *Table) inTree(row int) bool {
+	return t.content.Branch != nil && t.content.Branch(row).Depth >= 0
+}
+
 func (t *Table) onArrow(row int, at fyne.Position) bool {
-	if t.content.Branch == nil {
+	if !t.inTree(row) {
 		return false
 	}
 	edges := t.edges()

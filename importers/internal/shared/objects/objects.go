@@ -15,9 +15,6 @@ const cacheBudget = 256 << 20
 
 var graphs = heap.NewCache(cacheBudget)
 
-// outsideFrame holds the memory that a source counts but gives to no object.
-const outsideFrame = "(outside the heap)"
-
 // Reread makes a graph again from its member's bytes. It is kept for as long as the entry,
 // so it must not hold on to the member, the builder or the first graph.
 type Reread func(ctx context.Context, content io.Reader) (*heap.Graph, error)
@@ -31,7 +28,6 @@ func Entry(m *member.Member, b *model.Builder, part string, g *heap.Graph, rerea
 		draft.Default = heap.ObjectsMeasure
 	}
 	draft.Set("references", model.NumberValue(model.Whole(int64(totals.References)), model.Count))
-	record(b, draft, g)
 	reopen := m.Reopen
 	draft.Heap = graphs.Keep(g, func(ctx context.Context) (*heap.Graph, error) {
 		content, err := reopen()
@@ -41,15 +37,15 @@ func Entry(m *member.Member, b *model.Builder, part string, g *heap.Graph, rerea
 		defer content.Close()
 		return reread(ctx, member.Cancellable(ctx, content))
 	})
+	record(b, draft, draft.Heap.Census().All().Branches)
 	return draft
 }
 
-func record(b *model.Builder, draft *model.Draft, g *heap.Graph) {
+func record(b *model.Builder, draft *model.Draft, branches []heap.Branch) {
 	track := draft.Track(
 		model.Measure{Name: heap.SizeMeasure, Unit: model.Bytes},
 		model.Measure{Name: heap.ObjectsMeasure, Unit: model.Count},
 	)
-	branches := g.Branches()
 	stacks := make([]model.StackID, len(branches))
 	for i := 1; i < len(branches); i++ {
 		branch := branches[i]
@@ -57,8 +53,5 @@ func record(b *model.Builder, draft *model.Draft, g *heap.Graph) {
 		if branch.Size != 0 || branch.Objects != 0 {
 			track.Add(stacks[i], branch.Size, branch.Objects)
 		}
-	}
-	if outside := g.Totals().Outside; outside != 0 {
-		track.Add(b.Push(0, b.Named(b.Text(outsideFrame))), outside, 0)
 	}
 }
