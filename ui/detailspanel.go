@@ -4,6 +4,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"flamebook/model/query"
+	"flamebook/model/view"
 	"flamebook/ui/internal/widgets"
 )
 
