@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"flamebook/model"
+	"flamebook/model/internal/lazy"
 )
 
 // compare returns the test of a cell against one value, for the operators ~, =, <, <=, > and >=.
@@ -84,11 +85,11 @@ func parseTime(text string) (moment time.Time, precision time.Duration, err erro
 	return time.Time{}, 0, fmt.Errorf("%q is not a time such as 2026-01-05 or 2026-01-05T14:30", text)
 }
 
-var globPiece = regexp.MustCompile(`(?s)\[[^\]]+\]|.`)
+var globPiece = lazy.Regexp(`(?s)\[[^\]]+\]|.`)
 
 // glob differs from path.Match in that * also crosses slashes.
 func glob(text string) (*regexp.Regexp, error) {
-	expression := globPiece.ReplaceAllStringFunc(text, func(piece string) string {
+	expression := globPiece().ReplaceAllStringFunc(text, func(piece string) string {
 		switch {
 		case piece == "*":
 			return ".*"

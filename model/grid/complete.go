@@ -1,21 +1,21 @@
 package grid
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"flamebook/model"
+	"flamebook/model/internal/lazy"
 )
 
 // lastTerm is an unfinished column's name, or a name, an operator and a list of values.
-var lastTerm = regexp.MustCompile(`(?:^|[\s(])(?:([\pL_][\pL\d_.:/-]*)(?:!?=|[<>]=?)(?:[^\s,"]*,)*)?([\pL\d_.:/+@#-]*)$`)
+var lastTerm = lazy.Regexp(`(?:^|[\s(])(?:([\pL_][\pL\d_.:/-]*)(?:!?=|[<>]=?)(?:[^\s,"]*,)*)?([\pL\d_.:/+@#-]*)$`)
 
 // Complete returns the names or values that the end of a filter expression may be the beginning
 // of, in order and as they must be typed. The rest of the expression is kept.
 func (t *Table) Complete(expression string) (kept string, words []string) {
 	const mostWords = 200
-	match := lastTerm.FindStringSubmatch(expression)
+	match := lastTerm().FindStringSubmatch(expression)
 	if match == nil || match[1]+match[2] == "" {
 		return expression, nil
 	}
@@ -27,7 +27,7 @@ func (t *Table) Complete(expression string) (kept string, words []string) {
 	}
 	if name == "" {
 		for _, column := range t.sheet.columns {
-			if plainName.MatchString(column.Title()) {
+			if plainName().MatchString(column.Title()) {
 				offer(column.Title(), column.Title())
 			}
 		}

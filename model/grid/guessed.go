@@ -3,11 +3,11 @@ package grid
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"flamebook/model"
 	"flamebook/model/internal/factor"
+	"flamebook/model/internal/lazy"
 	"flamebook/model/view"
 )
 
@@ -85,17 +85,17 @@ func (t *Table) CheckTitle(column *Column, title string) error {
 	switch other := find(t.sheet.columns, title); {
 	case other != nil && other.Name != column.Name:
 		return fmt.Errorf("another column is called %s", title)
-	case columnInTerm.FindString(title) != title:
+	case columnInTerm().FindString(title) != title:
 		return errors.New("a heading has only letters, digits, dots and underscores, so that a filter can name it")
 	}
 	return nil
 }
 
-var columnInTerm = regexp.MustCompile(`^[\pL\d_.]+`)
+var columnInTerm = lazy.Regexp(`^[\pL\d_.]+`)
 
 // Titled returns a filter term with its column under the heading that the grid shows.
 func (t *Table) Titled(term string) string {
-	return columnInTerm.ReplaceAllStringFunc(term, func(name string) string {
+	return columnInTerm().ReplaceAllStringFunc(term, func(name string) string {
 		if column := find(t.sheet.columns, name); column != nil && len(name) < len(term) && term[len(name)] != ' ' {
 			return column.Title()
 		}

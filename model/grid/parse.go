@@ -1,12 +1,12 @@
 package grid
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"flamebook/model"
+	"flamebook/model/internal/lazy"
 )
 
 // test is a compiled expression, for the rows of a sheet.
@@ -129,10 +129,10 @@ func (p *parser) atom() test {
 }
 
 // nextTerm tells "a= b>1", where a value was forgotten, from "a = b".
-var nextTerm = regexp.MustCompile(`^[\pL_][\pL\d_.:-]*(!?[=~]|[<>])`)
+var nextTerm = lazy.Regexp(`^[\pL_][\pL\d_.:-]*(!?[=~]|[<>])`)
 
 // timeOfDay follows a date after a space, as the grid shows them.
-var timeOfDay = regexp.MustCompile(`^\s+\d\d?:[\d:.Z+-]*`)
+var timeOfDay = lazy.Regexp(`^\s+\d\d?:[\d:.Z+-]*`)
 
 func (p *parser) comparison(column *Column, operator string) test {
 	stop := never
@@ -142,10 +142,10 @@ func (p *parser) comparison(column *Column, operator string) test {
 	start := p.at
 	p.done()
 	value := p.word(stop)
-	if value.at > start && !value.quoted && nextTerm.MatchString(value.text) {
+	if value.at > start && !value.quoted && nextTerm().MatchString(value.text) {
 		value = word{at: start}
 	}
-	if clock := timeOfDay.FindString(p.rest()); column.Kind == model.Time && !value.quoted && clock != "" {
+	if clock := timeOfDay().FindString(p.rest()); column.Kind == model.Time && !value.quoted && clock != "" {
 		value.text, p.at = value.text+" "+strings.TrimSpace(clock), p.at+len(clock)
 	}
 	if value.text == "" && !value.quoted {

@@ -2,12 +2,12 @@ package grid
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"flamebook/model"
+	"flamebook/model/internal/lazy"
 	"flamebook/model/view"
 )
 
@@ -136,13 +136,13 @@ func atOperator(rest string) bool { return (&scanner{text: rest}).operator() != 
 func atComma(rest string) bool    { return rest[0] == ',' }
 func never(string) bool           { return false }
 
-var delimitedPattern = regexp.MustCompile(`^(/.*?[^\\]/i?)\s*\)`)
+var delimitedPattern = lazy.Regexp(`^(/.*?[^\\]/i?)\s*\)`)
 
 // framePattern reads what stands between "has(" and its ")".
 func (s *scanner) framePattern() word {
 	s.done()
 	start := s.at
-	if match := delimitedPattern.FindStringSubmatch(s.rest()); match != nil {
+	if match := delimitedPattern().FindStringSubmatch(s.rest()); match != nil {
 		s.at += len(match[1])
 		return word{match[1], false, start}
 	}
@@ -154,10 +154,10 @@ func (s *scanner) framePattern() word {
 	return w
 }
 
-var plainName, plainValue = regexp.MustCompile(`^[\pL_][\pL\d_.:/-]*$`), regexp.MustCompile(`^[\pL\d_.:/+@#-]+$`)
+var plainName, plainValue = lazy.Regexp(`^[\pL_][\pL\d_.:/-]*$`), lazy.Regexp(`^[\pL\d_.:/+@#-]+$`)
 
 func quoteValue(text string) string {
-	if plainValue.MatchString(text) {
+	if plainValue().MatchString(text) {
 		return text
 	}
 	return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
@@ -165,7 +165,7 @@ func quoteValue(text string) string {
 
 // Term writes the expression that compares a column with a cell.
 func Term(column, operator string, value model.Value) string {
-	if !plainName.MatchString(column) {
+	if !plainName().MatchString(column) {
 		column = "`" + strings.ReplaceAll(column, "`", "``") + "`"
 	}
 	if text := strings.ReplaceAll(value.Human(), " ", ""); value.Kind() == model.Number {
@@ -184,11 +184,11 @@ func HasFunctionTerm(function view.Function) string {
 	return "has(" + quoteValue(function.Pattern()) + ")"
 }
 
-var hasOr = regexp.MustCompile(`(?i)\bor\b`)
+var hasOr = lazy.Regexp(`(?i)\bor\b`)
 
 // And returns an expression narrowed by one more term.
 func And(expression, term string) string {
-	if hasOr.MatchString(expression) {
+	if hasOr().MatchString(expression) {
 		expression = "(" + expression + ")"
 	}
 	return strings.TrimSpace(expression + " " + term)

@@ -5,11 +5,11 @@ import (
 	"cmp"
 	"errors"
 	"path"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"flamebook/importers/internal/shared/jsonread"
+	"flamebook/importers/internal/shared/lazy"
 	"flamebook/importers/internal/shared/member"
 	"flamebook/importers/internal/shared/processes"
 	"flamebook/model"
@@ -150,11 +150,11 @@ func (r *reader) add(report memreport.Report, hasKind bool) {
 }
 
 // withPID matches "web (pid 7)" and "Utility (pid 7, sandboxingKind 0)".
-var withPID = regexp.MustCompile(`^(.*) \(pid (\d{1,18})(?:, ([^()]*))?\)$`)
+var withPID = lazy.Regexp(`^(.*) \(pid (\d{1,18})(?:, ([^()]*))?\)$`)
 
 func setProcessColumns(draft *model.Draft, name string) {
 	plain := name
-	if match := withPID.FindStringSubmatch(name); match != nil {
+	if match := withPID().FindStringSubmatch(name); match != nil {
 		plain, name = match[1], match[1]
 		if match[3] != "" {
 			name += " (" + match[3] + ")"
@@ -169,11 +169,11 @@ func setProcessColumns(draft *model.Draft, name string) {
 }
 
 // runName is how Firefox's own AreWeSlimYet test names its reports.
-var runName = regexp.MustCompile(`^memory-report-(\w+)-(\d{1,6})\.json`)
+var runName = lazy.Regexp(`^memory-report-(\w+)-(\d{1,6})\.json`)
 
 // setMoment takes the reports of one folder for those of one test.
 func setMoment(draft *model.Draft, file string) {
-	if match := runName.FindStringSubmatch(model.BaseName(file)); match != nil {
+	if match := runName().FindStringSubmatch(model.BaseName(file)); match != nil {
 		draft.Target = path.Join("awsy", path.Dir(file))
 		iteration, _ := strconv.Atoi(match[2]) // it has at most six digits
 		processes.SetMoment(draft, iteration, match[1])

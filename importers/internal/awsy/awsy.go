@@ -6,13 +6,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"flamebook/importers/internal/shared/jsonread"
+	"flamebook/importers/internal/shared/lazy"
 	"flamebook/importers/internal/shared/member"
 	"flamebook/importers/internal/shared/processes"
 	"flamebook/model"
@@ -25,7 +25,7 @@ var Format = member.Format{Name: "awsy", Sniff: sniff, Read: read}
 var Summary = member.Format{
 	Name: "awsy summary",
 	Sniff: func(m *member.Member) bool {
-		return m.HasJSON("builds", "series") || m.HasJSON("framework.name", "suites") && awsyFramework.Match(m.TextHead())
+		return m.HasJSON("builds", "series") || m.HasJSON("framework.name", "suites") && awsyFramework().Match(m.TextHead())
 	},
 	Read: func(m *member.Member, _ *model.Builder) error {
 		if m.HasJSON("framework.name") {
@@ -36,14 +36,14 @@ var Summary = member.Format{
 }
 
 var (
-	awsyFramework = regexp.MustCompile(`"name"\s*:\s*"awsy"`)
+	awsyFramework = lazy.Regexp(`"name"\s*:\s*"awsy"`)
 	// The keys above these are the names of tests, which can be anything.
-	firstIteration = regexp.MustCompile(`"nodes"\s*:\s*\{[^{}]*"Iteration \d+"\s*:\s*\{`)
-	iterationKey   = regexp.MustCompile(`^Iteration (\d{1,6})$`)
-	revisionFile   = regexp.MustCompile(`^([0-9a-f]{12,40})\.json`)
+	firstIteration = lazy.Regexp(`"nodes"\s*:\s*\{[^{}]*"Iteration \d+"\s*:\s*\{`)
+	iterationKey   = lazy.Regexp(`^Iteration (\d{1,6})$`)
+	revisionFile   = lazy.Regexp(`^([0-9a-f]{12,40})\.json`)
 )
 
-func sniff(m *member.Member) bool { return m.HasJSON() && firstIteration.Match(m.TextHead()) }
+func sniff(m *member.Member) bool { return m.HasJSON() && firstIteration().Match(m.TextHead()) }
 
 // test is one run of one test on one build.
 type test struct {
@@ -80,7 +80,7 @@ func read(m *member.Member, b *model.Builder) error {
 		return fault
 	}
 	for _, t := range tests {
-		if match := revisionFile.FindStringSubmatch(model.BaseName(m.Path)); match != nil {
+		if match := revisionFile().FindStringSubmatch(model.BaseName(m.Path)); match != nil {
 			t.revision = cmp.Or(t.revision, match[1])
 		}
 		slices.SortStableFunc(t.rows, func(a, b row) int {
@@ -109,7 +109,7 @@ func (t *test) read(r *jsonread.Reader, b *model.Builder, recorder *processes.Re
 			}
 		case "nodes":
 			for key := range r.Object() {
-				if match := iterationKey.FindStringSubmatch(key); match != nil {
+				if match := iterationKey().FindStringSubmatch(key); match != nil {
 					iteration, _ := strconv.Atoi(match[1]) // it has at most six digits
 					t.readIteration(r, b, recorder, iteration)
 				} else if !reserved(key) {

@@ -5,11 +5,11 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"flamebook/importers/internal/shared/lazy"
 	"flamebook/importers/internal/shared/member"
 	"flamebook/model"
 )
@@ -18,16 +18,16 @@ import (
 var Format = member.Format{Name: "callgrind", Sniff: sniff, Read: read}
 
 var (
-	headerLine = regexp.MustCompile(`^(#|====|[a-z]+:)`)
-	bodyLine   = regexp.MustCompile(`^(fl|fn|ob)=`)
+	headerLine = lazy.Regexp(`^(#|====|[a-z]+:)`)
+	bodyLine   = lazy.Regexp(`^(fl|fn|ob)=`)
 )
 
 func sniff(m *member.Member) bool {
 	const longestHeader = 100
 	hasEvents := false
 	for _, line := range m.HeadLines(longestHeader) {
-		if !headerLine.Match(line) {
-			return hasEvents && bodyLine.Match(line)
+		if !headerLine().Match(line) {
+			return hasEvents && bodyLine().Match(line)
 		}
 		hasEvents = hasEvents || bytes.HasPrefix(line, []byte("events:"))
 	}

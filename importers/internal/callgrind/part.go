@@ -3,12 +3,12 @@ package callgrind
 import (
 	"cmp"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"flamebook/importers/internal/shared/callgraph"
 	"flamebook/importers/internal/shared/calltree"
+	"flamebook/importers/internal/shared/lazy"
 	"flamebook/importers/internal/shared/standard"
 	"flamebook/importers/internal/shared/symbols"
 	"flamebook/importers/internal/shared/thread"
@@ -186,14 +186,14 @@ func (p *part) callCounts() callgraph.Costs {
 }
 
 // context matches the level of recursion, or the callers, that Valgrind puts after a name.
-var context = regexp.MustCompile(`([^<& ,(])'.*$`)
+var context = lazy.Regexp(`([^<& ,(])'.*$`)
 
 func (p *part) places() (places []calltree.Place) {
 	known := func(name string) string { return strings.TrimPrefix(name, "???") }
 	for _, f := range p.functions {
 		place := calltree.Place{Name: cmp.Or(f.name, "unknown"), File: known(f.file), Module: known(f.object)}
 		if p.isValgrind() {
-			place.Name, _, _ = strings.Cut(context.ReplaceAllString(place.Name, "$1"), "@")
+			place.Name, _, _ = strings.Cut(context().ReplaceAllString(place.Name, "$1"), "@")
 			place.Name = symbols.Name(place.Name)
 		}
 		if address, isAddress := symbols.ParseAddress(place.Name); isAddress {

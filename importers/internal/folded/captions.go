@@ -2,10 +2,11 @@ package folded
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"unicode"
 	"unicode/utf8"
+
+	"flamebook/importers/internal/shared/lazy"
 )
 
 // captions tells titles, prompts and footers from stacks of one frame. Such lines are held
@@ -29,7 +30,7 @@ func (c *captions) noteStack(text []byte) {
 	root, _, _ := cutFrame(text)
 	if !c.roots[string(root)] {
 		c.roots[string(root)] = true
-		c.spacedRoots = c.spacedRoots || words.Match(root)
+		c.spacedRoots = c.spacedRoots || words().Match(root)
 	}
 }
 
@@ -59,23 +60,23 @@ func (c *captions) isAtEdge(i int) bool {
 }
 
 var (
-	prompt = regexp.MustCompile(`^\s*(\(\S+\) )?([$%>❯] |PS [^;]*> |[A-Z]:\\[^;>]*>|\[?[\w.-]+@[\w.-]+[: ][^;]*[$#%] )`)
-	total  = regexp.MustCompile(`(?i)^\W*(grand |sub)?(totals?|sum)( [a-z ()]*)?\W*$`)
+	prompt = lazy.Regexp(`^\s*(\(\S+\) )?([$%>❯] |PS [^;]*> |[A-Z]:\\[^;>]*>|\[?[\w.-]+@[\w.-]+[: ][^;]*[$#%] )`)
+	total  = lazy.Regexp(`(?i)^\W*(grand |sub)?(totals?|sum)( [a-z ()]*)?\W*$`)
 	// summary is like "12 stacks, total samples", and timing is what a shell's time prints.
-	summary = regexp.MustCompile(`(?i)^[\pL\d ,]+ (totals?|sum)( [\pL\d ,]+)?$`)
-	timing  = regexp.MustCompile(`^(real|user|sys)\s+\d+m[\d.,]+s$`)
+	summary = lazy.Regexp(`(?i)^[\pL\d ,]+ (totals?|sum)( [\pL\d ,]+)?$`)
+	timing  = lazy.Regexp(`^(real|user|sys)\s+\d+m[\d.,]+s$`)
 	// label is like "Samples:", sentence like "Profile of host", words like "Web Content", and heading like "stack count".
-	label       = regexp.MustCompile(`^[^:=]+[:=]$|^\pL[\pL ]*: `)
-	sentence    = regexp.MustCompile(`^\p{Lu}\pL*( [\pL\d.,#-]+)* \p{Ll}+( [\pL\d.,#-]+)*$`)
-	words       = regexp.MustCompile(`^[\pL\d]+,?( [\pL\d.,#-]+)+$`)
-	heading     = regexp.MustCompile(`^\p{Ll}+(\s+\p{Ll}{2,})+[.:]*$`)
-	capitalised = regexp.MustCompile(`^(\p{Lu}\pL*)?$`)
+	label       = lazy.Regexp(`^[^:=]+[:=]$|^\pL[\pL ]*: `)
+	sentence    = lazy.Regexp(`^\p{Lu}\pL*( [\pL\d.,#-]+)* \p{Ll}+( [\pL\d.,#-]+)*$`)
+	words       = lazy.Regexp(`^[\pL\d]+,?( [\pL\d.,#-]+)+$`)
+	heading     = lazy.Regexp(`^\p{Ll}+(\s+\p{Ll}{2,})+[.:]*$`)
+	capitalised = lazy.Regexp(`^(\p{Lu}\pL*)?$`)
 )
 
 // isPrompt looks no further than a first frame, where stacks have no space and prompts do.
 func isPrompt(text []byte) bool {
 	start, _, _ := bytes.Cut(text, []byte(";"))
-	return bytes.IndexByte(start, ' ') >= 0 && bytes.ContainsAny(start, "$%>#❯") && prompt.Match(text)
+	return bytes.IndexByte(start, ' ') >= 0 && bytes.ContainsAny(start, "$%>#❯") && prompt().Match(text)
 }
 
 // A verdict says what a line without several frames is.
@@ -93,15 +94,15 @@ func (c *captions) judge(l line, atEdge, isSum bool) verdict {
 	switch {
 	case c.roots[string(name)]:
 		return isData
-	case isSum && capitalised.Match(name):
+	case isSum && capitalised().Match(name):
 		return isCaption
-	case (atEdge || c.stacks > 0) && total.Match(name), c.stacks > 0 && label.Match(name):
+	case (atEdge || c.stacks > 0) && total().Match(name), c.stacks > 0 && label().Match(name):
 		return isCaption
 	case !atEdge || c.stacks == 0:
 		return isData
-	case !c.spacedRoots && (sentence.Match(name) || summary.Match(name)):
+	case !c.spacedRoots && (sentence().Match(name) || summary().Match(name)):
 		return isCaption
-	case isSum, !c.spacedRoots && words.Match(name):
+	case isSum, !c.spacedRoots && words().Match(name):
 		return isDoubtful
 	}
 	return isData
@@ -111,8 +112,8 @@ func (c *captions) judge(l line, atEdge, isSum bool) verdict {
 func (c *captions) mayBeStack(held heldLine) bool {
 	text := bytes.TrimRight(bytes.TrimSpace(held.text), ";")
 	first, _ := utf8.DecodeRune(text)
-	isHeading := held.stacksBefore < c.stacks && heading.Match(text)
-	if (unicode.IsLower(first) || first == '_') && !isHeading && !timing.Match(text) {
+	isHeading := held.stacksBefore < c.stacks && heading().Match(text)
+	if (unicode.IsLower(first) || first == '_') && !isHeading && !timing().Match(text) {
 		return true
 	}
 	for root := range c.roots {

@@ -3,8 +3,8 @@ package folded
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 
+	"flamebook/importers/internal/shared/lazy"
 	"flamebook/model"
 )
 
@@ -23,8 +23,8 @@ type grouping struct {
 }
 
 var (
-	spacedCount  = regexp.MustCompile(`[ \t]-?([1-9]\d{0,2})((?: \d{3})+)$`)
-	pointedCount = regexp.MustCompile(`^-?[1-9]\d{0,2}(\.\d{3})+$`)
+	spacedCount  = lazy.Regexp(`[ \t]-?([1-9]\d{0,2})((?: \d{3})+)$`)
+	pointedCount = lazy.Regexp(`^-?[1-9]\d{0,2}(\.\d{3})+$`)
 )
 
 // note takes a line and what parseLine made of it, whether that found a count or not.
@@ -33,13 +33,13 @@ func (g *grouping) note(number int, text []byte, l line) {
 	points := bytes.Count(l.written, []byte("."))
 	switch {
 	case points == 1 && g.pointsRuledOut:
-	case points > 0 && !pointedCount.Match(l.written):
+	case points > 0 && !pointedCount().Match(l.written):
 		g.pointsRuledOut = true
 	case points == 1:
 		g.points.note(number, l.written)
 	case points > 1:
 		g.certain.note(number, l.written)
-	case bytes.Count(l.written, []byte(",")) == 1 && groupedCount.Match(l.written):
+	case bytes.Count(l.written, []byte(",")) == 1 && groupedCount().Match(l.written):
 		g.comma.note(number, l.written)
 	case len(l.written) >= longerThanAGroup:
 		g.spacesRuledOut, g.pointsRuledOut = true, true
@@ -62,7 +62,7 @@ func endsInNumber(stack []byte) bool {
 
 func (g *grouping) noteSpaced(number int, text []byte) {
 	const longestCount = 32
-	match := spacedCount.FindSubmatch(text[max(0, len(text)-longestCount):])
+	match := spacedCount().FindSubmatch(text[max(0, len(text)-longestCount):])
 	switch {
 	case match == nil:
 		g.spacesRuledOut = true

@@ -3,9 +3,9 @@ package folded
 import (
 	"bytes"
 	"errors"
-	"regexp"
 	"unicode"
 
+	"flamebook/importers/internal/shared/lazy"
 	"flamebook/model"
 )
 
@@ -22,14 +22,14 @@ var errNoCount = errors.New("count is not a number")
 
 // groupedCount has thousands separators that are no part of any name. Points and plain
 // spaces are for grouping to judge.
-var groupedCount = regexp.MustCompile(`^-?[1-9]\d{0,2}([,'’_\x{a0}\x{2009}\x{202f}]\d{3})+(\.\d+)?$`)
+var groupedCount = lazy.Regexp(`^-?[1-9]\d{0,2}([,'’_\x{a0}\x{2009}\x{202f}]\d{3})+(\.\d+)?$`)
 
 func parseLine(text []byte) (line, error) {
 	text = bytes.TrimSpace(text)
 	at := bytes.LastIndexAny(text, " \t")
 	written := text[at+1:]
 	count, rounded, err := model.ParseAmount(string(written))
-	if errors.Is(err, model.ErrNotANumber) && groupedCount.Match(written) {
+	if errors.Is(err, model.ErrNotANumber) && groupedCount().Match(written) {
 		count, rounded, err = model.ParseAmount(string(bytes.Map(dropSeparator, written)))
 	}
 	if errors.Is(err, model.ErrNotANumber) {
@@ -119,12 +119,12 @@ func endOfEnclosed(stack []byte) int {
 	return len(stack)
 }
 
-var javaParameters = regexp.MustCompile(`^\((\[*([BCDFIJSZ]|L[\w/$.]+;))+\)`)
+var javaParameters = lazy.Regexp(`^\((\[*([BCDFIJSZ]|L[\w/$.]+;))+\)`)
 
 // endOfDescriptor does the same for a Java method with its parameters, as in put(Ljava/lang/String;I)V.
 func endOfDescriptor(stack []byte) int {
 	open := bytes.IndexByte(stack, '(')
-	parameters := javaParameters.Find(stack[open:min(len(stack), open+longestInner)])
+	parameters := javaParameters().Find(stack[open:min(len(stack), open+longestInner)])
 	if parameters == nil {
 		return 0
 	}

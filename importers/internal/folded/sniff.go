@@ -3,34 +3,34 @@ package folded
 import (
 	"bytes"
 	"errors"
-	"regexp"
 	"slices"
 	"unicode"
 
+	"flamebook/importers/internal/shared/lazy"
 	"flamebook/importers/internal/shared/member"
 )
 
 const sniffedLines = 200
 
-var logTime = regexp.MustCompile(`^\W?(\d{4}[-/]\d\d[-/]\d\d|(\w{3} [ \d]\d )?\d\d:\d\d:\d\d)[ T]|\[\d\d/\w{3}/\d{4}:`)
+var logTime = lazy.Regexp(`^\W?(\d{4}[-/]\d\d[-/]\d\d|(\w{3} [ \d]\d )?\d\d:\d\d:\d\d)[ T]|\[\d\d/\w{3}/\d{4}:`)
 
 // goCoverage begins a file that often lies beside Go's profiles, and whose lines end in two counts.
-var goCoverage = regexp.MustCompile(`^mode: (set|count|atomic)\s*$`)
+var goCoverage = lazy.Regexp(`^mode: (set|count|atomic)\s*$`)
 
 // austinMark begins lines that look folded, but have threads for frames and times for counts.
 var austinMark = []byte("# austin: ")
 
 // metricType is in Prometheus's metrics, which lie there too, and whose labels can look like frames.
-var metricType = regexp.MustCompile(`^# TYPE \S+ (counter|gauge|histogram|summary|untyped|unknown)\s*$`)
+var metricType = lazy.Regexp(`^# TYPE \S+ (counter|gauge|histogram|summary|untyped|unknown)\s*$`)
 
 // nameHint matches the name of a file that says what it holds, as in cpu.folded.gz or out.stacks-collapsed.
-var nameHint = regexp.MustCompile(`(?i)[._-](folded|collapsed)(\.(txt|gz|zst|xz|bz2))*$`)
+var nameHint = lazy.Regexp(`(?i)[._-](folded|collapsed)(\.(txt|gz|zst|xz|bz2))*$`)
 
 // sniff wants most lines to fit. Logs, metrics and prose can end in numbers too, so it also
 // wants a sign of stacks.
 func sniff(m *member.Member) bool {
 	lines := m.HeadLines(sniffedLines)
-	if len(lines) == 0 || m.IsJSON() || goCoverage.Match(lines[0]) || bytes.HasPrefix(lines[0], austinMark) || slices.ContainsFunc(lines, metricType.Match) {
+	if len(lines) == 0 || m.IsJSON() || goCoverage().Match(lines[0]) || bytes.HasPrefix(lines[0], austinMark) || slices.ContainsFunc(lines, metricType().Match) {
 		return false
 	}
 	if !m.Whole && len(lines) < sniffedLines {
@@ -39,7 +39,7 @@ func sniff(m *member.Member) bool {
 		}
 		lines = lines[:len(lines)-1]
 	}
-	hinted := nameHint.MatchString(m.Path)
+	hinted := nameHint().MatchString(m.Path)
 	s := survey(slices.DeleteFunc(lines, isComment), hinted)
 	switch {
 	case s.fitting == s.notices:
@@ -72,8 +72,8 @@ type signs struct {
 }
 
 var (
-	codeName = regexp.MustCompile("^(main|_start)$|^(main|runtime)\\.|\\w(::|`|\\(\\)|\\+0x)|_\\[[kjiw]\\]$")
-	notice   = regexp.MustCompile(`^\s*((\p{Lu}[\pL\d/. ]*|(?i:.*(error|status|code))):?\s+)?[45]\d\d\s*$|^[^;]*: +\d+\s*$`)
+	codeName = lazy.Regexp("^(main|_start)$|^(main|runtime)\\.|\\w(::|`|\\(\\)|\\+0x)|_\\[[kjiw]\\]$")
+	notice   = lazy.Regexp(`^\s*((\p{Lu}[\pL\d/. ]*|(?i:.*(error|status|code))):?\s+)?[45]\d\d\s*$|^[^;]*: +\d+\s*$`)
 )
 
 func survey(lines [][]byte, hinted bool) (s signs) {
@@ -84,8 +84,8 @@ func survey(lines [][]byte, hinted bool) (s signs) {
 		joined := hasSeparator(l.stack)
 		// Lines that are indented under the first are part of some report.
 		isNested := isIndented(text) && !isIndented(lines[0]) && !hinted && !bytes.Contains(text, []byte(";  "))
-		hasCount := !errors.Is(err, errNoCount) || joined && pointedCount.Match(l.written)
-		if !hasCount || logTime.Match(text) || isNested {
+		hasCount := !errors.Is(err, errNoCount) || joined && pointedCount().Match(l.written)
+		if !hasCount || logTime().Match(text) || isNested {
 			continue
 		}
 		s.fitting++
@@ -96,8 +96,8 @@ func survey(lines [][]byte, hinted bool) (s signs) {
 		s.joined += count(joined)
 		s.named += count(bytes.ContainsFunc(l.stack, isWordy))
 		s.spaced += count(bytes.ContainsAny(l.stack, " \t") || len(bytes.TrimRight(l.stack, ":;,=")) < len(l.stack))
-		s.code += count(!joined && codeName.Match(l.stack))
-		s.notices += count(!joined && notice.Match(text))
+		s.code += count(!joined && codeName().Match(l.stack))
+		s.notices += count(!joined && notice().Match(text))
 	}
 	s.atEdges = first + len(lines) - 1 - last
 	return s

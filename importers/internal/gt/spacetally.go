@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"regexp"
 	"strings"
 
+	"flamebook/importers/internal/shared/lazy"
 	"flamebook/importers/internal/shared/member"
 	"flamebook/importers/internal/shared/stored"
 	"flamebook/model"
@@ -19,13 +19,13 @@ var SpaceTally = member.Format{
 }
 
 var (
-	taggedMap     = regexp.MustCompile(`^[A-Z]\w*\s*\{`)
-	spaceTallyKey = regexp.MustCompile(`#spaceTally\s*:`)
+	taggedMap     = lazy.Regexp(`^[A-Z]\w*\s*\{`)
+	spaceTallyKey = lazy.Regexp(`#spaceTally\s*:`)
 )
 
 func sniffSpaceTally(m *member.Member) bool {
 	head := bytes.TrimSpace(m.TextHead())
-	return taggedMap.Match(head) && spaceTallyKey.Match(head)
+	return taggedMap().Match(head) && spaceTallyKey().Match(head)
 }
 
 func readSpaceTally(m *member.Member, b *model.Builder) error {

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
 
+	"flamebook/importers/internal/shared/lazy"
 	"flamebook/importers/internal/shared/limit"
 )
 
@@ -79,7 +79,7 @@ func parseSTON(r io.Reader, limits limit.Limits, skipped ...string) (*stonDocume
 	return &p.stonDocument, p.err
 }
 
-var otherNumber = regexp.MustCompile(`^-?\d+(/\d+(s\d+)?|(\.\d+)?([eE][-+]?\d+)?)$`)
+var otherNumber = lazy.Regexp(`^-?\d+(/\d+(s\d+)?|(\.\d+)?([eE][-+]?\d+)?)$`)
 
 // term reads a value, or only the opening of one that has elements.
 func (p *stonParser) term() (value stonValue, whole bool) {
@@ -108,7 +108,7 @@ func (p *stonParser) term() (value stonValue, whole bool) {
 		digits := p.run(&inNumber)
 		if n, err := strconv.ParseInt(string(digits), 10, 64); err == nil {
 			return stonValue{stonInteger, n}, true
-		} else if !otherNumber.Match(digits) {
+		} else if !otherNumber().Match(digits) {
 			p.failf("expected a number")
 		}
 		return stonValue{kind: stonOther}, true

@@ -33,7 +33,7 @@ func sniffTally(m *member.Member) bool {
 		}
 		line := string(raw)
 		_, isNode := parseNode(line)
-		if tallyHeader.MatchString(line) || line == noTallies && i == 0 || inTree && isNode {
+		if tallyHeader().MatchString(line) || line == noTallies && i == 0 || inTree && isNode {
 			return true
 		}
 		inTree = inTree || line == treeHeading

@@ -2,10 +2,10 @@ package gt
 
 import (
 	"errors"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"flamebook/importers/internal/shared/lazy"
 	"flamebook/importers/internal/shared/text"
 	"flamebook/model"
 )
@@ -18,13 +18,13 @@ const (
 )
 
 var (
-	tallyHeader   = regexp.MustCompile(`^(?:Reporting )?- ([\d,]+) tallies, ([\d,]+) msec\.`)
-	heading       = regexp.MustCompile(`^\*\*[A-Za-z ]+\*\*$`)
-	processHeader = regexp.MustCompile(`^Process: (?:\((\d+)(s?)\) )?(.*?)(?::(?: .*)?)?$`)
-	collectsLine  = regexp.MustCompile(`^(full|incr)\s+([\d,]+) totalling ([\d,]+) ?ms`)
-	tallyNode     = regexp.MustCompile(`^[\d.]+% \{([\d,]+)ms\} (.+)$`)
-	andreasNode   = regexp.MustCompile(`^[\d.]+%? \(([\d,]+)\) +(.+)$`)
-	andreasName   = regexp.MustCompile(`^(.+?)(?: \[([^\]]+)\])?  (\S+)$`)
+	tallyHeader   = lazy.Regexp(`^(?:Reporting )?- ([\d,]+) tallies, ([\d,]+) msec\.`)
+	heading       = lazy.Regexp(`^\*\*[A-Za-z ]+\*\*$`)
+	processHeader = lazy.Regexp(`^Process: (?:\((\d+)(s?)\) )?(.*?)(?::(?: .*)?)?$`)
+	collectsLine  = lazy.Regexp(`^(full|incr)\s+([\d,]+) totalling ([\d,]+) ?ms`)
+	tallyNode     = lazy.Regexp(`^[\d.]+% \{([\d,]+)ms\} (.+)$`)
+	andreasNode   = lazy.Regexp(`^[\d.]+%? \(([\d,]+)\) +(.+)$`)
+	andreasName   = lazy.Regexp(`^(.+?)(?: \[([^\]]+)\])?  (\S+)$`)
 )
 
 // tallyReader follows the text from heading to heading.
@@ -61,7 +61,7 @@ func (t *tallyReader) read(lines *text.Lines) error {
 
 func (t *tallyReader) take(line string) {
 	trimmed := strings.TrimSpace(line)
-	header := tallyHeader.FindStringSubmatch(trimmed)
+	header := tallyHeader().FindStringSubmatch(trimmed)
 	switch {
 	case trimmed == "":
 	case trimmed == processRule && t.heading == treeHeading:
@@ -71,7 +71,7 @@ func (t *tallyReader) take(line string) {
 	case header != nil:
 		t.endReport()
 		t.heading, t.report.tallies, t.report.elapsed = "", parseFigure(header[1]), parseFigure(header[2])
-	case heading.MatchString(trimmed):
+	case heading().MatchString(trimmed):
 		t.endSection()
 		t.heading = trimmed
 	case t.heading == treeHeading:
@@ -89,7 +89,7 @@ func (t *tallyReader) takeProcess(line string) {
 	if t.named {
 		return
 	}
-	match := processHeader.FindStringSubmatch(line)
+	match := processHeader().FindStringSubmatch(line)
 	t.named = true
 	if match == nil {
 		match = []string{line, "", "", line}
@@ -104,7 +104,7 @@ func (t *tallyReader) takeProcess(line string) {
 }
 
 func (t *tallyReader) takeCollects(line string) {
-	if match := collectsLine.FindStringSubmatch(line); match != nil {
+	if match := collectsLine().FindStringSubmatch(line); match != nil {
 		figures := [2]figure{parseFigure(match[2]), parseFigure(match[3])}
 		if match[1] == "full" {
 			t.report.full = figures
@@ -133,13 +133,13 @@ func parseNode(line string) (n node, ok bool) {
 	prefix := line[:len(line)-len(rest)]
 	n.level = [2]int{strings.Count(prefix, "["), strings.Count(prefix, " ") + strings.Count(prefix, "\u00a0") + 2*strings.Count(prefix, "\t")}
 	rest = strings.TrimSpace(rest)
-	match := tallyNode.FindStringSubmatch(rest)
+	match := tallyNode().FindStringSubmatch(rest)
 	if match == nil {
-		match = andreasNode.FindStringSubmatch(rest)
+		match = andreasNode().FindStringSubmatch(rest)
 		if match == nil {
 			return n, false
 		}
-		if parts := andreasName.FindStringSubmatch(match[2]); parts != nil {
+		if parts := andreasName().FindStringSubmatch(match[2]); parts != nil {
 			match[2] = methodName(parts[1], parts[2], parts[3])
 		}
 	}

@@ -4,10 +4,10 @@ package instruments
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"flamebook/importers/internal/shared/lazy"
 	"flamebook/importers/internal/shared/member"
 	"flamebook/importers/internal/shared/symbols"
 	"flamebook/importers/internal/shared/thread"
@@ -21,15 +21,15 @@ var (
 )
 
 var (
-	processTitle = regexp.MustCompile(`^(.*\S) \((\d+)\)$`)
-	threadTitle  = regexp.MustCompile(`^(.*?) +\(?(0x[0-9a-f]+)\)?(?: \((.*), pid: (\d+)\))?$`)
-	rustHash     = regexp.MustCompile(`::h[0-9a-f]{16}$`)
-	rustEscape   = regexp.MustCompile(`(?:^_|::_)?\$(?:[A-Z]{1,2}|u[0-9a-f]+)\$`)
+	processTitle = lazy.Regexp(`^(.*\S) \((\d+)\)$`)
+	threadTitle  = lazy.Regexp(`^(.*?) +\(?(0x[0-9a-f]+)\)?(?: \((.*), pid: (\d+)\))?$`)
+	rustHash     = lazy.Regexp(`::h[0-9a-f]{16}$`)
+	rustEscape   = lazy.Regexp(`(?:^_|::_)?\$(?:[A-Z]{1,2}|u[0-9a-f]+)\$`)
 )
 
 // parseProcess reads "NAME (PID)".
 func parseProcess(title string) (id thread.ID, ok bool) {
-	match := processTitle.FindStringSubmatch(title)
+	match := processTitle().FindStringSubmatch(title)
 	if match == nil {
 		return thread.ID{Process: title}, false
 	}
@@ -38,7 +38,7 @@ func parseProcess(title string) (id thread.ID, ok bool) {
 
 // parseThread reads "NAME 0xTID (PROCESS, pid: PID)", whose last part may be missing.
 func parseThread(title string) (id thread.ID, ok bool) {
-	match := threadTitle.FindStringSubmatch(title)
+	match := threadTitle().FindStringSubmatch(title)
 	if match == nil {
 		return thread.ID{Thread: title}, false
 	}
@@ -50,8 +50,8 @@ func parseThread(title string) (id thread.ID, ok bool) {
 // and a hash that differs between builds.
 func named(b *model.Builder, name, file string, frame model.Frame) model.FrameID {
 	symbol := model.Symbol{File: b.Text(file)}
-	if strings.Contains(name, "::h") && rustHash.MatchString(name) {
-		plain := rustEscape.ReplaceAllStringFunc(rustHash.ReplaceAllString(name, ""), unescapeRust)
+	if strings.Contains(name, "::h") && rustHash().MatchString(name) {
+		plain := rustEscape().ReplaceAllStringFunc(rustHash().ReplaceAllString(name, ""), unescapeRust)
 		name, symbol.SystemName = strings.ReplaceAll(plain, "..", "::"), b.Text(name)
 	}
 	return symbols.Function(b, name, symbol, frame)

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"flamebook/importers/internal/shared/lazy"
 	"flamebook/importers/internal/shared/standard"
 	"flamebook/model"
 )
@@ -26,11 +26,11 @@ var units = map[string]struct {
 }
 
 // A share may follow a quantity. It is padded with figure spaces, and in some versions wrong.
-var quantity = regexp.MustCompile(`^\pZ*(?:-|(\d(?:[\d.,'’]|\pZ\d{3}\b)*)\pZ*(\pL*))(?:\pZ+[\d.,]+\pZ?%)?\pZ*$`)
+var quantity = lazy.Regexp(`^\pZ*(?:-|(\d(?:[\d.,'’]|\pZ\d{3}\b)*)\pZ*(\pL*))(?:\pZ+[\d.,]+\pZ?%)?\pZ*$`)
 
 // parseQuantity reads a cell such as "2.45 s  49.7%". Unit holds for a cell without one.
 func parseQuantity(cell, unit string) (int64, model.Measure, error) {
-	match := quantity.FindStringSubmatch(cell)
+	match := quantity().FindStringSubmatch(cell)
 	if match == nil {
 		return 0, model.Measure{}, fmt.Errorf("%.40q is not a number with a unit", cell)
 	}

@@ -3,10 +3,10 @@ package instruments
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 
+	"flamebook/importers/internal/shared/lazy"
 	"flamebook/importers/internal/shared/standard"
 	"flamebook/importers/internal/shared/thread"
 	"flamebook/model"
@@ -53,12 +53,12 @@ func newRecording(b *model.Builder) recording {
 	return recording{builder: b, tableOf: map[int64]int{}, threadAt: map[threadKey]*sampledThread{}}
 }
 
-var runInPath = regexp.MustCompile(`/run\[\D*(\d+)`)
+var runInPath = lazy.Regexp(`/run\[\D*(\d+)`)
 
 // beginTable keeps the columns, since a later table may come without a schema.
 func (r *recording) beginTable(xpath string) {
 	r.table, r.run = r.table+1, 1
-	if match := runInPath.FindStringSubmatch(xpath); match != nil {
+	if match := runInPath().FindStringSubmatch(xpath); match != nil {
 		r.run, _ = strconv.ParseInt(match[1], 10, 64)
 	}
 }

@@ -5,20 +5,20 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 
+	"flamebook/importers/internal/shared/lazy"
 	"flamebook/importers/internal/shared/limit"
 	"flamebook/importers/internal/shared/member"
 	"flamebook/importers/internal/shared/symbols"
 	"flamebook/model"
 )
 
-var xmlRoot = regexp.MustCompile(`^(?s:\s|<\?.*?\?>|<!--.*?-->)*<trace-(query-result|toc)[\s>/]`)
+var xmlRoot = lazy.Regexp(`^(?s:\s|<\?.*?\?>|<!--.*?-->)*<trace-(query-result|toc)[\s>/]`)
 
 func sniffXML(m *member.Member) bool {
 	head := m.TextHead()
-	return xmlRoot.Match(head[:min(len(head), 4096)])
+	return xmlRoot().Match(head[:min(len(head), 4096)])
 }
 
 const exportAdvice = `export its samples with: xcrun xctrace export --input X.trace --output X.xml ` +

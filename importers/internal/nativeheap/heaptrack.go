@@ -165,7 +165,7 @@ func (r *replay) addPlace(address uint64, module string, calls []uint64) error {
 			frame.Flags = model.Inlined
 		}
 		p.frames = append(p.frames, symbols.Function(b, name, model.Symbol{File: b.Text(r.texts[fields[1]])}, frame))
-		if !allocator.MatchString(name) {
+		if !allocator().MatchString(name) {
 			p.own = len(p.frames)
 		}
 	}

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
+	"flamebook/importers/internal/shared/lazy"
 	"flamebook/importers/internal/shared/member"
 	"flamebook/importers/internal/shared/standard"
 	"flamebook/importers/internal/shared/symbols"
@@ -21,8 +21,8 @@ import (
 var Jemalloc = member.Format{Name: "jemalloc", Sniff: beginsWith(`^heap_v2/\d+$`), Read: readJemalloc}
 
 var (
-	countsLine  = regexp.MustCompile(`^t(\*|\d+): (\d+): (\d+) \[(\d+): (\d+)\] ?(.*)$`)
-	mappingLine = regexp.MustCompile(`^([0-9a-f]+)-([0-9a-f]+) ..x. ([0-9a-f]+) \S+ \d+ +(\S.*)$`)
+	countsLine  = lazy.Regexp(`^t(\*|\d+): (\d+): (\d+) \[(\d+): (\d+)\] ?(.*)$`)
+	mappingLine = lazy.Regexp(`^([0-9a-f]+)-([0-9a-f]+) ..x. ([0-9a-f]+) \S+ \d+ +(\S.*)$`)
 
 	jemallocMeasures = []model.Measure{inUseObjects, standard.InUseSpace, allocObjects, standard.AllocSpace}
 )
@@ -86,7 +86,7 @@ func (d *heapDump) take(line string) (fits bool) {
 		d.period = text.Int(period)
 		return len(d.sites) == 1
 	case d.hasMaps:
-		if match := mappingLine.FindStringSubmatch(line); match != nil {
+		if match := mappingLine().FindStringSubmatch(line); match != nil {
 			d.mappings = append(d.mappings, mapping{text.Address("0x" + match[1]), text.Address("0x" + match[2]), text.Address("0x" + match[3]), match[4]})
 		}
 	case line == "MAPPED_LIBRARIES:":
@@ -98,7 +98,7 @@ func (d *heapDump) take(line string) (fits bool) {
 		}
 		d.sites = append(d.sites, s)
 	case line != "" && !strings.HasPrefix(line, "f:"): // the age of one live object
-		match := countsLine.FindStringSubmatch(line)
+		match := countsLine().FindStringSubmatch(line)
 		if match == nil {
 			return false
 		}
@@ -207,7 +207,7 @@ func (d *heapDump) place(address uint64) place {
 		return place{[]model.FrameID{b.Frame(unnamed)}, 1}
 	}
 	p := place{frames: d.namer.Frames(module, unnamed.Address, unnamed)}
-	p.own = slices.IndexFunc(calls, func(f symbols.Frame) bool { return allocator.MatchString(f.Name) })
+	p.own = slices.IndexFunc(calls, func(f symbols.Frame) bool { return allocator().MatchString(f.Name) })
 	if p.own < 0 {
 		p.own = len(p.frames)
 	}

@@ -5,11 +5,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"flamebook/importers/internal/shared/lazy"
 	"flamebook/importers/internal/shared/member"
 	"flamebook/importers/internal/shared/standard"
 	"flamebook/importers/internal/shared/symbols"
@@ -27,8 +27,8 @@ func sniffMassif(m *member.Member) bool {
 }
 
 var (
-	treeLine = regexp.MustCompile(`^n(\d+): (\d+) ?(.*)$`)
-	codeSite = regexp.MustCompile(`^(0x[0-9A-Fa-f]+): (.*?)(?: \((?:in (.*)|([^()]*):(\d+))\))?$`)
+	treeLine = lazy.Regexp(`^n(\d+): (\d+) ?(.*)$`)
+	codeSite = lazy.Regexp(`^(0x[0-9A-Fa-f]+): (.*?)(?: \((?:in (.*)|([^()]*):(\d+))\))?$`)
 )
 
 type massif struct {
@@ -63,7 +63,7 @@ func readMassif(m *member.Member, b *model.Builder) error {
 }
 
 func (p *massif) take(line string) error {
-	node := treeLine.FindStringSubmatch(line)
+	node := treeLine().FindStringSubmatch(line)
 	switch {
 	case node != nil:
 		return p.takeNode(text.Int(node[1]), text.Int(node[2]), node[3])
@@ -130,7 +130,7 @@ func (p *massif) frame(site string) model.FrameID {
 	if known {
 		return id
 	}
-	b, match := p.builder, codeSite.FindStringSubmatch(site)
+	b, match := p.builder, codeSite().FindStringSubmatch(site)
 	switch {
 	case match == nil:
 		id = b.Named(b.Text("[below threshold]"))

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"regexp"
 
+	"flamebook/importers/internal/shared/lazy"
 	"flamebook/importers/internal/shared/member"
 	"flamebook/model"
 )
@@ -14,7 +15,7 @@ var (
 	inUseObjects = model.Measure{Name: "inuse_objects", Unit: model.Count}
 
 	// allocator matches the functions that would be the leaf of every stack.
-	allocator = regexp.MustCompile(`^(operator new|(je_|_rjem_|_rjem_je_)?(malloc|calloc|realloc|mallocx|rallocx|posix_memalign|aligned_alloc|malloc_default|prof_backtrace)$)`)
+	allocator = lazy.Regexp(`^(operator new|(je_|_rjem_|_rjem_je_)?(malloc|calloc|realloc|mallocx|rallocx|posix_memalign|aligned_alloc|malloc_default|prof_backtrace)$)`)
 )
 
 // beginsWith returns a sniffer of the first line.

@@ -31,7 +31,7 @@ func sniffData(m *member.Member) bool {
 }
 
 func sniffJITMap(m *member.Member) bool {
-	if !jitMapName.MatchString(model.BaseName(m.Path)) {
+	if !jitMapName().MatchString(model.BaseName(m.Path)) {
 		return false
 	}
 	lines := m.HeadLines(1)

@@ -2,11 +2,11 @@ package perf
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"flamebook/importers/internal/shared/javaname"
+	"flamebook/importers/internal/shared/lazy"
 	"flamebook/importers/internal/shared/symbols"
 	"flamebook/importers/internal/shared/v8frame"
 	"flamebook/model"
@@ -21,15 +21,15 @@ func function(b *model.Builder, name, readable, file string) model.SymbolID {
 }
 
 var (
-	jitMapName = regexp.MustCompile(`^perf-\d+\.map$`)
+	jitMapName = lazy.Regexp(`^perf-\d+\.map$`)
 	// injectedName is a file that perf inject --jit wrote for one compiled function.
-	injectedName = regexp.MustCompile(`^jitted-\d+-\d+\.so$`)
+	injectedName = lazy.Regexp(`^jitted-\d+-\d+\.so$`)
 )
 
 // holdsJITCode reports whether a module's names are those that a runtime gave its compiled code.
 func holdsJITCode(path string) bool {
 	name := model.BaseName(path)
-	return jitMapName.MatchString(name) || injectedName.MatchString(name)
+	return jitMapName().MatchString(name) || injectedName().MatchString(name)
 }
 
 // jitFrames splits the chain of inlined methods that a Java agent writes as one name.
@@ -53,29 +53,29 @@ func jitFrames(b *model.Builder, frame model.Frame, name, file string) (frames [
 
 var (
 	// v8Name is like "JS:*price /srv/shop.js:4:15". The mark before the name is the tier.
-	v8Name      = regexp.MustCompile(`^(?:JS|LazyCompile|InterpretedFunction|Function|Script|Eval):(?:[~^+*]'?)?(.*)$`)
-	v8Position  = regexp.MustCompile(`:(\d{1,9})(?::(\d{1,9}))?$`)
-	scriptStart = regexp.MustCompile(` (?:/|[A-Za-z]:\\|[a-z-]+://|node:)`)
+	v8Name      = lazy.Regexp(`^(?:JS|LazyCompile|InterpretedFunction|Function|Script|Eval):(?:[~^+*]'?)?(.*)$`)
+	v8Position  = lazy.Regexp(`:(\d{1,9})(?::(\d{1,9}))?$`)
+	scriptStart = lazy.Regexp(` (?:/|[A-Za-z]:\\|[a-z-]+://|node:)`)
 	// hotSpotName is like "double shop.Cart.total(int)", which all tiers share.
-	hotSpotName = regexp.MustCompile(`^[^ (]+ ([^ (:]+)\.([^ .(:]+)\([^()]*\)$`)
+	hotSpotName = lazy.Regexp(`^[^ (]+ ([^ (:]+)\.([^ .(:]+)\([^()]*\)$`)
 	// agentName is a JVMTI agent's, like "Lshop/Cart;::total" or, from perf-map-agent with
 	// dottedclass, "shop.Cart::total". A descriptor, a source position and a mark of inlining may follow.
-	agentName = regexp.MustCompile(`^(?:L([^ ;:]+);(?:::|\.)?|([^ ;:]+[./][^ ;:]+)::)([^ (:;]+?)(?:\(\S*)?(?:_\[[ij]\])?$`)
+	agentName = lazy.Regexp(`^(?:L([^ ;:]+);(?:::|\.)?|([^ ;:]+[./][^ ;:]+)::)([^ (:;]+?)(?:\(\S*)?(?:_\[[ij]\])?$`)
 	// tierSuffix ends the names of .NET's methods and of WebAssembly in V8.
-	tierSuffix = regexp.MustCompile(`\[(?:MinOptJitted|QuickJitted|Optimized(?:Tier1(?:OSR)?)?|InstrumentedTier(?:Optimized)?|PreJIT)\]$|-(?:\d+-)?(?:liftoff|turbofan)$`)
+	tierSuffix = lazy.Regexp(`\[(?:MinOptJitted|QuickJitted|Optimized(?:Tier1(?:OSR)?)?|InstrumentedTier(?:Optimized)?|PreJIT)\]$|-(?:\d+-)?(?:liftoff|turbofan)$`)
 )
 
 // jitFunction makes one function of all that a runtime compiled from one source, and where the
 // name allows, the same one as the runtime's own profiles give.
 func jitFunction(b *model.Builder, name, file string) (id model.SymbolID, renamed bool) {
-	stable := tierSuffix.ReplaceAllString(name, "")
-	if match := v8Name.FindStringSubmatch(stable); match != nil {
+	stable := tierSuffix().ReplaceAllString(name, "")
+	if match := v8Name().FindStringSubmatch(stable); match != nil {
 		return scriptFunction(match[1]).Symbol(b), true
 	}
-	if match := hotSpotName.FindStringSubmatch(stable); match != nil {
+	if match := hotSpotName().FindStringSubmatch(stable); match != nil {
 		return javaMethod(b, name, match[1], match[2], file), true
 	}
-	if match := agentName.FindStringSubmatch(stable); match != nil {
+	if match := agentName().FindStringSubmatch(stable); match != nil {
 		return javaMethod(b, name, cmp.Or(match[1], match[2]), match[3], file), true
 	}
 	return function(b, name, symbols.Demangle(stable), file), stable != name
@@ -87,14 +87,14 @@ func javaMethod(b *model.Builder, name, class, method, file string) model.Symbol
 
 // scriptFunction reads "NAME SCRIPT:LINE:COLUMN". Both name and script may be empty or have spaces.
 func scriptFunction(text string) (f v8frame.Function) {
-	position := v8Position.FindStringSubmatch(text)
+	position := v8Position().FindStringSubmatch(text)
 	if position != nil {
 		text = strings.TrimSuffix(text, position[0])
 		f.Line, _ = strconv.ParseInt(position[1], 10, 64)
 		f.Column, _ = strconv.ParseInt(position[2], 10, 64) // old versions give none
 	}
 	space := strings.LastIndexByte(text, ' ')
-	if start := scriptStart.FindStringIndex(text); start != nil {
+	if start := scriptStart().FindStringIndex(text); start != nil {
 		space = start[0]
 	} else if position == nil || space < 0 {
 		return v8frame.Function{Name: text, Line: f.Line, Column: f.Column}

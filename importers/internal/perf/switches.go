@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strconv"
 
+	"flamebook/importers/internal/shared/lazy"
 	"flamebook/importers/internal/shared/sampled"
 )
 
@@ -55,7 +56,7 @@ type switchLayout struct{ previous, state, next int }
 // mostTracingData is how much of a pipe's tracing data is kept. The formats of events come near its start.
 const mostTracingData = 1 << 20
 
-var switchFormat = regexp.MustCompile(
+var switchFormat = lazy.Regexp(
 	`name: sched_switch\n(?:.*\n)*?.* prev_pid;\s+offset:(\d{1,4});.*\n(?:.*\n)*?.* prev_state;\s+offset:(\d{1,4});.*\n(?:.*\n)*?.* next_pid;\s+offset:(\d{1,4});`)
 
 // readTracingData finds the format of sched_switch, which the kernel gives as text.
@@ -65,7 +66,7 @@ func (f *dataFile) readTracingData(data []byte) {
 	if start < 0 {
 		return
 	}
-	if match := switchFormat.FindSubmatch(data[start:min(len(data), start+longestFormat)]); match != nil {
+	if match := switchFormat().FindSubmatch(data[start:min(len(data), start+longestFormat)]); match != nil {
 		offset := func(field int) int { n, _ := strconv.Atoi(string(match[field])); return n }
 		f.switchLayout = &switchLayout{offset(1), offset(2), offset(3)}
 	}

@@ -6,9 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"html"
-	"regexp"
 	"strings"
 
+	"flamebook/importers/internal/shared/lazy"
 	"flamebook/importers/internal/shared/member"
 	"flamebook/importers/internal/shared/text"
 	"flamebook/model"
@@ -23,11 +23,11 @@ func sniffHTML(m *member.Member) bool {
 }
 
 var (
-	heading   = regexp.MustCompile(`<h1>(.*)</h1>`)
-	units     = regexp.MustCompile(`^const units = '(\w+)'`)
-	namedCall = regexp.MustCompile(`^f\((\d+),(\d+),(\d+),\d+,'(.*)'[\d,]*\)$`)
-	shortCall = regexp.MustCompile(`^([fun])\((\d[\d,]*)\)$`)
-	escape    = regexp.MustCompile(`\\(.)`)
+	heading   = lazy.Regexp(`<h1>(.*)</h1>`)
+	units     = lazy.Regexp(`^const units = '(\w+)'`)
+	namedCall = lazy.Regexp(`^f\((\d+),(\d+),(\d+),\d+,'(.*)'[\d,]*\)$`)
+	shortCall = lazy.Regexp(`^([fun])\((\d[\d,]*)\)$`)
+	escape    = lazy.Regexp(`\\(.)`)
 )
 
 // page follows the calls with which a page's script lists its boxes.
@@ -59,14 +59,14 @@ func (p *page) take(line string) error {
 	if p.inPool {
 		return p.takeName(line)
 	}
-	if call := shortCall.FindStringSubmatch(line); call != nil {
+	if call := shortCall().FindStringSubmatch(line); call != nil {
 		return p.takeCall(call[1], strings.Split(call[2], ","))
 	}
-	if call := namedCall.FindStringSubmatch(line); call != nil {
-		p.add(box{name: escape.ReplaceAllString(call[4], "$1"), level: int(text.Int(call[1])), left: float64(text.Int(call[2])), value: text.Int(call[3])})
-	} else if match := heading.FindStringSubmatch(line); match != nil {
+	if call := namedCall().FindStringSubmatch(line); call != nil {
+		p.add(box{name: escape().ReplaceAllString(call[4], "$1"), level: int(text.Int(call[1])), left: float64(text.Int(call[2])), value: text.Int(call[3])})
+	} else if match := heading().FindStringSubmatch(line); match != nil {
 		p.heading = html.UnescapeString(match[1])
-	} else if match := units.FindStringSubmatch(line); match != nil {
+	} else if match := units().FindStringSubmatch(line); match != nil {
 		p.unit = match[1]
 	}
 	p.inPool = line == "const cpool = ["
@@ -80,7 +80,7 @@ func (p *page) takeName(line string) error {
 		p.inPool = false
 		return nil
 	}
-	name := escape.ReplaceAllString(strings.TrimSuffix(strings.TrimSuffix(strings.TrimPrefix(line, "'"), ","), "'"), "$1")
+	name := escape().ReplaceAllString(strings.TrimSuffix(strings.TrimSuffix(strings.TrimPrefix(line, "'"), ","), "'"), "$1")
 	if len(p.names) > 0 {
 		before := p.names[len(p.names)-1]
 		if name == "" || name[0] < ' ' || int(name[0]-' ') > len(before) {

@@ -7,11 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"flamebook/importers/internal/shared/lazy"
 	"flamebook/importers/internal/shared/member"
 	"flamebook/importers/internal/shared/text"
 	"flamebook/model"
@@ -23,13 +23,13 @@ var SVG = member.Format{Name: "flamegraph-svg", Sniff: sniffSVG, Read: readSVG}
 const figuresPattern = ` \((\d[\d,]*) ([^,()<]*), [\d.]+%(; [^()<]*)?\)`
 
 var (
-	boxTitle = regexp.MustCompile(`(?s)^(.*)` + figuresPattern + `$`)
-	anyTitle = regexp.MustCompile(figuresPattern + `\s*</title>`)
+	boxTitle = lazy.Regexp(`(?s)^(.*)` + figuresPattern + `$`)
+	anyTitle = lazy.Regexp(figuresPattern + `\s*</title>`)
 )
 
 func sniffSVG(m *member.Member) bool {
 	head := m.TextHead()
-	return isMarkup(m) && bytes.Contains(head, []byte("<svg")) && (bytes.Contains(head, []byte("Flame graph stack visualization")) || anyTitle.Match(head))
+	return isMarkup(m) && bytes.Contains(head, []byte("<svg")) && (bytes.Contains(head, []byte("Flame graph stack visualization")) || anyTitle().Match(head))
 }
 
 // A drawn box has its height on the page, before its level is known.
@@ -69,7 +69,7 @@ func readSVG(m *member.Member, b *model.Builder) error {
 				title, into = "", &title
 			} else if token.Name.Local == "text" && attribute(token, "id", false) == "title" {
 				into = &p.heading
-			} else if match := boxTitle.FindStringSubmatch(strings.TrimSpace(title)); token.Name.Local == "rect" && match != nil {
+			} else if match := boxTitle().FindStringSubmatch(strings.TrimSpace(title)); token.Name.Local == "rect" && match != nil {
 				boxes, title, p.unit = append(boxes, newDrawn(token, match[1], match[2])), "", match[3]
 				if match[4] != "" {
 					b.Warnf("a differential picture: its widths were read, and not its changes")

@@ -2,32 +2,32 @@ package pprof
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strconv"
 
 	"github.com/google/pprof/profile"
 
+	"flamebook/importers/internal/shared/lazy"
 	"flamebook/model"
 )
 
-var emptyStack = regexp.MustCompile(`(?m)^\d+ @$`)
+var emptyStack = lazy.Regexp(`(?m)^\d+ @$`)
 
 // fillEmptyStacks gives an address to the records of a count profile that have none, as in
 // threadcreate. google/pprof refuses the file for them.
 func fillEmptyStacks(data []byte) []byte {
-	if !countHeader.Match(data) {
+	if !countHeader().Match(data) {
 		return data
 	}
-	return emptyStack.ReplaceAll(data, []byte("$0 0x1"))
+	return emptyStack().ReplaceAll(data, []byte("$0 0x1"))
 }
 
-var mutexPeriod = regexp.MustCompile(`\A(--- mutex:\n(?:cycles/second=\d+\n)?sampling period=)(\d+)`)
+var mutexPeriod = lazy.Regexp(`\A(--- mutex:\n(?:cycles/second=\d+\n)?sampling period=)(\d+)`)
 
 // cutMutexPeriod hides the period from google/pprof, which multiplies by it. Go has done
 // that already, since 1.20.
 func cutMutexPeriod(data []byte) (unscaled []byte, period int64) {
-	match := mutexPeriod.FindSubmatch(data)
+	match := mutexPeriod().FindSubmatch(data)
 	if match == nil {
 		return data, 0
 	}
@@ -46,9 +46,9 @@ func setMutexPeriod(p *profile.Profile, period int64, b *model.Builder) {
 }
 
 var (
-	goRecord     = regexp.MustCompile(`^\s*-?\d[-\d\s:\[\]]*@`)
-	frameComment = regexp.MustCompile(`^\s*#\s+(0x[0-9a-f]+)(?:\s+(\S.*?)\+0x[0-9a-f]+\s+(\S.*):(\d+))?$`)
-	labelPair    = regexp.MustCompile(`("(?:[^"\\]|\\.)*"):("(?:[^"\\]|\\.)*")`)
+	goRecord     = lazy.Regexp(`^\s*-?\d[-\d\s:\[\]]*@`)
+	frameComment = lazy.Regexp(`^\s*#\s+(0x[0-9a-f]+)(?:\s+(\S.*?)\+0x[0-9a-f]+\s+(\S.*):(\d+))?$`)
+	labelPair    = lazy.Regexp(`("(?:[^"\\]|\\.)*"):("(?:[^"\\]|\\.)*")`)
 )
 
 // applyGoComments takes each sample's frames and labels from the comments under it, which
@@ -61,7 +61,7 @@ func applyGoComments(p *profile.Profile, data []byte) {
 	for text := range bytes.SplitSeq(data, []byte("\n")) {
 		labels, isLabels := bytes.CutPrefix(text, []byte("# labels: "))
 		switch {
-		case goRecord.Match(text) && records < len(p.Sample):
+		case goRecord().Match(text) && records < len(p.Sample):
 			sample, hasComments = p.Sample[records], false
 			records++
 		case sample == nil:
@@ -82,7 +82,7 @@ func applyGoComments(p *profile.Profile, data []byte) {
 
 func parseLabels(text []byte) map[string][]string {
 	labels := map[string][]string{}
-	for _, pair := range labelPair.FindAllSubmatch(text, -1) {
+	for _, pair := range labelPair().FindAllSubmatch(text, -1) {
 		key, keyErr := strconv.Unquote(string(pair[1]))
 		value, valueErr := strconv.Unquote(string(pair[2]))
 		if keyErr == nil && valueErr == nil {
@@ -103,7 +103,7 @@ func (f commentFrames) location(comment []byte) (location *profile.Location, isF
 	if location := f.known[string(comment)]; location != nil {
 		return location, true
 	}
-	match := frameComment.FindSubmatch(comment)
+	match := frameComment().FindSubmatch(comment)
 	if match == nil {
 		return nil, false
 	}

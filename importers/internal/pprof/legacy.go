@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 
 	"github.com/google/pprof/profile"
 
+	"flamebook/importers/internal/shared/lazy"
 	"flamebook/importers/internal/shared/member"
 	"flamebook/model"
 )
@@ -16,7 +16,7 @@ import (
 // Legacy is the older forms: Go's debug=1 text, and the files of gperftools.
 var Legacy = member.Format{Name: "pprof", Sniff: sniffLegacy, Read: readLegacy}
 
-var legacyHeader = regexp.MustCompile(`^\s*(heap profile: *\d|\S+ profile: total \d|--- (heapz|contentionz?|mutex|threadz|Thread)\b)`)
+var legacyHeader = lazy.Regexp(`^\s*(heap profile: *\d|\S+ profile: total \d|--- (heapz|contentionz?|mutex|threadz|Thread)\b)`)
 
 func sniffLegacy(m *member.Member) bool {
 	if isSymbolized(m.Head) {
@@ -24,7 +24,7 @@ func sniffLegacy(m *member.Member) bool {
 	}
 	for _, line := range m.HeadLines(20) {
 		if line[0] != '#' {
-			return legacyHeader.Match(line)
+			return legacyHeader().Match(line)
 		}
 	}
 	return isLegacyCPU(m.Head)
@@ -55,16 +55,16 @@ func readLegacy(m *member.Member, b *model.Builder) error {
 var errJoined = errors.New("it is several profiles joined into one file")
 
 // profileStart is the line that a text profile has only once.
-var profileStart = regexp.MustCompile(`^(heap profile: *\d|\S+ profile: total \d|--- (heapz|contentionz?|mutex|threadz)\b)`)
+var profileStart = lazy.Regexp(`^(heap profile: *\d|\S+ profile: total \d|--- (heapz|contentionz?|mutex|threadz)\b)`)
 
 // isJoined tells what curl >> makes. google/pprof stops at the second header, or takes it for a sample.
 func isJoined(data []byte) bool {
 	if isSymbolized(data) {
-		return bytes.Count(data, symbolHeader.Find(data)) > 1
+		return bytes.Count(data, symbolHeader().Find(data)) > 1
 	}
 	starts := 0
 	for line := range bytes.Lines(data) {
-		if profileStart.Match(line) {
+		if profileStart().Match(line) {
 			starts++
 		}
 	}
@@ -100,11 +100,11 @@ func legacyBytes(m *member.Member) ([]byte, error) {
 	return bytes.TrimLeft(data, " \t\n"), lines.Err()
 }
 
-var countHeader = regexp.MustCompile(`^\S+ profile: total (\d+)`)
+var countHeader = lazy.Regexp(`^\S+ profile: total (\d+)`)
 
 // checkTotal notices a goroutine dump that was cut short, which otherwise reads as whole.
 func checkTotal(p *profile.Profile, data []byte, b *model.Builder) {
-	header := countHeader.FindSubmatch(data)
+	header := countHeader().FindSubmatch(data)
 	if header == nil {
 		return
 	}
@@ -117,12 +117,12 @@ func checkTotal(p *profile.Profile, data []byte, b *model.Builder) {
 	}
 }
 
-var heapCounts = regexp.MustCompile(`(?m)^(heap profile:)? *\d+: *\d+ *\[ *(\d+): *\d+ *\] *@`)
+var heapCounts = lazy.Regexp(`(?m)^(heap profile:)? *\d+: *\d+ *\[ *(\d+): *\d+ *\] *@`)
 
 // checkHeapTotal does the same for a heap profile, by the allocations as they were sampled.
 func checkHeapTotal(data []byte, b *model.Builder) {
 	var stated, found uint64
-	for _, match := range heapCounts.FindAllSubmatch(data, -1) {
+	for _, match := range heapCounts().FindAllSubmatch(data, -1) {
 		if count, _ := strconv.ParseUint(string(match[2]), 10, 64); len(match[1]) > 0 {
 			stated = count
 		} else {

@@ -7,13 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/google/pprof/profile"
 
+	"flamebook/importers/internal/shared/lazy"
 	"flamebook/model"
 )
 
@@ -21,18 +21,18 @@ import (
 // Erlang too: "--- symbol", a name for each address, "---", a marker such as "--- heap", and
 // then a profile in one of the older forms.
 var (
-	symbolHeader = regexp.MustCompile(`\A--- *symbol\r?\n`)
-	symbolsEnd   = regexp.MustCompile(`(?m)^---\r?\n(--- *(profile|cpu|heap|growth|contention)\r?\n)?`)
+	symbolHeader = lazy.Regexp(`\A--- *symbol\r?\n`)
+	symbolsEnd   = lazy.Regexp(`(?m)^---\r?\n(--- *(profile|cpu|heap|growth|contention)\r?\n)?`)
 	// inlineMark stands between a function and what was inlined into it.
-	inlineMark = regexp.MustCompile(`(operator--)|--`)
+	inlineMark = lazy.Regexp(`(operator--)|--`)
 )
 
 func isSymbolized(head []byte) bool {
-	return bytes.HasPrefix(head, []byte("---")) && symbolHeader.Match(head)
+	return bytes.HasPrefix(head, []byte("---")) && symbolHeader().Match(head)
 }
 
 func parseSymbolized(data []byte, b *model.Builder) (p *profile.Profile, err error) {
-	end := symbolsEnd.FindIndex(data)
+	end := symbolsEnd().FindIndex(data)
 	if end == nil {
 		return nil, fmt.Errorf("cut short after %d bytes, in its symbols", len(data))
 	}
@@ -88,7 +88,7 @@ func nameLocations(p *profile.Profile, names map[uint64]string) {
 
 // splitInlined returns the functions of one symbol, the outermost first.
 func splitInlined(symbol string) []string {
-	marked := inlineMark.ReplaceAllStringFunc(symbol, func(match string) string {
+	marked := inlineMark().ReplaceAllStringFunc(symbol, func(match string) string {
 		if match == "--" {
 			return "\n"
 		}

@@ -5,11 +5,11 @@ import (
 	"cmp"
 	"errors"
 	"hash/maphash"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"flamebook/importers/internal/shared/lazy"
 	"flamebook/importers/internal/shared/member"
 	"flamebook/model"
 )
@@ -18,14 +18,14 @@ import (
 var Bpftrace = member.Format{Name: "bpftrace", Sniff: sniffBpftrace, Read: readBpftrace}
 
 var (
-	stackedKey  = regexp.MustCompile(`(?:\A|[\r\n])@\w*\[(?:[^\r\n]*,)? *[\r\n]+[ \t]+\S`)
-	keyStart    = regexp.MustCompile(`^(@\w*)\[`)
-	keyEnd      = regexp.MustCompile(`\]:(?: +(.*))?$`)
-	kernelEntry = regexp.MustCompile(`^(?:(?:0x)?ffff[0-9a-f]{12}|entry_|asm_|ret_from_|el0|secondary_startup|common_startup)`)
+	stackedKey  = lazy.Regexp(`(?:\A|[\r\n])@\w*\[(?:[^\r\n]*,)? *[\r\n]+[ \t]+\S`)
+	keyStart    = lazy.Regexp(`^(@\w*)\[`)
+	keyEnd      = lazy.Regexp(`\]:(?: +(.*))?$`)
+	kernelEntry = lazy.Regexp(`^(?:(?:0x)?ffff[0-9a-f]{12}|entry_|asm_|ret_from_|el0|secondary_startup|common_startup)`)
 )
 
 func sniffBpftrace(m *member.Member) bool {
-	return bytes.Contains(m.TextHead(), []byte("@")) && stackedKey.Match(m.TextHead())
+	return bytes.Contains(m.TextHead(), []byte("@")) && stackedKey().Match(m.TextHead())
 }
 
 // A record is one key of a map.
@@ -66,7 +66,7 @@ func readBpftrace(m *member.Member, b *model.Builder) error {
 }
 
 func (p *bpftrace) take(line string) {
-	if start := keyStart.FindStringSubmatch(line); start != nil {
+	if start := keyStart().FindStringSubmatch(line); start != nil {
 		if p.current != nil {
 			p.builder.Partialf("left out a record of %s that has no end", p.current.table)
 		}
@@ -82,7 +82,7 @@ func (p *bpftrace) take(line string) {
 		r.stacks[len(r.stacks)-1] = append(r.stacks[len(r.stacks)-1], strings.TrimSpace(line))
 		return
 	}
-	end := keyEnd.FindStringSubmatch(line)
+	end := keyEnd().FindStringSubmatch(line)
 	if end != nil {
 		line = strings.TrimSuffix(line, end[0])
 	}
@@ -116,7 +116,7 @@ func (p *bpftrace) finish(value string) {
 		p.builder.Warnf("%s has a stack more than once; those were added up, which is right unless the map was printed again without clear()", r.table)
 	}
 	p.seen[p.key.Sum64()], p.stacked[r.table] = true, true
-	if last := stacks[len(stacks)-1]; kernelEntry.MatchString(last[len(last)-1]) {
+	if last := stacks[len(stacks)-1]; kernelEntry().MatchString(last[len(last)-1]) {
 		slices.Reverse(stacks) // the kernel's stack goes on top, wherever the key has it
 	}
 	p.add(r.row(), slices.Concat(stacks...), r.value)

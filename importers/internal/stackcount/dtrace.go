@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"flamebook/importers/internal/shared/lazy"
 	"flamebook/importers/internal/shared/member"
 	"flamebook/model"
 )
@@ -18,15 +18,15 @@ var DTrace = member.Format{Name: "dtrace", Sniff: sniffDTrace, Read: readDTrace}
 const bccOwnerLine = `- {8,}(.* \(\d+\))`
 
 var (
-	countedStack = regexp.MustCompile("(?:\\A|[\r\n]) {4,}(?:[^\\s`]+`[^\r\n]+(?:[\r\n]+ +0x[0-9a-f]+ *)*|" + bccOwnerLine + " *)[\r\n]+ {4,}\\d+ *(?:[\r\n]|\\z)")
-	bccOwner     = regexp.MustCompile(`^` + bccOwnerLine + `$`)
+	countedStack = lazy.Regexp("(?:\\A|[\r\n]) {4,}(?:[^\\s`]+`[^\r\n]+(?:[\r\n]+ +0x[0-9a-f]+ *)*|" + bccOwnerLine + " *)[\r\n]+ {4,}\\d+ *(?:[\r\n]|\\z)")
+	bccOwner     = lazy.Regexp(`^` + bccOwnerLine + `$`)
 	// firing is what DTrace prints for a probe: its CPU, id and name.
-	firing = regexp.MustCompile(`^\d+ +\d+ +\S*:\S*`)
+	firing = lazy.Regexp(`^\d+ +\d+ +\S*:\S*`)
 )
 
 func sniffDTrace(m *member.Member) bool {
 	head := m.TextHead()
-	return (bytes.Contains(head, []byte("`")) || bytes.Contains(head, []byte("-        "))) && countedStack.Match(head)
+	return (bytes.Contains(head, []byte("`")) || bytes.Contains(head, []byte("-        "))) && countedStack().Match(head)
 }
 
 func readDTrace(m *member.Member, b *model.Builder) error {
@@ -38,10 +38,10 @@ func readDTrace(m *member.Member, b *model.Builder) error {
 		indented := string(lines.Bytes())
 		line := strings.TrimSpace(indented)
 		count, notCount := strconv.ParseInt(line, 10, 64)
-		owner := bccOwner.FindStringSubmatch(line)
+		owner := bccOwner().FindStringSubmatch(line)
 		switch {
 		case line == "" || line == "--":
-		case !isIndented(indented) || firing.MatchString(line):
+		case !isIndented(indented) || firing().MatchString(line):
 			if len(frames) > 0 {
 				b.Partialf("left out a stack without a count, before line %d", lines.Number())
 			}

@@ -3,10 +3,10 @@ package stackcount
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
+	"flamebook/importers/internal/shared/lazy"
 	"flamebook/importers/internal/shared/standard"
 	"flamebook/importers/internal/shared/symbols"
 	"flamebook/model"
@@ -44,10 +44,10 @@ func (r *rows) add(to row, frames []string, value int64) {
 }
 
 // frameLine allows for the address and module of bpftrace's perf layout.
-var frameLine = regexp.MustCompile(`^(?:[0-9a-f]{6,16} )?(.*?)(?:\+(?:0x[0-9a-f]+|\d+))?(?: \(([/\[][^()]*)\))?$`)
+var frameLine = lazy.Regexp(`^(?:[0-9a-f]{6,16} )?(.*?)(?:\+(?:0x[0-9a-f]+|\d+))?(?: \(([/\[][^()]*)\))?$`)
 
 func (r *rows) frame(line string) model.FrameID {
-	b, match := r.builder, frameLine.FindStringSubmatch(line)
+	b, match := r.builder, frameLine().FindStringSubmatch(line)
 	if match == nil {
 		return b.Named(b.Text(line))
 	}

@@ -9,13 +9,14 @@ import (
 
 	"flamebook/importers/internal/shared/calltree"
 	"flamebook/importers/internal/shared/javaname"
+	"flamebook/importers/internal/shared/lazy"
 	"flamebook/importers/internal/shared/text"
 	"flamebook/model"
 )
 
 var javaDialect = dialect{
 	name: "java-threads", measure: threads, clues: []string{"Full thread dump", "tid=", " Id=", " t@", ` "`, ` \"`},
-	opening: regexp.MustCompile(`Full thread dump |` + javaThread + `|` + plainThread), frame: javaFrame,
+	opening: regexp.MustCompile(`Full thread dump |` + javaThread + `|` + plainThread), frame: javaFrame(),
 	newParser: func(f *file) parser {
 		return &javaParser{file: f, held: map[*stalled][]string{}, wanted: map[*stalled]string{}}
 	},
@@ -29,16 +30,16 @@ const (
 )
 
 var (
-	javaHeader  = regexp.MustCompile(`^` + javaThread)
-	plainHeader = regexp.MustCompile(`^` + plainThread)
-	javaFrame   = regexp.MustCompile(`^(?:at ([^(]+)|([^\s(]+))\.([^.(]+)\(([^()]*)\)(?: [~\[].*)?$`)
-	javaID      = regexp.MustCompile(`(?:^#|\bId=|t@)(\d+)|\btid=(\w+)`)
-	javaNID     = regexp.MustCompile(`\bnid=(\w+)`)
-	javaCPU     = regexp.MustCompile(`\bcpu=(\d+)[.,](\d+)ms`)
-	javaState   = regexp.MustCompile(`\b(RUNNABLE|BLOCKED|TIMED_WAITING|WAITING|NEW|TERMINATED)\b`)
-	javaLock    = regexp.MustCompile(`^- (locked |waiting to lock |waiting on |waiting to re-lock in wait\(\) |parking to wait for +|blocked on )?<?([^\s<>]+)>?(?: \(a (.*?)\))?(?: owned by .*)?$`)
-	javaPID     = regexp.MustCompile(`^(\d+):?$`)
-	poolNumber  = regexp.MustCompile(`[-_ #]*\d+$`)
+	javaHeader  = lazy.Regexp(`^` + javaThread)
+	plainHeader = lazy.Regexp(`^` + plainThread)
+	javaFrame   = lazy.Regexp(`^(?:at ([^(]+)|([^\s(]+))\.([^.(]+)\(([^()]*)\)(?: [~\[].*)?$`)
+	javaID      = lazy.Regexp(`(?:^#|\bId=|t@)(\d+)|\btid=(\w+)`)
+	javaNID     = lazy.Regexp(`\bnid=(\w+)`)
+	javaCPU     = lazy.Regexp(`\bcpu=(\d+)[.,](\d+)ms`)
+	javaState   = lazy.Regexp(`\b(RUNNABLE|BLOCKED|TIMED_WAITING|WAITING|NEW|TERMINATED)\b`)
+	javaLock    = lazy.Regexp(`^- (locked |waiting to lock |waiting on |waiting to re-lock in wait\(\) |parking to wait for +|blocked on )?<?([^\s<>]+)>?(?: \(a (.*?)\))?(?: owned by .*)?$`)
+	javaPID     = lazy.Regexp(`^(\d+):?$`)
+	poolNumber  = lazy.Regexp(`[-_ #]*\d+$`)
 )
 
 type javaParser struct {
@@ -67,7 +68,7 @@ func (p *javaParser) take(line string) {
 		p.unended = false
 	case line[0] == '"' || line[0] == '#':
 		p.takeHeader(line)
-	case isDigit(line[0]) && javaPID.MatchString(line):
+	case isDigit(line[0]) && javaPID().MatchString(line):
 		p.finish()
 		p.pid = line
 	case p.current != nil:
@@ -84,10 +85,10 @@ func (p *javaParser) beginDump() {
 }
 
 func (p *javaParser) takeHeader(line string) {
-	if header := javaHeader.FindStringSubmatch(line); header != nil {
+	if header := javaHeader().FindStringSubmatch(line); header != nil {
 		p.finish()
 		p.open(header[1], header[2])
-	} else if header := plainHeader.FindStringSubmatch(line); header != nil {
+	} else if header := plainHeader().FindStringSubmatch(line); header != nil {
 		if p.pid != "" {
 			p.beginDump()
 		}
@@ -106,22 +107,22 @@ func (p *javaParser) takeHeader(line string) {
 func newJavaThread(id, name, state string) *stalled {
 	t := &stalled{id: id, name: name}
 	t.setText(stateColumn, state)
-	t.setText("pool", poolNumber.ReplaceAllString(name, ""))
+	t.setText("pool", poolNumber().ReplaceAllString(name, ""))
 	return t
 }
 
 func (p *javaParser) open(name, facts string) {
 	id := name
-	if match := javaID.FindStringSubmatch(facts); match != nil {
+	if match := javaID().FindStringSubmatch(facts); match != nil {
 		id = cmp.Or(match[1], match[2])
 	}
-	t := newJavaThread(id, name, javaState.FindString(facts))
+	t := newJavaThread(id, name, javaState().FindString(facts))
 	t.setFlag("daemon", slices.Contains(strings.Fields(facts), "daemon"))
-	if match := javaCPU.FindStringSubmatch(facts); match != nil {
+	if match := javaCPU().FindStringSubmatch(facts); match != nil {
 		spent, _ := model.ParseQuantity(match[1]+"."+match[2]+"ms", model.Nanoseconds) // 0 if it is absurd
 		t.set("cpu_time", model.NumberValue(spent, model.Nanoseconds))
 	}
-	if match := javaNID.FindStringSubmatch(facts); match != nil {
+	if match := javaNID().FindStringSubmatch(facts); match != nil {
 		nid, _ := strconv.ParseInt(match[1], 0, 64)
 		t.set("nid", model.NumberValue(model.Whole(nid), ""))
 		if name == "Reference Handler" {
@@ -136,13 +137,13 @@ func (p *javaParser) takeInThread(line string) {
 	t := p.current
 	switch {
 	case strings.HasPrefix(line, "java.lang.Thread.State: "):
-		t.setText(stateColumn, javaState.FindString(line))
+		t.setText(stateColumn, javaState().FindString(line))
 	case strings.HasPrefix(line, "Mounted virtual thread"):
 		p.carrier, t.frames = t.frames, nil
 	case line == "...":
 		t.frames = append(t.frames, elided)
 	case line[0] == '-':
-		p.takeLock(javaLock.FindStringSubmatch(line))
+		p.takeLock(javaLock().FindStringSubmatch(line))
 	case strings.Contains(line, "Exception") && !strings.HasSuffix(line, ")") && !strings.HasPrefix(line, "at "):
 		p.finish() // the log goes on with a stack trace of its own
 	default:
@@ -168,7 +169,7 @@ func (p *javaParser) takeLock(match []string) {
 
 // javaPlace names a frame as those of a flight recording are named.
 func javaPlace(line string) (place calltree.Place, isFrame bool) {
-	match := javaFrame.FindStringSubmatch(line)
+	match := javaFrame().FindStringSubmatch(line)
 	if match == nil {
 		return place, false
 	}

@@ -47,7 +47,7 @@ func readJavaJSON(r *jsonread.Reader, f *file) {
 			case "processId":
 				d.pid = string(r.ID())
 			case "time":
-				d.time = parseTime(anyTime.FindStringSubmatch(r.String()))
+				d.time = parseTime(anyTime().FindStringSubmatch(r.String()))
 			case "threadContainers":
 				for range r.Array() {
 					readContainer(r, f)

@@ -3,11 +3,11 @@ package threaddump
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 	"strings"
 	"time"
 
 	"flamebook/importers/internal/shared/jsonread"
+	"flamebook/importers/internal/shared/lazy"
 )
 
 // A log may put something before each line of a dump, such as a time or a container's name.
@@ -18,19 +18,19 @@ type log struct {
 	time time.Time
 }
 
-var colour = regexp.MustCompile("\x1b\\[[0-9;]*[mK]")
+var colour = lazy.Regexp("\x1b\\[[0-9;]*[mK]")
 
 // unwrap returns a line as the program wrote it, and whether it opens a thread or a dump.
 func (l *log) unwrap(d *dialect, logged []byte) (line string, opens bool) {
 	line, stamp := fromDocker(logged)
 	if strings.Contains(line, "\x1b") {
-		line = colour.ReplaceAllString(line, "")
+		line = colour().ReplaceAllString(line, "")
 	}
 	line = strings.TrimRight(line, " \t\r\n")
 	if d.hasClue(logged) {
 		if at := d.opening.FindStringIndex(line); at != nil {
 			l.prefix = strings.TrimSpace(line[:at[0]])
-			l.time = parseTime(anyTime.FindStringSubmatch(cmp.Or(stamp, l.prefix)))
+			l.time = parseTime(anyTime().FindStringSubmatch(cmp.Or(stamp, l.prefix)))
 			return line[at[0]:], true
 		}
 	}
@@ -85,8 +85,8 @@ func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 const timePattern = `(\d{4})[-/](\d\d)[-/](\d\d)[T ](\d\d:\d\d:\d\d(?:[.,]\d+)?)(?:(Z)|([-+]\d\d):?(\d\d))?`
 
 var (
-	anyTime  = regexp.MustCompile(timePattern)
-	loneTime = regexp.MustCompile(`^` + timePattern + `$`)
+	anyTime  = lazy.Regexp(timePattern)
+	loneTime = lazy.Regexp(`^` + timePattern + `$`)
 )
 
 // timeIn reads a line that is only a time, as the JVM or a loop around date writes before a dump.
@@ -95,7 +95,7 @@ func timeIn(line string) (at time.Time, found bool) {
 		return at, false
 	}
 	if isDigit(line[0]) {
-		at = parseTime(loneTime.FindStringSubmatch(line))
+		at = parseTime(loneTime().FindStringSubmatch(line))
 	} else if strings.Contains(line, " UTC ") {
 		at, _ = time.Parse(time.UnixDate, line) // the zero time if it is something else
 	}

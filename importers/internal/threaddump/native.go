@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"flamebook/importers/internal/shared/calltree"
+	"flamebook/importers/internal/shared/lazy"
 	"flamebook/importers/internal/shared/symbols"
 	"flamebook/importers/internal/shared/text"
 )
@@ -13,12 +14,12 @@ import (
 var (
 	gdbDialect = dialect{
 		name: "gdb", measure: threads, clues: []string{"Thread "},
-		opening: regexp.MustCompile(gdbThreadLine), frame: nativeFrame,
+		opening: regexp.MustCompile(gdbThreadLine), frame: nativeFrame(),
 		newParser: func(f *file) parser { return &gdbParser{oneByOne: oneByOne{file: f}} },
 	}
 	euStackDialect = dialect{
 		name: "eu-stack", measure: threads, clues: []string{"TID ", "PID ", "Stack trace of thread "},
-		opening: regexp.MustCompile(euProcessLine + `|` + euThreadLine), frame: nativeFrame,
+		opening: regexp.MustCompile(euProcessLine + `|` + euThreadLine), frame: nativeFrame(),
 		newParser: func(f *file) parser { return &euParser{oneByOne{file: f}} },
 	}
 )
@@ -31,19 +32,19 @@ const (
 )
 
 var (
-	nativeFrame = regexp.MustCompile(`^#(\d+) +(?:(0x[0-9a-f]+)(?: +|$))?(.*)$`)
+	nativeFrame = lazy.Regexp(`^#(\d+) +(?:(0x[0-9a-f]+)(?: +|$))?(.*)$`)
 
-	gdbThread = regexp.MustCompile(`^` + gdbThreadLine)
-	gdbID     = regexp.MustCompile(`(?:LWP|process) (\d+)`)
-	gdbName   = regexp.MustCompile(`"(.*)"`)
-	gdbSource = regexp.MustCompile(`\) +(?:at (\S.*):(\d+)|from (\S.*))$`)
+	gdbThread = lazy.Regexp(`^` + gdbThreadLine)
+	gdbID     = lazy.Regexp(`(?:LWP|process) (\d+)`)
+	gdbName   = lazy.Regexp(`"(.*)"`)
+	gdbSource = lazy.Regexp(`\) +(?:at (\S.*):(\d+)|from (\S.*))$`)
 	// gdbArguments finds where they begin. A name can have " (" too, as in f<void (int)>.
-	gdbArguments = regexp.MustCompile(` \((?:\)(?: at | from |$)|\.\.\.\)|[\w@#$.]+=|$)`)
+	gdbArguments = lazy.Regexp(` \((?:\)(?: at | from |$)|\.\.\.\)|[\w@#$.]+=|$)`)
 
-	euProcess = regexp.MustCompile(`^` + euProcessLine)
-	euThread  = regexp.MustCompile(`^` + euThreadLine)
-	euModule  = regexp.MustCompile(`^(.*?)(?:(?:^| )- (\S.*)| \((\S+) \+ (0x[0-9a-f]+)\))?$`)
-	euSource  = regexp.MustCompile(`^(\S.*?):(\d+)(?::\d+)?$`)
+	euProcess = lazy.Regexp(`^` + euProcessLine)
+	euThread  = lazy.Regexp(`^` + euThreadLine)
+	euModule  = lazy.Regexp(`^(.*?)(?:(?:^| )- (\S.*)| \((\S+) \+ (0x[0-9a-f]+)\))?$`)
+	euSource  = lazy.Regexp(`^(\S.*?):(\d+)(?::\d+)?$`)
 )
 
 type gdbParser struct {
@@ -56,9 +57,9 @@ type gdbParser struct {
 }
 
 func (p *gdbParser) take(line string) {
-	if header := gdbThread.FindStringSubmatch(line); header != nil {
+	if header := gdbThread().FindStringSubmatch(line); header != nil {
 		p.openThread(header[1], header[2])
-	} else if frame := nativeFrame.FindStringSubmatch(line); frame != nil {
+	} else if frame := nativeFrame().FindStringSubmatch(line); frame != nil {
 		p.finishFrame()
 		if frame[1] == "0" {
 			p.finishAtGap()
@@ -73,7 +74,7 @@ func (p *gdbParser) take(line string) {
 
 func continuesFrame(frame, line string) bool {
 	const longest = 1 << 16
-	if line == "" || len(frame) > longest || gdbSource.MatchString(frame) {
+	if line == "" || len(frame) > longest || gdbSource().MatchString(frame) {
 		return false
 	}
 	return strings.HasSuffix(frame, ",") || strings.HasSuffix(frame, "(") ||
@@ -93,10 +94,10 @@ func (p *gdbParser) openThread(number, facts string) {
 		p.direction = 0
 	}
 	id, name := number, ""
-	if match := gdbID.FindStringSubmatch(facts); match != nil {
+	if match := gdbID().FindStringSubmatch(facts); match != nil {
 		id = match[1]
 	}
-	if match := gdbName.FindStringSubmatch(facts); match != nil {
+	if match := gdbName().FindStringSubmatch(facts); match != nil {
 		name = match[1]
 	}
 	p.open(id, name)
@@ -108,10 +109,10 @@ func (p *gdbParser) finishFrame() {
 		return
 	}
 	place := calltree.Place{Name: p.frame}
-	if at := gdbArguments.FindStringIndex(p.frame); at != nil {
+	if at := gdbArguments().FindStringIndex(p.frame); at != nil {
 		place.Name = p.frame[:at[0]]
 	}
-	if source := gdbSource.FindStringSubmatch(p.frame); source != nil {
+	if source := gdbSource().FindStringSubmatch(p.frame); source != nil {
 		place.File, place.Line, place.Module = source[1], text.Int(source[2]), source[3]
 	}
 	place.Name, _, _ = strings.Cut(symbols.Name(place.Name), "@")
@@ -135,21 +136,21 @@ func (p *gdbParser) end() error {
 type euParser struct{ oneByOne }
 
 func (p *euParser) take(line string) {
-	if process := euProcess.FindStringSubmatch(line); process != nil {
+	if process := euProcess().FindStringSubmatch(line); process != nil {
 		p.finish()
 		p.begin().pid = process[1]
-	} else if header := euThread.FindStringSubmatch(line); header != nil {
+	} else if header := euThread().FindStringSubmatch(line); header != nil {
 		p.open(header[1], "")
-	} else if frame := nativeFrame.FindStringSubmatch(line); frame != nil {
+	} else if frame := nativeFrame().FindStringSubmatch(line); frame != nil {
 		p.addFrame(euPlace(frame[2], frame[3]))
-	} else if source := euSource.FindStringSubmatch(line); source != nil && p.current != nil && len(p.current.frames) > 0 {
+	} else if source := euSource().FindStringSubmatch(line); source != nil && p.current != nil && len(p.current.frames) > 0 {
 		last := &p.current.frames[len(p.current.frames)-1]
 		last.File, last.Line = source[1], text.Int(source[2])
 	}
 }
 
 func euPlace(address, rest string) calltree.Place {
-	match := euModule.FindStringSubmatch(strings.TrimPrefix(rest, "- 1 ")) // -a marks a return address so
+	match := euModule().FindStringSubmatch(strings.TrimPrefix(rest, "- 1 ")) // -a marks a return address so
 	if match == nil {
 		return calltree.Place{Name: rest}
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"flamebook/importers/internal/shared/calltree"
+	"flamebook/importers/internal/shared/lazy"
 	"flamebook/importers/internal/shared/text"
 	"flamebook/model"
 )
@@ -12,12 +13,12 @@ import (
 var (
 	pySpyDialect = dialect{
 		name: "py-spy", measure: threads, clues: []string{"Thread ", "Process "},
-		opening: regexp.MustCompile(pySpyProcessLine + `|` + pySpyThreadLine), frame: pySpyFrame,
+		opening: regexp.MustCompile(pySpyProcessLine + `|` + pySpyThreadLine), frame: pySpyFrame(),
 		newParser: func(f *file) parser { return &pySpyParser{oneByOne{file: f}} },
 	}
 	faulthandlerDialect = dialect{
 		name: "faulthandler", measure: threads, clues: []string{"(most recent call first)"},
-		opening: faultHeader, frame: faultFrame,
+		opening: faultHeader(), frame: faultFrame(),
 		newParser: func(f *file) parser { return &faultParser{oneByOne{file: f}} },
 	}
 )
@@ -30,13 +31,13 @@ const (
 )
 
 var (
-	pySpyProcess = regexp.MustCompile(`^` + pySpyProcessLine)
-	pySpyThread  = regexp.MustCompile(`^` + pySpyThreadLine)
-	pySpyFrame   = regexp.MustCompile(`^([^\s:"']+(?:::.*?)?) \(([^()]+?\.[\w.]+|<[^()]+>|[^()]+?)(?::(\d+))?\)$`)
+	pySpyProcess = lazy.Regexp(`^` + pySpyProcessLine)
+	pySpyThread  = lazy.Regexp(`^` + pySpyThreadLine)
+	pySpyFrame   = lazy.Regexp(`^([^\s:"']+(?:::.*?)?) \(([^()]+?\.[\w.]+|<[^()]+>|[^()]+?)(?::(\d+))?\)$`)
 
-	faultHeader = regexp.MustCompile(`(?:(Current thread|Thread) (0x[0-9a-f]+)(?: \[(.*)\])?|Stack) \(most recent call first\):$`)
-	faultFrame  = regexp.MustCompile(`^File "(.*)", line (\d+|\?+),? in (.+)$`)
-	faultCause  = regexp.MustCompile(`(Timeout \([\d:.]+\)!$|Fatal Python error: |Windows fatal exception: )`)
+	faultHeader = lazy.Regexp(`(?:(Current thread|Thread) (0x[0-9a-f]+)(?: \[(.*)\])?|Stack) \(most recent call first\):$`)
+	faultFrame  = lazy.Regexp(`^File "(.*)", line (\d+|\?+),? in (.+)$`)
+	faultCause  = lazy.Regexp(`(Timeout \([\d:.]+\)!$|Fatal Python error: |Windows fatal exception: )`)
 )
 
 // oneByOne is the part of a parser that holds the thread being read.
@@ -81,15 +82,15 @@ type pySpyParser struct{ oneByOne }
 func (p *pySpyParser) take(line string) {
 	if line == "" {
 		p.finishAtGap()
-	} else if process := pySpyProcess.FindStringSubmatch(line); process != nil {
+	} else if process := pySpyProcess().FindStringSubmatch(line); process != nil {
 		p.finish()
 		d := p.begin()
 		d.pid, d.process = process[1], model.BaseName(process[2])
-	} else if header := pySpyThread.FindStringSubmatch(line); header != nil {
+	} else if header := pySpyThread().FindStringSubmatch(line); header != nil {
 		t := p.open(header[1], header[4])
 		t.setText(stateColumn, header[2])
 		t.setFlag(gilColumn, header[3] != "")
-	} else if frame := pySpyFrame.FindStringSubmatch(line); frame != nil {
+	} else if frame := pySpyFrame().FindStringSubmatch(line); frame != nil {
 		p.addFrame(calltree.Place{Name: frame[1], File: frame[2], Line: text.Int(frame[3])})
 	}
 }
@@ -97,13 +98,13 @@ func (p *pySpyParser) take(line string) {
 type faultParser struct{ oneByOne }
 
 func (p *faultParser) take(line string) {
-	if header := faultHeader.FindStringSubmatch(line); header != nil {
+	if header := faultHeader().FindStringSubmatch(line); header != nil {
 		p.open(header[2], header[3]).setFlag("current", header[1] != "Thread")
-	} else if frame := faultFrame.FindStringSubmatch(line); frame != nil {
+	} else if frame := faultFrame().FindStringSubmatch(line); frame != nil {
 		p.addFrame(calltree.Place{Name: frame[3], File: frame[1], Line: text.Int(frame[2])})
 	} else if line == "..." {
 		p.addFrame(elided)
-	} else if faultCause.MatchString(line) {
+	} else if faultCause().MatchString(line) {
 		p.finish()
 		p.begin()
 	} else if strings.HasSuffix(line, "(most recent call last):") {

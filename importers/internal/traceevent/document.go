@@ -3,9 +3,9 @@ package traceevent
 import (
 	"bytes"
 	"errors"
-	"regexp"
 
 	"flamebook/importers/internal/shared/jsonread"
+	"flamebook/importers/internal/shared/lazy"
 )
 
 // window is how much of the text is looked at together, unless one event is larger.
@@ -64,7 +64,7 @@ func (t *trace) readParts(r *jsonread.Reader) {
 	}
 }
 
-var partStart = regexp.MustCompile(`,\s*"(?:traceEvents"\s*:\s*\[|stackFrames"\s*:\s*\{|samples"\s*:\s*\[)`)
+var partStart = lazy.Regexp(`,\s*"(?:traceEvents"\s*:\s*\[|stackFrames"\s*:\s*\{|samples"\s*:\s*\[)`)
 
 // skipToPart passes over flawed metadata, up to the next part that is read or the last brace.
 func (t *trace) skipToPart(in jsonread.Input) error {
@@ -72,7 +72,7 @@ func (t *trace) skipToPart(in jsonread.Input) error {
 	for {
 		text, err := in.Peek(window)
 		end, found := len(text)-overlap, true
-		switch part, trimmed := partStart.FindIndex(text), bytes.TrimRight(text, space); {
+		switch part, trimmed := partStart().FindIndex(text), bytes.TrimRight(text, space); {
 		case part != nil:
 			end = part[0]
 		case errors.Is(err, jsonread.ErrCutShort) && bytes.HasSuffix(trimmed, []byte("}")):
@@ -173,11 +173,11 @@ func (t *trace) readFlawed(text []byte) int {
 	return n
 }
 
-var strayEnd = regexp.MustCompile(`\{\s*"|\]\s*(?:[,}]|\z)`)
+var strayEnd = lazy.Regexp(`\{\s*"|\]\s*(?:[,}]|\z)`)
 
 // skipStray passes over what is no event, such as a line that the program printed into its trace.
 func (t *trace) skipStray(text []byte) int {
-	end := strayEnd.FindIndex(text)
+	end := strayEnd().FindIndex(text)
 	if end == nil {
 		return 0
 	}

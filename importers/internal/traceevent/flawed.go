@@ -5,8 +5,9 @@ import (
 	"cmp"
 	"iter"
 	"math"
-	"regexp"
 	"slices"
+
+	"flamebook/importers/internal/shared/lazy"
 )
 
 // Many writers print their JSON by hand, and escape nothing. Quotes then no longer say where a
@@ -23,9 +24,9 @@ var eventKeys = []string{
 }
 
 // phaseField is in every event, once.
-var phaseField = regexp.MustCompile(`"ph"\s*:\s*"\w"`)
+var phaseField = lazy.Regexp(`"ph"\s*:\s*"\w"`)
 
-func countEvents(text []byte) int { return len(phaseField.FindAllIndex(text, -1)) }
+func countEvents(text []byte) int { return len(phaseField().FindAllIndex(text, -1)) }
 
 // flawedLength returns the length of the event that a text begins with, or 0 if the text does
 // not show its end. Where its braces do not balance, it ends where they come nearest to that,

@@ -2,9 +2,9 @@ package traceevent
 
 import (
 	"bytes"
-	"regexp"
 
 	"flamebook/importers/internal/shared/jsonread"
+	"flamebook/importers/internal/shared/lazy"
 	"flamebook/model"
 )
 
@@ -22,15 +22,15 @@ func (n *names) add(written []byte) model.TextID {
 	id := n.builder.Bytes(written)
 	if bytes.IndexByte(written, '\\') >= 0 && n.backslashed[id] == nil {
 		n.backslashed[id] = bytes.Clone(written)
-		n.unescaped = n.unescaped || bytes.IndexByte(validEscape.ReplaceAll(written, nil), '\\') >= 0
+		n.unescaped = n.unescaped || bytes.IndexByte(validEscape().ReplaceAll(written, nil), '\\') >= 0
 	}
 	return id
 }
 
 var (
-	validEscape = regexp.MustCompile(`\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})`)
+	validEscape = lazy.Regexp(`\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})`)
 	// sureEscape is one that no path has by chance.
-	sureEscape = regexp.MustCompile(`\\["\\/u]`)
+	sureEscape = lazy.Regexp(`\\["\\/u]`)
 )
 
 // frames returns the function that gives each name its frame.
@@ -44,7 +44,7 @@ func (n *names) frames() func(model.TextID) model.FrameID {
 		case written == nil:
 			return b.Named(id)
 		case unquoted[id] != 0:
-		case n.unescaped && !sureEscape.Match(written):
+		case n.unescaped && !sureEscape().Match(written):
 			unquoted[id] = id
 		default:
 			unquoted[id] = b.Text(unescape(written))

@@ -2,11 +2,11 @@ package traceevent
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 
 	"flamebook/importers/internal/shared/jsonread"
+	"flamebook/importers/internal/shared/lazy"
 	"flamebook/importers/internal/shared/linked"
 	"flamebook/importers/internal/shared/standard"
 	"flamebook/importers/internal/shared/v8frame"
@@ -75,10 +75,10 @@ type tableFrame struct {
 }
 
 // hermesName is like "price(http://host/shop.js:12:5)", with the line and column that were sampled.
-var hermesName = regexp.MustCompile(`^([^(]*)\((.*):(\d{1,9}):(\d{1,9})\)$`)
+var hermesName = lazy.Regexp(`^([^(]*)\((.*):(\d{1,9}):(\d{1,9})\)$`)
 
 func (f tableFrame) intern(b *model.Builder) model.FrameID {
-	match := hermesName.FindStringSubmatch(f.name)
+	match := hermesName().FindStringSubmatch(f.name)
 	if match == nil || f.startLine == 0 {
 		return b.Named(b.Text(f.name))
 	}

@@ -5,10 +5,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"flamebook/importers/internal/shared/jsonread"
+	"flamebook/importers/internal/shared/lazy"
 	"flamebook/importers/internal/shared/member"
 	"flamebook/importers/internal/shared/standard"
 	"flamebook/importers/internal/shared/thread"
@@ -24,11 +24,11 @@ const microseconds = 3
 
 func sniff(m *member.Member) bool {
 	return m.HasJSON("traceEvents") || m.HasJSON("[].ph") || m.HasJSON("stackFrames", "samples[].sf") ||
-		!m.IsJSON() && flawedStart.Match(m.JSONHead())
+		!m.IsJSON() && flawedStart().Match(m.JSONHead())
 }
 
 // flawedStart tells a trace that has a flaw before its first telling key.
-var flawedStart = regexp.MustCompile(`(?s)\A\s*(?:\{\s*".*"traceEvents"\s*:\s*\[|\[[\s,]*\{\s*".*` + phaseField.String() + `)`)
+var flawedStart = lazy.Regexp(`(?s)\A\s*(?:\{\s*".*"traceEvents"\s*:\s*\[|\[[\s,]*\{\s*".*` + phaseField().String() + `)`)
 
 // trace gathers events, which may come in any order, until all are read.
 type trace struct {

@@ -2,11 +2,11 @@
 package code
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"flamebook/model"
+	"flamebook/model/internal/lazy"
 )
 
 // Origin says whose code a function is.
@@ -32,15 +32,15 @@ var (
 		"(garbage collector)", "(program)", "(idle)", "(root)", "[unknown]", model.NoStack, "Interpreter", "_start", "start_thread", "clone", "clone3",
 		"malloc", "calloc", "realloc", "free", "memcpy", "memmove", "memset", "memcmp", "strlen", "gogo", "aeshashbody", "memeqbody", "cmpbody", "indexbytebody",
 	}
-	runtimeModule = regexp.MustCompile(`^(\[kernel|\[vdso|vmlinux|ld-|ntdll|kernel32|libsystem_|lib(c|m|pthread|jvm|python[\d.]*|ruby|node|stdc\+\+|c\+\+|gcc_s|objc)[.-])|\.ko$`)
+	runtimeModule = lazy.Regexp(`^(\[kernel|\[vdso|vmlinux|ld-|ntdll|kernel32|libsystem_|lib(c|m|pthread|jvm|python[\d.]*|ruby|node|stdc\+\+|c\+\+|gcc_s|objc)[.-])|\.ko$`)
 
 	libraryNames = []string{
 		"java.", "javax.", "jdk.", "sun.", "com.sun.", "kotlin.", "kotlinx.", "scala.", "android.", "androidx.", "org.apache.", "org.springframework.",
 		"org.eclipse.", "io.netty.", "io.grpc.", "com.fasterxml.", "com.google.common.", "System.", "Microsoft.",
 		"std::", "core::", "alloc::", "<std::", "<core::", "<alloc::", "tokio::", "boost::", "absl::", "golang.org/", "google.golang.org/", "vendor/", "RegExp:",
 	}
-	libraryPlace = regexp.MustCompile(`(^|/)(node_modules|site-packages|dist-packages|vendor|gems|pkg/mod|\.cargo/registry|lib/python[\d.]*)/|@v\d|^node:|^<frozen |^/usr/include/|^/rustc/`)
-	systemModule = regexp.MustCompile(`^(/usr)?/lib(64)?/.*\.so|^/System/|(?i)^C:.Windows`)
+	libraryPlace = lazy.Regexp(`(^|/)(node_modules|site-packages|dist-packages|vendor|gems|pkg/mod|\.cargo/registry|lib/python[\d.]*)/|@v\d|^node:|^<frozen |^/usr/include/|^/rustc/`)
+	systemModule = lazy.Regexp(`^(/usr)?/lib(64)?/.*\.so|^/System/|(?i)^C:.Windows`)
 
 	goStandardLibrary = strings.Fields(`archive bufio bytes cmp compress container context crypto database debug embed encoding errors
 		expvar flag fmt go hash html image index internal io iter log maps math mime net os path plugin reflect regexp runtime slices sort
@@ -52,10 +52,10 @@ func OriginOf(f model.Function) Origin {
 	hasPrefix := func(prefix string) bool { return strings.HasPrefix(f.Name, prefix) }
 	switch {
 	case slices.ContainsFunc(runtimeNames, hasPrefix), slices.Contains(runtimeWords, f.Name), strings.HasSuffix(f.Name, "_[k]"),
-		runtimeModule.MatchString(model.BaseName(f.Module)):
+		runtimeModule().MatchString(model.BaseName(f.Module)):
 		return Runtime
 	case f.Unsymbolized, slices.ContainsFunc(libraryNames, hasPrefix), inGoStandardLibrary(f),
-		libraryPlace.MatchString(strings.ReplaceAll(f.File, `\`, "/")), libraryPlace.MatchString(f.Name), systemModule.MatchString(f.Module):
+		libraryPlace().MatchString(strings.ReplaceAll(f.File, `\`, "/")), libraryPlace().MatchString(f.Name), systemModule().MatchString(f.Module):
 		return Library
 	}
 	return Own

@@ -217,7 +217,7 @@ func (l *Layout) Versions(entries []*model.Entry) []string {
 	}
 	byTime := true
 	for version := range first {
-		byTime = byTime && !release.MatchString(version) && !shortRelease.MatchString(version)
+		byTime = byTime && !release().MatchString(version) && !shortRelease().MatchString(version)
 	}
 	return slices.SortedFunc(maps.Keys(first), func(a, b string) int {
 		if byTime {

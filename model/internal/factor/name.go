@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"flamebook/model/internal/lazy"
 )
 
 // A name is a file's or folder's name taken apart. For cpu-v2-web-03-20260302T0900-7.pb.gz, the
@@ -32,50 +34,50 @@ const (
 )
 
 var (
-	extensions = regexp.MustCompile(`(?i)(\.(` + fileExtension + `))+$`)
-	calendar   = regexp.MustCompile(`(?:^|\D)(((?:19|20)\d\d)[-_.]?(0[1-9]|1[0-2])[-_.]?([0-3]\d)(?:[-_.T ]?([0-2]\d)[-_.:h]?([0-5]\d)(?:[-_.:m]?([0-5]\d))?)?Z?)(?:$|\D)`)
-	unixTime   = regexp.MustCompile(`(?:^|\D)((1\d{9})(?:\d{3}){0,3})(?:$|\D)`)
-	address    = regexp.MustCompile(edge + `(\d{1,3}(?:\.\d{1,3}){3}(?:[:_]\d{2,5})?|\d{1,3}(?:-\d{1,3}){3})` + endEdge)
+	extensions = lazy.Regexp(`(?i)(\.(` + fileExtension + `))+$`)
+	calendar   = lazy.Regexp(`(?:^|\D)(((?:19|20)\d\d)[-_.]?(0[1-9]|1[0-2])[-_.]?([0-3]\d)(?:[-_.T ]?([0-2]\d)[-_.:h]?([0-5]\d)(?:[-_.:m]?([0-5]\d))?)?Z?)(?:$|\D)`)
+	unixTime   = lazy.Regexp(`(?:^|\D)((1\d{9})(?:\d{3}){0,3})(?:$|\D)`)
+	address    = lazy.Regexp(edge + `(\d{1,3}(?:\.\d{1,3}){3}(?:[:_]\d{2,5})?|\d{1,3}(?:-\d{1,3}){3})` + endEdge)
 	// A pod's name ends in two hashes without vowels.
-	pod          = regexp.MustCompile(`([a-z][a-z0-9]*-[bcdfghj-np-tv-z0-9]{8,10}-[bcdfghj-np-tv-z0-9]{5})` + endEdge)
-	knownHost    = regexp.MustCompile(`(?i)` + edge + `((?:` + hostWords + `)(?:[-_]?\d+|[-_][a-z]))` + endEdge)
-	release      = regexp.MustCompile(`(?i)` + edge + `((?:v|ver|version|rel|release|rev)[-_]?\d+(?:\.\d+)*(?:-?(?:rc|beta|alpha)\.?\d*)?|\d{1,4}\.\d{1,3}\.\d{1,3}|` + earlierWords + `|` + laterWords + `)` + endEdge)
-	shortRelease = regexp.MustCompile(`^(\d{1,3}\.\d{1,3})$`)
-	commit       = regexp.MustCompile(edge + `([0-9a-f]{7,12}|[0-9a-f]{40})` + endEdge)
-	numberedWord = regexp.MustCompile(`(?i)([[:alpha:]]+)(?:[-_. ]?\d+|[-_][a-z]` + endEdge + `)|\d+`)
-	repeatWord   = regexp.MustCompile(`(?i)^(` + repeatWords + `)$`)
-	counterWord  = regexp.MustCompile(`(?i)^(|` + profileWords + `|` + momentWords + `)$`)
-	earlierWord  = regexp.MustCompile(`(?i)` + edge + `(` + earlierWords + `)` + endEdge)
+	pod          = lazy.Regexp(`([a-z][a-z0-9]*-[bcdfghj-np-tv-z0-9]{8,10}-[bcdfghj-np-tv-z0-9]{5})` + endEdge)
+	knownHost    = lazy.Regexp(`(?i)` + edge + `((?:` + hostWords + `)(?:[-_]?\d+|[-_][a-z]))` + endEdge)
+	release      = lazy.Regexp(`(?i)` + edge + `((?:v|ver|version|rel|release|rev)[-_]?\d+(?:\.\d+)*(?:-?(?:rc|beta|alpha)\.?\d*)?|\d{1,4}\.\d{1,3}\.\d{1,3}|` + earlierWords + `|` + laterWords + `)` + endEdge)
+	shortRelease = lazy.Regexp(`^(\d{1,3}\.\d{1,3})$`)
+	commit       = lazy.Regexp(edge + `([0-9a-f]{7,12}|[0-9a-f]{40})` + endEdge)
+	numberedWord = lazy.Regexp(`(?i)([[:alpha:]]+)(?:[-_. ]?\d+|[-_][a-z]` + endEdge + `)|\d+`)
+	repeatWord   = lazy.Regexp(`(?i)^(` + repeatWords + `)$`)
+	counterWord  = lazy.Regexp(`(?i)^(|` + profileWords + `|` + momentWords + `)$`)
+	earlierWord  = lazy.Regexp(`(?i)` + edge + `(` + earlierWords + `)` + endEdge)
 )
 
 // IsEarlier reports whether a name is one that people give to the earlier of two.
-func IsEarlier(text string) bool { return earlierWord.MatchString(text) }
+func IsEarlier(text string) bool { return earlierWord().MatchString(text) }
 
 // cutMark stands where a part was taken out, so that what is left does not run together.
 const cutMark = "/"
 
 func parseName(text string) (n name) {
-	text = extensions.ReplaceAllString(text, "")
+	text = extensions().ReplaceAllString(text, "")
 	n.time, text = cutTime(text)
-	for _, pattern := range []*regexp.Regexp{address, pod, knownHost} {
+	for _, pattern := range []*regexp.Regexp{address(), pod(), knownHost()} {
 		if n.host == "" {
 			n.host, text = cut(pattern, text)
 		}
 	}
-	for _, pattern := range []*regexp.Regexp{release, shortRelease} {
+	for _, pattern := range []*regexp.Regexp{release(), shortRelease()} {
 		if n.version == "" {
 			n.version, text = cut(pattern, text)
 		}
 	}
-	if hash, rest := cut(commit, text); n.version == "" && isCommit(hash) {
+	if hash, rest := cut(commit(), text); n.version == "" && isCommit(hash) {
 		n.version, text = hash, rest
 	}
-	n.rest = numberedWord.ReplaceAllStringFunc(text, func(piece string) string {
-		switch word := numberedWord.FindStringSubmatch(piece)[1]; {
-		case counterWord.MatchString(word):
+	n.rest = numberedWord().ReplaceAllStringFunc(text, func(piece string) string {
+		switch word := numberedWord().FindStringSubmatch(piece)[1]; {
+		case counterWord().MatchString(word):
 			n.hasCounter = true
 			return word
-		case repeatWord.MatchString(word), n.numbered != "":
+		case repeatWord().MatchString(word), n.numbered != "":
 			return piece
 		default:
 			n.numbered, n.numberedWord = strings.TrimRight(piece, "-_. "+cutMark), word
@@ -100,17 +102,17 @@ func cut(pattern *regexp.Regexp, text string) (found, rest string) {
 
 // cutTime takes a time without a zone for UTC, as the grid does.
 func cutTime(text string) (time.Time, string) {
-	if match := calendar.FindStringSubmatch(text); match != nil {
+	if match := calendar().FindStringSubmatch(text); match != nil {
 		var fields [6]int
 		for i := range fields {
 			fields[i], _ = strconv.Atoi(match[2+i]) // a field that is left out is 0
 		}
-		_, rest := cut(calendar, text)
+		_, rest := cut(calendar(), text)
 		return time.Date(fields[0], time.Month(fields[1]), fields[2], fields[3], fields[4], fields[5], 0, time.UTC), rest
 	}
-	if match := unixTime.FindStringSubmatch(text); match != nil {
+	if match := unixTime().FindStringSubmatch(text); match != nil {
 		seconds, _ := strconv.ParseInt(match[2], 10, 64) // it has ten digits
-		_, rest := cut(unixTime, text)
+		_, rest := cut(unixTime(), text)
 		return time.Unix(seconds, 0).UTC(), rest
 	}
 	return time.Time{}, text

@@ -1,9 +1,10 @@
 package source
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"flamebook/model/internal/lazy"
 )
 
 // Function is what a profile knows of a function's place in one file. Lines count from 1.
@@ -16,18 +17,18 @@ type Function struct {
 }
 
 var (
-	brackets = regexp.MustCompile(`<[^<>]*>|\[[^\[\]]*\]|\([^()]*\)$`)
-	lastWord = regexp.MustCompile(`[\pL_$][\pL\pN_$]*$`)
-	madeUp   = regexp.MustCompile(`^(func\d+|gowrap\d+|deferwrap\d+|init|operator|fm)$|\$`)
+	brackets = lazy.Regexp(`<[^<>]*>|\[[^\[\]]*\]|\([^()]*\)$`)
+	lastWord = lazy.Regexp(`[\pL_$][\pL\pN_$]*$`)
+	madeUp   = lazy.Regexp(`^(func\d+|gowrap\d+|deferwrap\d+|init|operator|fm)$|\$`)
 )
 
 // word returns what the function's definition must hold, or "" if a compiler made its name up.
 func (f Function) word() string {
 	name := f.Name
-	for brackets.MatchString(name) {
-		name = brackets.ReplaceAllString(name, "")
+	for brackets().MatchString(name) {
+		name = brackets().ReplaceAllString(name, "")
 	}
-	if word := lastWord.FindString(name); !madeUp.MatchString(word) {
+	if word := lastWord().FindString(name); !madeUp().MatchString(word) {
 		return word
 	}
 	return ""
@@ -92,7 +93,7 @@ func (f Function) startAbove(lines []string, sampled int64) int64 {
 		if strings.Contains(line, word) && !isCall && (number < sampled || opensBody(line)) {
 			return number
 		}
-		if !closes.MatchString(line) {
+		if !closes().MatchString(line) {
 			least = indentOf(line)
 		}
 	}
@@ -104,12 +105,12 @@ func opensBody(line string) bool {
 }
 
 var (
-	closes = regexp.MustCompile(`^\s*(\}|end\b)`)
+	closes = lazy.Regexp(`^\s*(\}|end\b)`)
 	// aside is a line that can stand at the margin inside a function: part of its head, a label, a directive or a comment.
-	aside = regexp.MustCompile(`^\s*($|[{):#]|//|/\*|\w+:\s*$|(case|default|where|rescue|ensure)\b)`)
+	aside = lazy.Regexp(`^\s*($|[{):#]|//|/\*|\w+:\s*$|(case|default|where|rescue|ensure)\b)`)
 )
 
-func continues(line string) bool { return aside.MatchString(line) }
+func continues(line string) bool { return aside().MatchString(line) }
 
 func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
 
@@ -130,7 +131,7 @@ func endOf(lines []string, start, last int64) int64 {
 		case continues(line):
 		case indentOf(line) > indentOf(head):
 			end = number
-		case closes.MatchString(line) && indentOf(line) == indentOf(head):
+		case closes().MatchString(line) && indentOf(line) == indentOf(head):
 			return number
 		default:
 			return end

@@ -10,12 +10,12 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"flamebook/model"
 	"flamebook/model/charset"
+	"flamebook/model/internal/lazy"
 )
 
 // largest keeps a profile from having something huge read, and mostListed bounds a folder's index.
@@ -83,7 +83,7 @@ func (x Index) EndingLike(recorded string) []string {
 	})
 }
 
-var capital = regexp.MustCompile(`[A-Z]`)
+var capital = lazy.Regexp(`[A-Z]`)
 
 // InGo returns where a file of Go's library or of a module would be on this machine. A
 // program built with -trimpath names them from GOROOT/src and from the module cache.
@@ -95,7 +95,7 @@ func InGo(recorded string) (names []string) {
 		names = append(names, under(moduleCache(), inCache))
 	} else if module, rest, found := strings.Cut(recorded, "@"); found {
 		version, file, _ := strings.Cut(rest, "/")
-		escaped := capital.ReplaceAllStringFunc(module+"@"+version, func(letter string) string { return "!" + strings.ToLower(letter) })
+		escaped := capital().ReplaceAllStringFunc(module+"@"+version, func(letter string) string { return "!" + strings.ToLower(letter) })
 		names = append(names, under(moduleCache(), escaped+"/"+file))
 	}
 	root := goRoot()

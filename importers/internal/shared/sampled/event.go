@@ -1,10 +1,10 @@
 package sampled
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"flamebook/importers/internal/shared/lazy"
 	"flamebook/importers/internal/shared/standard"
 	"flamebook/model"
 )
@@ -77,19 +77,19 @@ func (r *Recording) nameMeasures() {
 
 // coreEvent is a named event on one kind of core, such as cpu_atom/cycles/P or cpu_core/cycles:u/.
 // Events given by number are left apart, since each kind of core has its own numbers.
-var coreEvent = regexp.MustCompile(`^(?:cpu_(?:core|atom|lowpower)|armv[789]_\w+|apple_\w+_pmu)/([\w.-]+)(?::(\w+))?(?:,[^/]*)?/:?(\w*)$`)
+var coreEvent = lazy.Regexp(`^(?:cpu_(?:core|atom|lowpower)|armv[789]_\w+|apple_\w+_pmu)/([\w.-]+)(?::(\w+))?(?:,[^/]*)?/:?(\w*)$`)
 
 // onAnyCore spells an event as it would be on a processor with one kind of core. perf opens it
 // once for each kind, and a thread runs on any of them.
 func onAnyCore(spelling string) string {
-	match := coreEvent.FindStringSubmatch(spelling)
-	if match == nil || rawEvent.MatchString(match[1]) {
+	match := coreEvent().FindStringSubmatch(spelling)
+	if match == nil || rawEvent().MatchString(match[1]) {
 		return spelling
 	}
 	return strings.TrimSuffix(match[1]+":"+match[2]+match[3], ":")
 }
 
-var rawEvent = regexp.MustCompile(`^r(0x)?[0-9a-f]+$`)
+var rawEvent = lazy.Regexp(`^r(0x)?[0-9a-f]+$`)
 
 func (e *Event) measures() []model.Measure {
 	if e.ofCore.Name == "" {

@@ -7,11 +7,11 @@ import (
 	"io"
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"flamebook/importers/internal/shared/lazy"
 	"flamebook/importers/internal/shared/limit"
 	"flamebook/importers/internal/shared/nearby"
 	"flamebook/importers/internal/shared/v8frame"
@@ -82,12 +82,12 @@ func (c *Cache) text(file nearby.File) ([]byte, error) {
 	return data, err
 }
 
-var mapComment = regexp.MustCompile(`^/[/*][#@] sourceMappingURL=([^\s*]+)[\s*/]*(//.*\s*)*$`)
+var mapComment = lazy.Regexp(`^/[/*][#@] sourceMappingURL=([^\s*]+)[\s*/]*(//.*\s*)*$`)
 
 // mapInScript returns a map that is in the comment itself, or else the path that the comment gives.
 func mapInScript(script []byte) (data []byte, link string, err error) {
 	at := bytes.LastIndex(script, []byte(" sourceMappingURL=")) - len("//#")
-	match := mapComment.FindSubmatch(script[max(at, 0):])
+	match := mapComment().FindSubmatch(script[max(at, 0):])
 	if at < 0 || match == nil {
 		return nil, "", nil
 	}

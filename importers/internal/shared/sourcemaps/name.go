@@ -2,20 +2,21 @@ package sourcemaps
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf16"
+
+	"flamebook/importers/internal/shared/lazy"
 )
 
 var (
-	identifier = regexp.MustCompile(`^[\pL_$#][\pL\pN_$]*`)
-	className  = regexp.MustCompile(`\bclass\s+([\pL_$][\pL\pN_$]*)`)
-	isScript   = regexp.MustCompile(`\.([cm]?[jt]sx?|vue|svelte)$`)
+	identifier = lazy.Regexp(`^[\pL_$#][\pL\pN_$]*`)
+	className  = lazy.Regexp(`\bclass\s+([\pL_$][\pL\pN_$]*)`)
+	isScript   = lazy.Regexp(`\.([cm]?[jt]sx?|vue|svelte)$`)
 	// definition is how a function begins in JavaScript or TypeScript, from its keyword, name or parameters on.
-	definition = regexp.MustCompile(`^(` + keyword + `|[\pL\pN_$#]*\??\s*([(<*\[]|=>))`)
-	assignment = regexp.MustCompile(`^(:[^=]+(=>[^=]+)?)?\s*=`)
-	isKeyword  = regexp.MustCompile(`^` + keyword)
+	definition = lazy.Regexp(`^(` + keyword + `|[\pL\pN_$#]*\??\s*([(<*\[]|=>))`)
+	assignment = lazy.Regexp(`^(:[^=]+(=>[^=]+)?)?\s*=`)
+	isKeyword  = lazy.Regexp(`^` + keyword)
 )
 
 const keyword = `(function|async|class|export|get|set|static|public|private|protected)\b`
@@ -38,14 +39,14 @@ func (m *sourceMap) original(name string, parameters position) (o origin, fits b
 	_, fits = m.definition(parameters)
 	for _, head := range heads {
 		found, defines := m.definition(parameters.back(len(head)))
-		word := identifier.FindString(m.textAt(found))
+		word := identifier().FindString(m.textAt(found))
 		if defines && word == "constructor" {
 			o.name = cmp.Or(m.classAround(found), name)
 			return o, true
 		}
-		fits = fits || defines && (word == identifier.FindString(head) || !m.hasText(found.source))
+		fits = fits || defines && (word == identifier().FindString(head) || !m.hasText(found.source))
 	}
-	if own == "" || identifier.FindString(own) != own {
+	if own == "" || identifier().FindString(own) != own {
 		return o, fits
 	}
 	if found, defines := m.definition(parameters.back(width(own))); defines && (m.nameAt(found) != "" || !m.hasText(found.source)) {
@@ -61,7 +62,7 @@ func (m *sourceMap) original(name string, parameters position) (o origin, fits b
 // assignedName finds the variable of "a=function(" or the class of "A.prototype.heat=function(",
 // which an engine calls A.heat.
 func (m *sourceMap) assignedName(name string, parameters position) string {
-	members := name[len(identifier.FindString(name)):]
+	members := name[len(identifier().FindString(name)):]
 	for _, hidden := range []string{"", ".prototype"} {
 		for _, link := range links {
 			found, begins := m.beginning(parameters.back(width(name + hidden + link)))
@@ -70,7 +71,7 @@ func (m *sourceMap) assignedName(name string, parameters position) string {
 				continue
 			}
 			rest, isSame := strings.CutPrefix(m.textAt(found), word+hidden+members)
-			if isSame && assignment.MatchString(rest) || !m.hasText(found.source) && hidden+members == "" {
+			if isSame && assignment().MatchString(rest) || !m.hasText(found.source) && hidden+members == "" {
 				return word + members
 			}
 		}
@@ -84,8 +85,8 @@ func width(text string) int { return len(utf16.Encode([]rune(text))) }
 // definition is beginning for a segment that can be the start of a function.
 func (m *sourceMap) definition(p position) (o origin, found bool) {
 	o, found = m.beginning(p)
-	canCheck := found && isScript.MatchString(o.source) && m.hasText(o.source)
-	return o, found && (!canCheck || definition.MatchString(m.textAt(o)))
+	canCheck := found && isScript().MatchString(o.source) && m.hasText(o.source)
+	return o, found && (!canCheck || definition().MatchString(m.textAt(o)))
 }
 
 func (m *sourceMap) hasText(source string) bool {
@@ -94,8 +95,8 @@ func (m *sourceMap) hasText(source string) bool {
 
 // nameAt falls back on the source's text, since some compilers list no names.
 func (m *sourceMap) nameAt(o origin) string {
-	word := identifier.FindString(m.textAt(o))
-	if slices.Contains([]string{"const", "let", "var", "this"}, word) || isKeyword.MatchString(word) {
+	word := identifier().FindString(m.textAt(o))
+	if slices.Contains([]string{"const", "let", "var", "this"}, word) || isKeyword().MatchString(word) {
 		word = ""
 	}
 	return cmp.Or(o.name, word)
@@ -120,7 +121,7 @@ func (m *sourceMap) textAt(o origin) string {
 // classAround names a constructor, which goes by the name of its class.
 func (m *sourceMap) classAround(constructor origin) string {
 	for _, line := range slices.Backward(m.linesOf(constructor.source)[:constructor.line]) {
-		if match := className.FindStringSubmatch(line); match != nil {
+		if match := className().FindStringSubmatch(line); match != nil {
 			return match[1]
 		}
 	}

@@ -1,11 +1,12 @@
 package symbols
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
+
+	"flamebook/importers/internal/shared/lazy"
 )
 
 // Demangle returns a mangled C++ or Rust name as perf writes it, without parameters and return
@@ -17,11 +18,11 @@ func IsMangled(name string) bool {
 	return strings.HasPrefix(name, "_Z") || strings.HasPrefix(name, "_R") || strings.HasPrefix(name, "__Z") || strings.HasPrefix(name, "__R")
 }
 
-var version = regexp.MustCompile(`^\w+(@@?[A-Z][A-Z_]*_[A-Z\d][\w.]*)$`)
+var version = lazy.Regexp(`^\w+(@@?[A-Z][A-Z_]*_[A-Z\d][\w.]*)$`)
 
 func readable(name string, options ...demangle.Option) (result string) {
 	if strings.IndexByte(name, '@') > 0 {
-		if match := version.FindStringSubmatch(name); match != nil {
+		if match := version().FindStringSubmatch(name); match != nil {
 			name = strings.TrimSuffix(name, match[1])
 		}
 	}
@@ -47,12 +48,12 @@ func readable(name string, options ...demangle.Option) (result string) {
 	return result + suffix
 }
 
-var oldRust = regexp.MustCompile(`^_ZN.*17h[0-9a-f]{16}E($|\.)`)
+var oldRust = lazy.Regexp(`^_ZN.*17h[0-9a-f]{16}E($|\.)`)
 
 // guardUnderscores doubles the first underscore of each part of a Rust name in the older
 // scheme. The demangler drops one, which Rust adds only before a $.
 func guardUnderscores(mangled string) string {
-	if !oldRust.MatchString(mangled) {
+	if !oldRust().MatchString(mangled) {
 		return mangled
 	}
 	guarded, rest := []byte("_ZN"), mangled[len("_ZN"):]

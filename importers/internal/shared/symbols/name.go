@@ -1,9 +1,9 @@
 package symbols
 
 import (
-	"regexp"
 	"strings"
 
+	"flamebook/importers/internal/shared/lazy"
 	"flamebook/model"
 )
 
@@ -13,7 +13,7 @@ func Name(spelled string) string {
 	if name := Demangle(spelled); name != spelled {
 		return name
 	}
-	if !strings.Contains(spelled, ")") || madeForAnother.MatchString(spelled) {
+	if !strings.Contains(spelled, ")") || madeForAnother().MatchString(spelled) {
 		return spelled
 	}
 	signature, isStub := strings.CutSuffix(spelled, "@plt")
@@ -45,20 +45,20 @@ func Function(b *model.Builder, spelled string, symbol model.Symbol, frame model
 
 var (
 	// afterParameters is the qualifiers of a method, and the marks of a compiler's clones.
-	afterParameters = regexp.MustCompile(`^( const| volatile| restrict| &&?| \[clone [^\]]*\])*$`)
+	afterParameters = lazy.Regexp(`^( const| volatile| restrict| &&?| \[clone [^\]]*\])*$`)
 	// madeForAnother begins the names that keep the parameters of the function that they serve.
-	madeForAnother = regexp.MustCompile(`^[a-zA-Z -]+ (to|for|in) `)
-	cloneInLLVM    = regexp.MustCompile(` \(\.[\w.]+\)$`)
-	operatorSign   = regexp.MustCompile(`^operator(\(\)|<=>|<<=?|>>=?|->\*?|[<>]=?| (new|delete)(\[\])?|"" ?)`)
+	madeForAnother = lazy.Regexp(`^[a-zA-Z -]+ (to|for|in) `)
+	cloneInLLVM    = lazy.Regexp(` \(\.[\w.]+\)$`)
+	operatorSign   = lazy.Regexp(`^operator(\(\)|<=>|<<=?|>>=?|->\*?|[<>]=?| (new|delete)(\[\])?|"" ?)`)
 	// otherLanguage is in the signatures of Swift, Java and scripts, and in none of C++.
-	otherLanguage = regexp.MustCompile(`[^:]:[^:]|\w[./]\w|[;$]`)
+	otherLanguage = lazy.Regexp(`[^:]:[^:]|\w[./]\w|[;$]`)
 )
 
 // withoutSignature cuts the parameters off a demangled C++ name, and the return type off a template's.
 func withoutSignature(signature string) (name string, ok bool) {
-	signature = cloneInLLVM.ReplaceAllString(signature, "")
+	signature = cloneInLLVM().ReplaceAllString(signature, "")
 	end := strings.LastIndexByte(signature, ')')
-	if end < 0 || !afterParameters.MatchString(signature[end+1:]) {
+	if end < 0 || !afterParameters().MatchString(signature[end+1:]) {
 		return "", false
 	}
 	start := openingOf(signature, end)
@@ -66,7 +66,7 @@ func withoutSignature(signature string) (name string, ok bool) {
 		return "", false
 	}
 	name = signature[:start]
-	if !strings.Contains(name, "::") && otherLanguage.MatchString(signature[:end+1]) {
+	if !strings.Contains(name, "::") && otherLanguage().MatchString(signature[:end+1]) {
 		return "", false
 	}
 	space, isBalanced := lastOuterSpace(name)
@@ -101,7 +101,7 @@ func lastOuterSpace(name string) (space int, isBalanced bool) {
 	for at := 0; at < len(name); at++ {
 		switch c := name[at]; {
 		case c == 'o' && strings.HasPrefix(name[at:], "operator") && (at == 0 || strings.IndexByte(": &*", name[at-1]) >= 0):
-			sign := operatorSign.FindString(name[at:])
+			sign := operatorSign().FindString(name[at:])
 			if sign == "" && angles+others == 0 && strings.HasPrefix(name[at:], "operator ") {
 				return space, true // a conversion, whose type ends the name
 			}
