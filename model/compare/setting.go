@@ -22,11 +22,8 @@ type Setting struct {
 func (s Setting) Having(rows []*grid.Row) []*grid.Row {
 	having := make([]*grid.Row, 0, len(rows))
 	for _, row := range rows {
-		for _, e := range row.Entries {
-			if e.Has(s.Lens.Measure) {
-				having = append(having, row)
-				break
-			}
+		if row.Has(s.Lens.Measure) {
+			having = append(having, row)
 		}
 	}
 	return having

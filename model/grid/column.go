@@ -50,6 +50,7 @@ type Column struct {
 	pin     view.Pin // of a Pinned
 
 	value func(*Row) model.Value
+	coded func() *codedCells                        // of a fact that entries have; else nil
 	over  func([]*model.Entry) (model.Value, error) // a Pinned's value for several entries
 }
 

@@ -107,7 +107,7 @@ func (t *Table) Titled(term string) string {
 func (s *Sheet) findKinds() {
 	byKind := map[string][]*Row{}
 	for _, row := range s.rows {
-		kind := row.Entries[0].Kind()
+		kind := row.kind
 		if byKind[kind] == nil {
 			s.kinds = append(s.kinds, kind)
 		}

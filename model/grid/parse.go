@@ -155,7 +155,7 @@ func (p *parser) comparison(column *Column, operator string) test {
 	if err != nil {
 		p.failAt(value.at, err.Error())
 	}
-	return func(r *Row) bool { return holds(column.value(r)) }
+	return column.where(holds)
 }
 
 // containing tests for a substring, in any case, of any text column that is not guessed from others.

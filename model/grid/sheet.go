@@ -10,6 +10,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	"flamebook/model"
 	"flamebook/model/internal/factor"
@@ -25,6 +26,17 @@ type Row struct {
 	index   int           // in its sheet, or among its groups
 	members []*Row        // of a group
 	moment  factor.Moment // of a row of the sheet
+	// These repeat what the entry of a sheet's row says, so that a new filter need not visit it.
+	kind       string
+	has, lacks uint32 // a bit for each of the first 32 measures
+}
+
+// Has reports whether any of the row's entries has a measure.
+func (r *Row) Has(measure model.MeasureID) bool {
+	if bit := uint32(1) << uint(measure); (r.has|r.lacks)&bit != 0 {
+		return r.has&bit != 0
+	}
+	return slices.ContainsFunc(r.Entries, func(e *model.Entry) bool { return e.Has(measure) })
 }
 
 // IsGroup reports whether the row was made by grouping.
@@ -103,7 +115,7 @@ func NewSheetContext(ctx context.Context, lens model.Lens, choices view.Rows) (*
 	entries = slices.SortedFunc(slices.Values(entries), func(a, b *model.Entry) int { return model.CompareNatural(a.Key, b.Key) })
 	rows := make([]Row, len(entries))
 	for i, e := range entries {
-		rows[i] = Row{Key: e.Key, Label: e.Label, Entries: entries[i : i+1 : i+1], Partial: e.Partial, index: i, moment: s.layout.MomentOf(e)}
+		rows[i] = Row{Key: e.Key, Label: e.Label, Entries: entries[i : i+1 : i+1], Partial: e.Partial, index: i, moment: s.layout.MomentOf(e), kind: e.Kind()}
 		s.rows = append(s.rows, &rows[i])
 	}
 	s.indexes = indexesOf(s.rows)
@@ -177,6 +189,7 @@ func (s *Sheet) addFacts(names []string) {
 	})
 	for _, name := range names {
 		column := &Column{Name: name, value: func(r *Row) model.Value { return r.Entries[0].Value(name) }}
+		column.coded = sync.OnceValue(func() *codedCells { return codeCells(s.rows, column.value) })
 		if model.StandardRank(name) < 0 && s.lens.Collection.MeasureNamed(name) != model.NoMeasure {
 			column.Name = model.LabelColumnPrefix + name
 		}
@@ -201,7 +214,13 @@ func (s *Sheet) addTotals(ctx context.Context) {
 		// Filters and sorts read totals from one slice, and not by way of each entry.
 		lens, totals := s.lens.With(model.MeasureID(id)), make([]model.Amount, len(s.rows))
 		for i, row := range s.rows {
-			totals[i], _ = lens.Total(row.Entries[0])
+			total, has := lens.Total(row.Entries[0])
+			totals[i] = total
+			if has {
+				row.has |= 1 << id
+			} else {
+				row.lacks |= 1 << id
+			}
 		}
 		column := &Column{Name: measure.Name, Role: Total, Measure: measure.Name, value: func(r *Row) model.Value {
 			return numberIf(totals[r.index] != model.Amount{}, totals[r.index], measure.Unit)

@@ -90,6 +90,7 @@ func (s *Sheet) SelectContext(ctx context.Context, choices view.Rows) (*Table, e
 		t.groupBy = append(t.groupBy, column)
 	}
 	wanted, met := setOf(choices.Entries), map[string]bool{}
+	t.Rows = make([]*Row, 0, len(s.rows))
 	for _, row := range s.rows {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -105,9 +106,8 @@ func (s *Sheet) SelectContext(ctx context.Context, choices view.Rows) (*Table, e
 		if !isWanted || !passes(row) {
 			continue
 		}
-		kind := row.Entries[0].Kind()
-		t.kinds[kind]++
-		if (t.kind == "" || kind == t.kind) && (!t.Grouped || !t.TickedOff(row)) {
+		t.kinds[row.kind]++
+		if (t.kind == "" || row.kind == t.kind) && (!t.Grouped || !t.TickedOff(row)) {
 			t.Rows = append(t.Rows, row)
 		}
 	}

@@ -26,20 +26,30 @@ func newRowSet(lens model.Lens, rows []*grid.Row) *rowSet {
 	s := &rowSet{lens: lens, all: rows, rows: compare.Setting{Lens: lens}.Having(rows)}
 	s.entries = grid.Entries(s.rows)
 	s.sum = newLazy(sumInput{lens, s.entries})
-	for _, e := range grid.Entries(rows) {
-		if !e.Has(lens.Measure) {
-			s.lacking++
+	for _, row := range rows {
+		if !row.IsGroup() { // the row knows, and is nearer in memory
+			s.count(row.Entries[0], row.Has(lens.Measure), row.Partial)
 			continue
 		}
-		s.having++
-		if e.Partial {
-			s.partial++
-		}
-		if lens.Window != (model.Window{}) && !e.Timed() {
-			s.untimed++
+		for _, e := range row.Entries {
+			s.count(e, e.Has(lens.Measure), e.Partial)
 		}
 	}
 	return s
+}
+
+func (s *rowSet) count(e *model.Entry, has, partial bool) {
+	if !has {
+		s.lacking++
+		return
+	}
+	s.having++
+	if partial {
+		s.partial++
+	}
+	if s.lens.Window != (model.Window{}) && !e.Timed() {
+		s.untimed++
+	}
 }
 
 // firstHaving returns a row's first entry that has the measure. There must be one.
