@@ -16,17 +16,17 @@ type menu struct {
 }
 
 // mainMenus is the table of all actions. The menu bar, the keys and the list of keys are made from it.
-func mainMenus() []menu {
+func mainMenus(on platform) []menu {
 	return []menu{
-		{"File", fileActions()}, {"Edit", editActions()}, {"View", viewActions()}, {"Go", goActions()},
-		{"Panel", slices.Concat(panelActions(), []action{separator}, panelKeyActions())}, {"Time", timeActions()}, {"Help", helpActions()},
+		{"File", fileActions(on)}, {"Edit", editActions()}, {"View", viewActions()}, {"Go", goActions(on)},
+		{"Panel", slices.Concat(panelActions(), []action{separator}, panelKeyActions())}, {"Time", timeActions()}, {"Help", helpActions(on)},
 	}
 }
 
 const quitTitle = "Quit"
 
-func fileActions() []action {
-	return []action{
+func fileActions(on platform) []action {
+	actions := []action{
 		{title: "Open File…", do: pickFile, shortcut: control(fyne.KeyO), always: true},
 		{title: "Open Folder…", do: pickFolder, always: true},
 		{title: "Open Recent", submenu: recentActions, always: true},
@@ -46,8 +46,11 @@ func fileActions() []action {
 		{title: "Open the Line in the Editor", do: openInEditor, letters: "e"},
 		separator,
 		{title: "Close", do: closeDocument, shortcut: control(fyne.KeyW), always: true},
-		{title: quitTitle, do: quit, shortcut: control(fyne.KeyQ), always: true},
 	}
+	if on.nativeMenus {
+		return actions
+	}
+	return append(actions, action{title: quitTitle, do: quit, shortcut: control(fyne.KeyQ), always: true})
 }
 
 func editActions() []action {
@@ -128,12 +131,12 @@ func rateActions() []action {
 	}
 }
 
-func goActions() []action {
+func goActions(on platform) []action {
 	return []action{
 		{title: "To Anything…", do: promptAnything, shortcut: control(fyne.KeyK), always: true},
 		separator,
-		{title: "Back", do: func(ws *workspace) { ws.doc.Back() }, shortcut: alt(fyne.KeyLeft)},
-		{title: "Forward", do: func(ws *workspace) { ws.doc.Forward() }, shortcut: alt(fyne.KeyRight)},
+		{title: "Back", do: func(ws *workspace) { ws.doc.Back() }, shortcut: on.back},
+		{title: "Forward", do: func(ws *workspace) { ws.doc.Forward() }, shortcut: on.forward},
 		separator,
 		{title: "Next Finding", do: stepFinding(1), letters: "."},
 		{title: "Previous Finding", do: stepFinding(-1), letters: ","},
@@ -160,10 +163,10 @@ func goActions() []action {
 	}
 }
 
-func helpActions() []action {
+func helpActions(on platform) []action {
 	return []action{
 		{title: "Keys", do: showKeys, letters: "?", always: true},
 		{title: "Filters", do: showFilterHelp, always: true},
-		{title: "About Flamebook", do: showAbout, always: true},
+		{title: on.aboutTitle, do: showAbout, always: true},
 	}
 }

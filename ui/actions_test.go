@@ -16,8 +16,13 @@ import (
 )
 
 func TestNoKeyHasTwoActions(t *testing.T) {
+	expectOneActionToAKey(t, platformOf("linux"))
+	expectOneActionToAKey(t, platformOf("darwin"))
+}
+
+func expectOneActionToAKey(t *testing.T, on platform) {
 	owners := map[string]string{}
-	for _, menu := range mainMenus() {
+	for _, menu := range mainMenus(on) {
 		for _, a := range menu.actions {
 			var bindings []string
 			for _, key := range a.keys {

@@ -83,7 +83,7 @@ type finder struct {
 
 func promptAnything(ws *workspace) {
 	var actions []target
-	for _, menu := range mainMenus() {
+	for _, menu := range mainMenus(thisPlatform) {
 		actions = append(actions, actionTargets(ws, menu.title, menu.actions)...)
 	}
 	f, field := &finder{ws: ws, list: widgets.NewPanel(widgets.NewTip())}, widgets.NewField("An action, an entry or a function")

@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"runtime"
 	"slices"
 	"strings"
 
@@ -24,12 +23,9 @@ func glossary(rows [][2]string) fyne.CanvasObject {
 }
 
 func showKeys(ws *workspace) {
-	modifiers := map[fyne.KeyModifier]string{fyne.KeyModifierShortcutDefault: "Ctrl+", fyne.KeyModifierAlt: "Alt+"}
-	if runtime.GOOS == "darwin" {
-		modifiers[fyne.KeyModifierShortcutDefault] = "Cmd+"
-	}
+	modifiers := map[fyne.KeyModifier]string{fyne.KeyModifierShortcutDefault: thisPlatform.controlName + "+", fyne.KeyModifierAlt: "Alt+"}
 	var rows [][2]string
-	for _, menu := range mainMenus() {
+	for _, menu := range mainMenus(thisPlatform) {
 		for _, a := range menu.actions {
 			names := a.plainKeys()
 			if a.shortcut != nil {

@@ -2,7 +2,6 @@ package ui
 
 import (
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -154,7 +153,7 @@ func menuItem(ws *workspace, a action) *fyne.MenuItem {
 	// Fyne only shows a shortcut that has no modifier, but macOS would take the key from text fields.
 	if names := a.plainKeys(); a.shortcut != nil {
 		item.Shortcut = a.shortcut
-	} else if len(names) > 0 && runtime.GOOS != "darwin" {
+	} else if len(names) > 0 && !thisPlatform.nativeMenus {
 		item.Shortcut = &desktop.CustomShortcut{KeyName: fyne.KeyName(names[0])}
 	}
 	return item

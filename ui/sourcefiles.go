@@ -117,6 +117,11 @@ func editorCommand(template, file string, line int64) (*exec.Cmd, error) {
 	if err != nil {
 		return nil, fmt.Errorf("there is no program %q", words[0])
 	}
+	// Windows runs a batch file, such as VS Code's code.cmd, through its shell all the same.
+	isBatch := slices.Contains([]string{".bat", ".cmd"}, strings.ToLower(filepath.Ext(program)))
+	if isBatch && strings.ContainsAny(file, `&|<>^%!"`) {
+		return nil, fmt.Errorf("%s is a batch file, and would take part of the name %q for a command", filepath.Base(program), file)
+	}
 	fill := strings.NewReplacer("{file}", file, "{line}", strconv.FormatInt(line, 10))
 	for i, word := range words {
 		words[i] = fill.Replace(word)

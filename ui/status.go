@@ -36,8 +36,8 @@ func newStatusBar(l link) *statusBar {
 	return s
 }
 
-const (
-	loneHint = "Ctrl+K finds any action or function. Press ? for all keys."
+var (
+	loneHint = thisPlatform.controlName + "+K finds any action or function. Press ? for all keys."
 	hint     = "Arrow keys step through the entries. " + loneHint
 )
 

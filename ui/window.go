@@ -86,7 +86,7 @@ func newWindow(h host, launch Launch) *window {
 }
 
 func (w *window) layOut(tip *widgets.Tip) {
-	w.menuBar = &menuBar{window: w.Window, ws: w.ws, menus: mainMenus()}
+	w.menuBar = &menuBar{window: w.Window, ws: w.ws, menus: mainMenus(thisPlatform)}
 	link := newLink(w.ws, w.menuBar, tip)
 	w.welcome, w.grid, w.flame, w.status = newWelcomePane(link), newGridPane(link), newFlamePane(link), newStatusBar(link)
 	w.split = container.NewVSplit(w.grid.content, w.flame.content)

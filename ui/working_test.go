@@ -109,7 +109,7 @@ func TestAViewSavedWithItsDataOpensWithoutItsSource(t *testing.T) {
 	source := kit.WriteFile(t, t.TempDir(), "p.folded", []byte("main;work 7\n"))
 	tr := newTrial(t, Launch{Paths: []string{source}}).letters("2")
 	tr.answer = filepath.Join(t.TempDir(), "look")
-	tr.choose(fixedList(fileActions()), "Save View with Its Data…")
+	tr.choose(fixedList(fileActions(thisPlatform)), "Save View with Its Data…")
 	kit.Must(t, os.Remove(source))
 	opened := newTrial(t, Launch{Paths: []string{tr.answer + view.Extension}})
 	kit.Equal(t, "the view", opened.state().View, view.BottomUp)
