@@ -72,7 +72,7 @@ func (l *Loader) loadQuery(ctx context.Context, q *serverQuery) {
 	l.forgetFailures(root)
 	plan, err := pyroscope.Survey(ctx, q.Query, pyroscope.DefaultOptions(now, l.options.Limits))
 	if err == nil {
-		err = plan.KeepToLimit()
+		err = plan.KeepTo(q.Limit)
 	}
 	if err != nil {
 		if ctx.Err() == nil {

@@ -253,7 +253,7 @@ func TestAHundredThousandPodsAreExploredFromTheTop(t *testing.T) {
 	}
 	largest := load.Paths(t, top+"&by=pod&limit=2")
 	kit.Equal(t, "the largest", totalsByLabel(t, largest, "cpu"), map[string]float64{"p71234 · cpu": 501, "p0 · cpu": 1})
-	kit.Equal(t, "it is said", reasons(largest.Warnings), "[{shop only the largest 2 of 100,000 values of pod were fetched}]")
+	kit.Equal(t, "it is said", reasons(largest.Warnings), "[{shop only the largest 2 of 100,000 values of pod are fetched}]")
 }
 
 func TestCancelKeepsTheRowsThatCameAndOpeningAgainFetchesTheRest(t *testing.T) {

@@ -29,6 +29,7 @@ func fileActions(on platform) []action {
 	actions := []action{
 		{title: "Open File…", do: pickFile, shortcut: control(fyne.KeyO), always: true},
 		{title: "Open Folder…", do: pickFolder, always: true},
+		{title: "Open from Pyroscope…", do: promptQuery, always: true},
 		{title: "Open Recent", submenu: recentActions, always: true},
 		{title: "Open the Demo", do: openDemo, always: true},
 		separator,
@@ -147,6 +148,7 @@ func goActions(on platform) []action {
 		{title: "Last Entry", do: stepToLast, keys: keys(fyne.KeyEnd)},
 		{title: "A Page On", do: stepByPages(1), keys: keys(fyne.KeyPageDown)},
 		{title: "A Page Back", do: stepByPages(-1), keys: keys(fyne.KeyPageUp)},
+		{title: "Pyroscope Rows", submenu: finerRowActions, always: true},
 		separator,
 		{title: "Next Measure", do: stepMeasure(1), letters: "]"},
 		{title: "Previous Measure", do: stepMeasure(-1), letters: "["},

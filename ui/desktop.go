@@ -68,7 +68,7 @@ func openWindow(launch Launch, post func(func())) (w *window, err error) {
 	}()
 	a := app.NewWithID(appID)
 	stopAnimations(a)
-	w = newWindow(host{app: a, pickers: nativePickers{}, shelf: view.UserShelf(), post: post}, launch)
+	w = newWindow(host{app: a, pickers: nativePickers{}, shelf: view.UserShelf(), recordings: userRecordings(), post: post}, launch)
 	followPointer(w.ws.dialogs.tip)
 	w.SetMaster()
 	w.Show()

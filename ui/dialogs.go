@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	dialogWidth     = 600
-	wideDialogWidth = 840
+	dialogWidth      = 600
+	queryDialogWidth = 720
+	wideDialogWidth  = 840
 )
 
 // dialogs shows a window's messages, forms and file dialogs.

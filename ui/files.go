@@ -1,12 +1,14 @@
 package ui
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"runtime/debug"
 	"time"
 
 	"flamebook/assets"
+	"flamebook/importers/live"
 	"flamebook/model/query"
 	"flamebook/model/view"
 )
@@ -26,10 +28,12 @@ func pickFolder(ws *workspace) {
 }
 
 func lastFolder(settings view.Settings) string {
-	if len(settings.Recent) == 0 {
-		return ""
+	for _, path := range settings.Recent {
+		if !view.IsQuery(path) {
+			return filepath.Dir(path)
+		}
 	}
-	return filepath.Dir(settings.Recent[0])
+	return ""
 }
 
 // unlessClosed wraps the use of a dialog's answer, which is void if the document was closed meanwhile.
@@ -42,13 +46,6 @@ func unlessClosed(ws *workspace, use func(path string)) func(path string) {
 	}
 }
 
-func recentActions(ws *workspace) (actions []action) {
-	for _, path := range ws.settings.Recent {
-		actions = append(actions, action{title: shortPath(path), do: openPath(path), always: true})
-	}
-	return actions
-}
-
 func saveView(ws *workspace) {
 	saved := ws.doc.Saved()
 	if len(saved.Sources) == 0 {
@@ -56,6 +53,9 @@ func saveView(ws *workspace) {
 		return
 	}
 	name, extension := filepath.Base(saved.Sources[0])+view.Extension, func(string) string { return view.Extension }
+	if q, err := live.ParseQuery(saved.Sources[0]); err == nil {
+		name = filepath.Base(cmp.Or(q.Service, "pyroscope")) + view.Extension
+	}
 	ws.dialogs.pickOutput(lastFolder(ws.settings), name, extension, unlessClosed(ws, func(path string) {
 		if err := saved.Save(path); err != nil {
 			ws.dialogs.tell("The view was not saved", err.Error())
@@ -69,6 +69,7 @@ func saveView(ws *workspace) {
 
 func closeDocument(ws *workspace) {
 	confirmIfWriting(ws, func() {
+		ws.earlierQueries = nil
 		ws.doc.Close()
 		// An idle program does not collect for minutes. Work that was cancelled may hold on for a moment.
 		for _, wait := range []time.Duration{time.Second / 2, 2 * time.Second, 10 * time.Second} {

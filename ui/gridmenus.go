@@ -79,6 +79,9 @@ func headingActions(column *grid.Column) actionList {
 func cellActions(row *grid.Row, column *grid.Column) actionList {
 	return func(ws *workspace) (actions []action) {
 		value, terms := column.Value(row), ws.screen().Grid.Terms(row, column)
+		if _, isQueried := rowQuery(row); isQueried {
+			actions = append(openUpActions(row), separator)
+		}
 		for _, term := range terms {
 			actions = append(actions, action{title: "Filter: " + clipped(ws.screen().Grid.Titled(term), longestItem), do: narrow(term)})
 		}

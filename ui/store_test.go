@@ -3,12 +3,16 @@ package ui
 import (
 	"net/http"
 	"net/http/httptest"
+	"net/http/pprof"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/pprof/profile"
 
+	"flamebook/model/store"
 	"flamebook/testdata/kit"
+	"flamebook/testdata/standin"
 )
 
 func (tr *trial) stacks(measure string) map[string]float64 {
@@ -45,6 +49,58 @@ func TestRecordShowsAndStoresWhatAnswers(t *testing.T) {
 	want := map[string]float64{"bake": 700}
 	kit.Equal(t, "shown", tr.stacks("inuse_space"), want)
 	kit.Equal(t, "stored", newTrial(t, Launch{Paths: []string{store}}).stacks("inuse_space"), want)
+}
+
+func TestARecordingWithoutAStoreOutlastsClose(t *testing.T) {
+	server := httptest.NewServer(pprof.Handler("goroutine"))
+	defer server.Close()
+	tr := newTrial(t, Launch{})
+	kit.Equal(t, "recent", len(recentActions(tr.ws)), 0)
+	kit.Must(t, record(tr.ws, recordChoices{urls: server.URL, profiles: []string{"goroutine"}, every: "10ms", count: "3"}))
+	kit.Equal(t, "said", tr.settle().doc.Status().Message.Text, "Recorded 3 profiles into "+tr.recordings)
+	want := tr.stacks("goroutine")
+	closeDocument(tr.ws)
+	tr.settle().choose(recentActions, "Your Recordings")
+	kit.Equal(t, "reopened", tr.stacks("goroutine"), want)
+	kit.Equal(t, "recent", len(recentActions(tr.ws)), 1)
+}
+
+// The function cache leaks from the ninth round on. The larger leak of queue begins later, and takes the first place among the findings.
+func TestFindingsKeepUpWithARecordingAndTheViewStays(t *testing.T) {
+	tr, round := newTrial(t, Launch{}), int64(0)
+	arrive := func(rounds int) {
+		for range rounds {
+			round++
+			at := time.Date(2026, 3, 2, 9, int(round), 0, 0, time.UTC)
+			held := map[string]int64{"main;catalogue": 90 << 20, "main;cache": (10 + 8*max(0, round-8)) << 20, "main;queue": (10 + 90*max(0, round-20)) << 20}
+			report := store.NewReport("heap", kit.Encode(t, standin.Profile("inuse_space:bytes", at, held)))
+			tr.doc.OpenReport("", report)
+		}
+	}
+	found := func() (functions []string) {
+		for _, finding := range tr.screen().Findings.Findings {
+			functions = append(functions, finding.Function)
+		}
+		return functions
+	}
+	arrive(8)
+	kit.Equal(t, "in the calm", len(tr.settle().screen().Findings.Findings), 0)
+	arrive(12)
+	tr.settle()
+	kit.Equal(t, "findings", found(), []string{"cache"})
+
+	before := tr.letters(".").state()
+	arrive(12)
+	tr.until(func() bool {
+		if tr.screen().Findings == nil {
+			t.Fatal("the findings were taken away while rows came")
+		}
+		return !tr.doc.Busy() && !tr.doc.Pending() && tr.screen().Pending == ""
+	})
+	kit.Equal(t, "rows shown", tr.screen().Grid.All, 32)
+	kit.Equal(t, "findings", found(), []string{"queue", "cache"})
+	before.Finding = 2
+	kit.Equal(t, "the view", tr.state(), before)
 }
 
 func TestWatchAddsRowsAndTheStoreTakesTheWorkingSet(t *testing.T) {

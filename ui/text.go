@@ -1,6 +1,11 @@
 package ui
 
-import "path/filepath"
+import (
+	"path/filepath"
+	"strings"
+
+	"flamebook/importers/live"
+)
 
 // longestItem is the most letters of a name in a menu.
 const longestItem = 60
@@ -14,5 +19,9 @@ func clipped(text string, letters int) string {
 }
 
 func shortPath(path string) string {
+	if q, err := live.ParseQuery(path); err == nil {
+		_, server, _ := strings.Cut(q.Server, "://")
+		return clipped(strings.Join(append([]string{q.Title()}, q.By...), " · "), 50) + "   on " + clipped(server, 30)
+	}
 	return clipped(filepath.Base(path), 50) + "   in " + clipped(filepath.Base(filepath.Dir(path)), 30)
 }

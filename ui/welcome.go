@@ -23,7 +23,7 @@ func newWelcomePane(l link) *welcomePane {
 	return &welcomePane{link: l, content: container.NewCenter()}
 }
 
-func (p *welcomePane) render(recent []string) {
+func (p *welcomePane) render(recent []action) {
 	const mostRecent = 5
 	logo := canvas.NewImageFromResource(icon)
 	logo.FillMode = canvas.ImageFillContain
@@ -44,11 +44,12 @@ func (p *welcomePane) render(recent []string) {
 		container.NewCenter(container.NewPadded(container.NewHBox(
 			button("Open File…", theme.FileIcon(), widget.HighImportance, pickFile),
 			button("Open Folder…", theme.FolderOpenIcon(), widget.MediumImportance, pickFolder),
+			button("Record…", theme.MediaRecordIcon(), widget.MediumImportance, promptRecord),
 			button("Try the Demo", theme.MediaPlayIcon(), widget.MediumImportance, openDemo)))))
 	if len(recent) > 0 {
 		list := container.NewVBox(centred("", widget.LowImportance), centred("Recent", widget.LowImportance))
-		for _, path := range recent[:min(mostRecent, len(recent))] {
-			list.Add(p.button(shortPath(path), nil, openPath(path)))
+		for _, item := range recent[:min(mostRecent, len(recent))] {
+			list.Add(p.button(item.title, nil, item.do))
 		}
 		column.Add(container.NewCenter(list))
 	}

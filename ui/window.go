@@ -25,6 +25,8 @@ type Launch struct {
 	Stdin   io.Reader
 	// Strict lists skipped members at once.
 	Strict bool
+	// Connect lets a saved view among the paths query its server without asking.
+	Connect bool
 	// Adjust, if set, changes the first view, and stands in for the remembered one.
 	Adjust func(view.State) view.State
 }
@@ -34,6 +36,8 @@ type host struct {
 	app     fyne.App
 	pickers pickers
 	shelf   view.Shelf
+	// recordings is the store for those that are given none.
+	recordings string
 	// post queues a function for the UI goroutine.
 	post func(func())
 }
@@ -66,7 +70,7 @@ func newWindow(h host, launch Launch) *window {
 		Events: document.Events{OnScreen: w.render, OnStatus: w.renderStatus, OnNotice: dialogs.tell, OnProblems: dialogs.showProblems},
 	})
 	doc.SetSourcePaths(settings.SourcePaths, settings.SourceFolders...)
-	w.ws = &workspace{doc: doc, dialogs: dialogs, app: h.app, canvas: w.Canvas(), frontend: w, shelf: h.shelf, settings: settings}
+	w.ws = &workspace{doc: doc, dialogs: dialogs, app: h.app, canvas: w.Canvas(), frontend: w, shelf: h.shelf, settings: settings, recordings: h.recordings}
 	w.layOut(tip)
 	w.render()
 
@@ -77,10 +81,14 @@ func newWindow(h host, launch Launch) *window {
 		openDemo(w.ws)
 	}
 	w.ws.noteRecent(launch.Paths...)
+	open := func() { doc.Open(launch.Paths...) }
 	if launch.Adjust != nil {
-		doc.OpenAdjusted(launch.Adjust, launch.Paths...)
+		open = func() { doc.OpenAdjusted(launch.Adjust, launch.Paths...) }
+	}
+	if launch.Connect {
+		open()
 	} else {
-		doc.Open(launch.Paths...)
+		confirmServers(w.ws, launch.Paths, open)
 	}
 	return w
 }
@@ -121,7 +129,7 @@ func (w *window) render() {
 		w.grid.clear()
 		w.flame.clear()
 		retire(w.menuBar.popUp)
-		w.welcome.render(w.ws.settings.Recent)
+		w.welcome.render(recentActions(w.ws))
 		w.split.Hide()
 		w.welcome.content.Show()
 	} else {

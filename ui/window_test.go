@@ -39,7 +39,8 @@ func (tr *trial) Output(string, string) (string, error) { return tr.answer, nil 
 func newTrial(t *testing.T, launch Launch) *trial {
 	tr := &trial{t: t, queue: make(chan func(), 1000)}
 	launch.Options = importers.DefaultOptions()
-	tr.window = newWindow(host{app: test.NewTempApp(t), pickers: tr, shelf: view.Shelf(t.TempDir()), post: func(f func()) { tr.queue <- f }}, launch)
+	post := func(f func()) { tr.queue <- f }
+	tr.window = newWindow(host{app: test.NewTempApp(t), pickers: tr, shelf: view.Shelf(t.TempDir()), recordings: filepath.Join(t.TempDir(), "recordings"), post: post}, launch)
 	tr.workspace = tr.ws
 	t.Cleanup(func() { kit.Must(t, tr.doc.Shutdown()) })
 	return tr.settle()

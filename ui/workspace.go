@@ -21,6 +21,10 @@ type workspace struct {
 	settings view.Settings
 	// lastRecord fills the Record form again. It is never written to disk.
 	lastRecord recordChoices
+	// recordings is the store for those that are given none.
+	recordings string
+	// earlierQueries is what was open before each query that took another's place, the latest last.
+	earlierQueries []view.Saved
 }
 
 // frontend is the little that commands need of the window itself.
@@ -54,7 +58,11 @@ func (ws *workspace) changeSettings(change func(*view.Settings)) {
 // noteRecent puts paths at the head of File > Open Recent.
 func (ws *workspace) noteRecent(paths ...string) {
 	if len(paths) > 0 {
-		ws.changeSettings(func(s *view.Settings) { *s = s.Opened(document.OnDisk(paths)) })
+		recent := document.OnDisk(paths)
+		for _, q := range queriesAmong(paths) {
+			recent = append(recent, q.String())
+		}
+		ws.changeSettings(func(s *view.Settings) { *s = s.Opened(recent) })
 	}
 }
 
@@ -62,7 +70,7 @@ func (ws *workspace) open(paths ...string) {
 	if len(paths) != 1 || !importers.IsSymbolFile(paths[0]) {
 		ws.noteRecent(paths...)
 	}
-	ws.doc.Open(paths...)
+	confirmServers(ws, paths, func() { ws.doc.Open(paths...) })
 }
 
 func (ws *workspace) copy(text string) { ws.app.Clipboard().SetContent(text) }

@@ -13,7 +13,7 @@ func openWindow(cmd *cobra.Command, q *question, paths []string) error {
 	if _, err := q.apply(view.State{}); err != nil {
 		return err
 	}
-	launch := ui.Launch{Paths: paths, Demo: q.demo, Options: q.options, Stdin: cmd.InOrStdin(), Strict: q.strict}
+	launch := ui.Launch{Paths: paths, Demo: q.demo, Options: q.options, Stdin: cmd.InOrStdin(), Strict: q.strict, Connect: q.connect}
 	if q.given() {
 		launch.Adjust = func(state view.State) view.State {
 			state, _ = q.apply(state) // the flags were checked above, and the window repairs the rest

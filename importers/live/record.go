@@ -7,6 +7,9 @@
 //
 // To follow a folder, call [Watch], and pass the files that it finds to
 // [flamebook/importers.Loader.Update].
+//
+// To choose what to open from a Pyroscope server, fill in a [Query] from [Services] and
+// [Labels], and check it with [CountRows].
 package live
 
 import (

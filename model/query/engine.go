@@ -26,7 +26,7 @@ type Engine struct {
 	plain, pivoted treeStages
 	outliers       cache[outliersInput, []compare.Oddity]
 	time           timeStages
-	findings       cache[findingsInput, *Findings]
+	findings       findingsSearch
 	screen         screenStages
 	background     *background // nil if Show waits for slow analysis
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"flamebook/model"
 	"flamebook/model/compare"
@@ -75,23 +76,58 @@ func (in causesInput) compute(ctx context.Context) (functions []model.FunctionID
 	return functions, err
 }
 
+// findingsSearch is the latest search for findings, and the report of the last that ended.
+type findingsSearch struct {
+	cache[findingsInput, *Findings]
+	report *Findings
+}
+
 // showFindings never waits for long. Their view of the collection does not follow the user's, so they stay while that changes.
+// While rows keep coming, each search runs to its end and stands until the next has, or none might ever be shown.
 func (e *Engine) showFindings(ctx context.Context, s *Screen, request Request) error {
 	if !request.Findings {
-		e.findings.clear()
+		e.findings = findingsSearch{}
 		return nil
 	}
-	result := e.findings.of(newFindingsInput(request.Collection, view.State{Rows: view.Rows{Extract: s.State.Extract}}, ""))
-	if !e.background.available(ctx, result, 0) {
-		s.Pending = cmp.Or(s.Pending, "Looking for findings…")
-		return nil
+	search, input := &e.findings, newFindingsInput(request.Collection, view.State{Rows: view.Rows{Extract: s.State.Extract}}, "")
+	if search.result == nil || e.background == nil || !input.follows(search.input) {
+		search.report = nil
+		search.of(input)
 	}
-	report, err := result.get(ctx)
-	if err != nil && ctx.Err() == nil {
-		report, err = &Findings{Checked: []string{"Nothing could be looked for: " + err.Error() + "."}}, nil
+	for e.background.available(ctx, search.result, 0) {
+		report, err := search.result.get(ctx)
+		if err != nil && ctx.Err() != nil {
+			return err
+		} else if err != nil {
+			report = &Findings{Checked: []string{"Nothing could be looked for: " + err.Error() + "."}}
+		}
+		search.report, s.Findings = report, report
+		if ended := search.result; search.of(input) == ended {
+			return nil
+		}
 	}
-	s.Findings = report
-	return err
+	s.Findings, s.Pending = search.report, cmp.Or(s.Pending, "Looking for findings…")
+	return nil
+}
+
+// follows reports whether an input differs from an earlier one at most by more rows.
+func (in findingsInput) follows(earlier findingsInput) bool {
+	had, has := earlier.collection.Entries, in.collection.Entries
+	return in.state.Extract == earlier.state.Extract && len(had) <= len(has) && (len(had) == 0 || had[len(had)-1] == has[len(had)-1])
+}
+
+// WithFindingFrom returns the screen with the finding chosen that had its number in an earlier report, or with none if that is gone.
+func (s *Screen) WithFindingFrom(earlier *Findings) *Screen {
+	number := s.State.Finding
+	if earlier == nil || s.Findings == nil || earlier == s.Findings || number < 1 || number > len(earlier.Findings) {
+		return s
+	}
+	next, was := *s, earlier.Findings[number-1]
+	next.State.Finding = 1 + slices.IndexFunc(s.Findings.Findings, func(f Finding) bool {
+		sharesRow := len(was.Rows) == 0 || slices.Contains(f.Rows, was.Rows[len(was.Rows)-1])
+		return f.Type == was.Type && f.Measure == was.Measure && f.Function == was.Function && sharesRow
+	})
+	return &next
 }
 
 // ShowFinding returns the view of the finding with an index. How the user likes to look at things stays.

@@ -138,6 +138,11 @@ func isPassing(err error) bool {
 	return slices.Contains(busy, statusOf(err)) || errors.Is(err, fetch.ErrClosed) || errors.Is(err, syscall.ECONNRESET)
 }
 
+func isTooLong(err error) bool {
+	refusal, is := errors.AsType[*fetch.Refusal](err)
+	return is && refusal.Mentions("max_query_length")
+}
+
 func isDenied(err error) bool {
 	return statusOf(err) == http.StatusUnauthorized || statusOf(err) == http.StatusForbidden
 }
@@ -193,7 +198,7 @@ func (c *client) inParts(whole span, cut func(rest span, longest int64) span, as
 		part := cut(rest, longest)
 		err := ask(part)
 		switch {
-		case statusOf(err) == http.StatusBadRequest && strings.Contains(err.Error(), "max_query_length") && longest > shortest:
+		case isTooLong(err) && longest > shortest:
 			c.longest.CompareAndSwap(longest, longest/2)
 		case err != nil:
 			return err

@@ -20,8 +20,6 @@ const usualLookback = 7 * day
 // A Plan is the rows of a query, before any stack is fetched.
 type Plan struct {
 	Rows []*Row
-	// All is how many rows there would be without a limit.
-	All int
 	// Warnings are about the query as a whole.
 	Warnings []string
 
@@ -29,6 +27,8 @@ type Plan struct {
 	query  Query
 	whole  span
 	step   int64
+	// available has the types of all that the query matches.
+	available []profileType
 	// labelNames are all that the series have, and so tell one process from another.
 	labelNames []string
 	// wholeFrom is when the server's answers are known to be whole from, if that is after the range's start.
@@ -55,7 +55,6 @@ func Survey(ctx context.Context, q Query, options Options) (*Plan, error) {
 		return nil, p.nothing("no profile of that type is in that range")
 	}
 	p.noteGaps()
-	p.All = len(p.Rows)
 	// In order of time, so that the failures of one pod do not follow each other.
 	slices.SortStableFunc(p.Rows, func(a, b *Row) int { return cmp.Compare(a.stretch.from, b.stretch.from) })
 	return p, nil
@@ -78,11 +77,13 @@ func (p *Plan) findFamilies(ctx context.Context) ([]*family, error) {
 	if err != nil {
 		return nil, err
 	}
-	available := slices.SortedFunc(slices.Values(slices.Concat(slices.Collect(maps.Values(byService))...)), usualFirst)
-	if len(available) == 0 {
+	all := slices.Concat(slices.Collect(maps.Values(byService))...)
+	slices.SortFunc(all, usualFirst)
+	p.available = slices.Compact(all)
+	if len(all) == 0 {
 		return nil, p.explainEmpty(ctx)
 	}
-	types, err := chooseTypes(q.Types, slices.Compact(available))
+	types, err := chooseTypes(q.Types, p.available)
 	if err != nil {
 		return nil, err
 	}
@@ -186,10 +187,8 @@ func (p *Plan) warnf(format string, values ...any) {
 
 func count(n int) string { return model.Whole(int64(n)).Human(model.Count) }
 
-// KeepToLimit drops the smallest values of the labels until the rows fit the query's limit.
-// It fails if there are too many and the query has none.
-func (p *Plan) KeepToLimit() error {
-	limit := p.query.Limit
+// KeepTo drops the smallest values of the labels until the rows fit a limit. With 0, it fails if there are too many.
+func (p *Plan) KeepTo(limit int) error {
 	switch {
 	case len(p.Rows) <= cmp.Or(limit, MostRows):
 		return nil
@@ -206,18 +205,18 @@ func (p *Plan) KeepToLimit() error {
 			}
 		}
 	}
-	kept := map[string]bool{}
+	kept, room := map[string]bool{}, limit
 	for _, group := range slices.SortedFunc(maps.Keys(rows), func(a, b string) int { return cmp.Or(cmp.Compare(sizes[b], sizes[a]), cmp.Compare(a, b)) }) {
-		limit -= rows[group]
-		if limit < 0 {
+		room -= rows[group]
+		if room < 0 {
 			break
 		}
 		kept[group] = true
 	}
 	if len(kept) == 0 {
-		return fmt.Errorf("its step makes more than %s rows; take a longer one", count(p.query.Limit))
+		return fmt.Errorf("its step makes more than %s rows; take a longer one", count(limit))
 	}
 	p.Rows = slices.DeleteFunc(p.Rows, func(row *Row) bool { return !kept[row.matchers()] })
-	p.warnf("only the largest %s of %s values of %s were fetched", count(len(kept)), count(len(rows)), some(p.query.By))
+	p.warnf("only the largest %s of %s values of %s are fetched", count(len(kept)), count(len(rows)), some(p.query.By))
 	return nil
 }

@@ -61,6 +61,8 @@ func (r *Row) isThinned() bool {
 
 func (r *Row) matchers() string { return r.labels.matchers(r.plan.query.By) }
 
+func (r *Row) typeName() string { return r.family.lead().shortName(r.plan.available) }
+
 func (r *Row) values() (values []string) {
 	for _, name := range r.plan.query.By {
 		values = append(values, cmp.Or(r.labels.get(name), "no "+name))
@@ -70,7 +72,7 @@ func (r *Row) values() (values []string) {
 
 // Path is where the row lies within its query, with a slash between its type, its labels' values and its time.
 func (r *Row) Path() string {
-	parts := append([]string{r.family.lead().sampleType}, r.values()...)
+	parts := append([]string{r.typeName()}, r.values()...)
 	if r.plan.query.Step != "" {
 		parts = append(parts, timeText(r.stretch.from))
 	}
@@ -90,7 +92,7 @@ func (r *Row) Query() Query {
 		}
 	}
 	for _, t := range r.family.types {
-		q.Types = append(q.Types, t.id)
+		q.Types = append(q.Types, t.shortName(r.plan.available))
 		if t.mayBeCumulative() {
 			q.Cumulative = map[bool]string{true: "true", false: "false"}[r.family.snapshots]
 		}
@@ -157,7 +159,7 @@ func (r *Row) Describe(b *model.Builder) {
 	if len(words) == 0 {
 		words = []string{q.Title()}
 	}
-	words = append(words, r.family.lead().sampleType)
+	words = append(words, r.typeName())
 	if q.Step != "" {
 		words = append(words, moment(r.stretch.from).Format(r.plan.timeLayout()))
 	}

@@ -60,14 +60,19 @@ func matching(word string, available []profileType) (found []profileType, byName
 	return slices.DeleteFunc(slices.Clone(available), func(t profileType) bool { return t.name != word }), true
 }
 
+// shortName is the shortest word that stands for one type alone.
+func (t profileType) shortName(available []profileType) string {
+	for _, word := range []string{t.sampleType, t.name + ":" + t.sampleType} {
+		if found, _ := matching(word, available); len(found) == 1 {
+			return word
+		}
+	}
+	return t.id
+}
+
 func shortNames(available []profileType) (names []string) {
 	for _, t := range slices.SortedFunc(slices.Values(available), usualFirst) {
-		for _, word := range []string{t.sampleType, t.name + ":" + t.sampleType, t.id} {
-			if found, _ := matching(word, available); len(found) == 1 {
-				names = append(names, word)
-				break
-			}
-		}
+		names = append(names, t.shortName(available))
 	}
 	return names
 }

@@ -14,8 +14,10 @@ import (
 	"flamebook/model"
 	"flamebook/model/paint"
 	"flamebook/model/query"
+	"flamebook/model/store"
 	"flamebook/model/view"
 	"flamebook/testdata/kit"
+	"flamebook/testdata/standin"
 )
 
 // owner stands in for the window. Its UI goroutine is the test's, and its clock is synctest's.
@@ -285,5 +287,18 @@ func TestShutdownWaitsForWritersEvenOfAClosedDocument(t *testing.T) {
 		kit.Must(t, o.Shutdown())
 		kit.Equal(t, "tidied", tidied, []bool{true, true})
 		o.pass(time.Second)
+	})
+}
+
+func TestRowsThatComeFasterThanScreensAreStillShown(t *testing.T) {
+	withDocument(t, func(t *testing.T, o *owner) {
+		o.delay = 300 * time.Millisecond
+		for range 20 {
+			o.OpenReport("", store.NewReport("cpu", kit.Encode(t, standin.Profile("cpu:nanoseconds", time.Now(), map[string]int64{"main": 1}))))
+			o.pass(100 * time.Millisecond)
+		}
+		kit.Equal(t, "screens in two seconds", len(o.drawn), 6)
+		o.pass(time.Second)
+		kit.Equal(t, "entries shown", len(o.Screen().Collection.Entries), 23)
 	})
 }

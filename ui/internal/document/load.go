@@ -19,6 +19,8 @@ type load struct {
 	read readFunc
 	// options, if set, make it a reload: it reads with a new loader, which then takes over.
 	options *importers.Options
+	// live is set for the few rows that a recording or a watch adds while the user looks on.
+	live bool
 	// task is nil until its turn comes.
 	task *Task
 	// reported and previewed are when its progress was last shown, and when with the rows so far.
@@ -29,6 +31,11 @@ type readFunc func(context.Context, *importers.Loader) *model.Collection
 
 // Loading reports whether more entries may still arrive from a load.
 func (d *Document) Loading() bool { return len(d.loads) > 0 }
+
+// opening is Loading, but for live rows. The view and the findings do not wait for those.
+func (d *Document) opening() bool {
+	return slices.ContainsFunc(d.loads, func(l load) bool { return !l.live })
+}
 
 // Open adds files, folders, archives, URLs and saved views to what is open. The first thing
 // to be opened brings back its last view.
@@ -93,9 +100,9 @@ func (d *Document) OpenBytes(name string, data []byte) {
 // OpenReport adds a report that was just recorded. The folder is its store, or empty.
 func (d *Document) OpenReport(folder string, report *store.Report) {
 	d.unrepeatable = true // keeping the reports would double what a long recording takes
-	d.enqueue(func(ctx context.Context, l *importers.Loader) *model.Collection {
+	d.enqueueLoad(load{live: d.screen != nil, read: func(ctx context.Context, l *importers.Loader) *model.Collection {
 		return l.OpenReport(ctx, folder, report)
-	})
+	}})
 }
 
 func (d *Document) enqueueRepeatable(read readFunc) {
@@ -158,6 +165,7 @@ func (d *Document) progressed(p importers.Progress) {
 
 // loaded ends the running load. Cancelling it drops those that were waiting, too.
 func (d *Document) loaded(c *model.Collection, cancelled bool) {
+	live := d.loads[0].live
 	d.collection, d.loads = c, d.loads[1:]
 	if cancelled {
 		d.loads = nil
@@ -165,7 +173,9 @@ func (d *Document) loaded(c *model.Collection, cancelled bool) {
 	if d.Loading() {
 		d.startLoad()
 	}
-	d.AskAgain()
+	if !live || !d.Pending() { // live rows wait for the answer, which might otherwise never come
+		d.AskAgain()
+	}
 	switch isEmpty := len(c.Entries) == 0; {
 	case isEmpty && d.Watching():
 		d.Say("No profile could be read yet.", query.More)

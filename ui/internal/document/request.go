@@ -84,7 +84,7 @@ func (d *Document) submit(seek query.Seek) *request {
 	}
 	r := &request{slow: d.waitingLong(), Request: query.Request{
 		Collection: d.collection, State: d.state, Seek: seek, Viewport: d.viewport, SourcePaths: d.sourcePaths,
-		SourceFolders: d.sourceFolders, Findings: !d.Loading(),
+		SourceFolders: d.sourceFolders, Findings: !d.opening(),
 	}}
 	if d.unchosen != nil {
 		r.State, r.Seek = *d.unchosen, query.FirstView
@@ -115,10 +115,13 @@ func (d *Document) answered(r *request, screen *query.Screen, err error) {
 		return
 	}
 	d.dropPending()
+	if d.screen != nil && d.screen.State.Finding == screen.State.Finding {
+		screen = screen.WithFindingFrom(d.screen.Findings)
+	}
 	d.screen = screen
 	// While rows are still arriving, the screen's defaults and repairs may soon be wrong, so
 	// the state takes over only what a seek has found.
-	loading, repaired := d.Loading(), len(screen.Repairs) > 0
+	loading, repaired := d.opening(), len(screen.Repairs) > 0
 	if !loading || r.Seek != query.Stay && !repaired {
 		d.state = screen.State
 	}
@@ -130,6 +133,9 @@ func (d *Document) answered(r *request, screen *query.Screen, err error) {
 		}
 		d.offerFindings()
 		d.refindFrames()
+	}
+	if !loading && d.pending == nil && r.Collection != d.collection {
+		d.ask(query.Stay)
 	}
 	d.askIfResized()
 }

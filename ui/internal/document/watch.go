@@ -47,7 +47,7 @@ func (d *Document) startWatch(title string, folders []string) {
 		if len(d.loads) > len(folders) {
 			return // loading has fallen behind, and the files will be offered again
 		}
-		d.enqueue(func(ctx context.Context, l *importers.Loader) *model.Collection { return l.Update(ctx, folder, files) })
+		d.enqueueLoad(load{live: d.screen != nil, read: func(ctx context.Context, l *importers.Loader) *model.Collection { return l.Update(ctx, folder, files) }})
 	}
 	task := &Task{Title: title}
 	task.Run = func(ctx context.Context) func() {

@@ -59,14 +59,16 @@ func (f *Findings) Set(report *query.Findings, current int) {
 		return
 	}
 	if report != f.report {
-		f.cards, f.scrolled, f.hovered = nil, 0, -1
+		f.cards, f.hovered = nil, -1
 	}
+	isChosenAnew := current != f.current || f.report == nil
 	f.report, f.current = report, current
 	for _, c := range f.layout() {
-		if c.finding == current && current >= 0 {
+		if c.finding == current && current >= 0 && isChosenAnew {
 			f.scrolled = min(c.top, max(f.scrolled, c.top+c.height-f.height()))
 		}
 	}
+	f.scrolled = max(0, min(f.scrolled, f.length-f.height())) // a newer report of a recording leaves the list where it is
 	f.redraw()
 }
 

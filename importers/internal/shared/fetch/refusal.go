@@ -43,9 +43,14 @@ type Refusal struct {
 	// RetryAfter is how long the server asked to be left alone, or 0.
 	RetryAfter time.Duration
 	text       string
+	// said is the server's whole explanation, which may repeat credentials.
+	said string
 }
 
 func (r *Refusal) Error() string { return r.text }
+
+// Mentions reports whether the server's explanation has some words.
+func (r *Refusal) Mentions(words string) bool { return strings.Contains(r.said, words) }
 
 // ErrNotFound matches the refusal of a server that does not have what was asked for.
 var ErrNotFound = errors.New("not found")
@@ -68,12 +73,12 @@ func (a Address) refusal(response *http.Response, body io.Reader) error {
 	case response.StatusCode == http.StatusNotFound && response.Header.Get("X-Go-Pprof") == "" && strings.Contains(a.url.Path, "/pprof/"):
 		advice = "; does the program serve net/http/pprof there?"
 	}
-	said, _, _ = strings.Cut(strings.TrimSpace(a.scrub(said)), "\n")
-	if said != "" {
-		said = ": " + strings.ToValidUTF8(said[:min(len(said), mostShown)], "")
+	shown, _, _ := strings.Cut(strings.TrimSpace(a.scrub(said)), "\n")
+	if shown != "" {
+		shown = ": " + strings.ToValidUTF8(shown[:min(len(shown), mostShown)], "")
 	}
 	seconds, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 16) // it may be missing, or a date
-	return &Refusal{response.StatusCode, time.Duration(seconds) * time.Second, "the server answered " + status + said + advice}
+	return &Refusal{response.StatusCode, time.Duration(seconds) * time.Second, "the server answered " + status + shown + advice, said}
 }
 
 // explanation returns plain text, which is how net/http/pprof explains itself, or the message in
