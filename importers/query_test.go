@@ -207,6 +207,24 @@ func TestWhatTheServerLeftOutIsSaid(t *testing.T) {
 	kit.Equal(t, "partial", []bool{c.Entries[0].Partial, c.Entries[1].Partial}, []bool{true, false})
 }
 
+func TestAProfileWithoutItsStacksIsNoSnapshot(t *testing.T) {
+	server := timeless(t)
+	stripped := []string{standin.StrippedLabel, "true", standin.AnnotationLabel, "pyroscope.ingest.sampled.stripped"}
+	for round := range int64(12) {
+		at, held := nine.Add(time.Duration(1+round)*15*time.Second), stacks{"f": 1000 + round}
+		send(server, "inuse_space:bytes", at, held, append(stripped, "pod", "never")...)
+		if round < 6 {
+			send(server, "inuse_space:bytes", at, held, "pod", "at first")
+		} else {
+			send(server, "inuse_space:bytes", at, held, append(stripped, "pod", "at first")...)
+		}
+	}
+	c := load.Leniently(server.Path(between(nine, nine.Add(time.Hour)) + "&type=inuse_space&by=pod"))
+	kit.Equal(t, "the last with stacks", totalsByLabel(t, c, "inuse_space"), map[string]float64{"at first · inuse_space": 1005})
+	kit.Equal(t, "skipped", reasons(c.Skipped), "[{shop/inuse_space/never the server sampled its profiles, and kept no stack of this row}]")
+	kit.Equal(t, "it is said", strings.Contains(reasons(c.Warnings), "sampled or throttled the profiles of 2"), true)
+}
+
 func TestTheWeightOfASampleComesFromTheValues(t *testing.T) {
 	for _, c := range []struct {
 		measure string

@@ -59,7 +59,7 @@ func TestQuittingEndsTheRealProcess(t *testing.T) {
 	w := d.Open(program)
 	w.Keys("ctrl+r")
 	w.Type(server.URL + "/debug/pprof/heap")
-	for range len(live.Profiles()) + 2 { // past the tick boxes and Seconds
+	for range len(live.Profiles()) + 4 { // past the button, the tick boxes and Seconds
 		w.Keys("Tab")
 	}
 	w.Type("10ms\t\t" + reports)

@@ -47,7 +47,7 @@ func (s *Server) answer(call Call) ([]byte, error) {
 	case call.Method == "SelectSeries" && step > 0:
 		return timeSeries(call, found, start.UnixMilli(), step.Milliseconds())
 	case call.Method == "SelectMergeProfile":
-		return s.merge(found, end)
+		return s.merge(slices.DeleteFunc(found, func(p stored) bool { return p.labels[StrippedLabel] == "true" }), end)
 	}
 	return nil, errors.New("the stand-in does not take this call")
 }
@@ -140,6 +140,9 @@ type annotation struct {
 
 // AnnotationLabel gives the points of the profiles that have it an annotation with its value.
 const AnnotationLabel = "__annotation__"
+
+// StrippedLabel, if "true", leaves a profile its total and takes its stacks, as a server that samples may do.
+const StrippedLabel = "__sampled__"
 
 type series struct {
 	Labels []pair  `json:"labels,omitempty"`

@@ -138,9 +138,10 @@ func isPassing(err error) bool {
 	return slices.Contains(busy, statusOf(err)) || errors.Is(err, fetch.ErrClosed) || errors.Is(err, syscall.ECONNRESET)
 }
 
+// isTooLong goes by the words that all releases have. Only later ones name max_query_length.
 func isTooLong(err error) bool {
 	refusal, is := errors.AsType[*fetch.Refusal](err)
-	return is && refusal.Mentions("max_query_length")
+	return is && refusal.Mentions("time range exceeds the limit")
 }
 
 func isDenied(err error) bool {

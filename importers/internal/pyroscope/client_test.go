@@ -98,6 +98,32 @@ func TestARowThatFailsCostsNoOther(t *testing.T) {
 	}
 }
 
+func TestAnOlderServersLimitOnARangeIsHeeded(t *testing.T) {
+	server := fleet(t, 1)
+	server.Intercept = func(w http.ResponseWriter, _ *http.Request, call standin.Call) bool {
+		tooLong := call.End-call.Start > hour
+		if tooLong {
+			standin.Refuse(w, http.StatusBadRequest, "the query time range exceeds the limit (query length: 6h0m0s, limit: 1h)")
+		}
+		return tooLong
+	}
+	got, _ := outcomes(t.Context(), survey(t, server.Path("by=pod&from=now-6h"), hurried()))
+	kit.Equal(t, "outcomes", got, map[string]string{"cpu/pod-00": ""})
+}
+
+func TestAnEmptyReplyIsExplained(t *testing.T) {
+	for reply, want := range map[string]string{"{}": "the server has no profile in that range", "": "the reply is not Pyroscope's"} {
+		server := fleet(t, 1)
+		server.Intercept = func(w http.ResponseWriter, _ *http.Request, _ standin.Call) bool {
+			fmt.Fprint(w, reply)
+			return true
+		}
+		if _, err := Survey(t.Context(), Query{Server: server.URL}, hurried()); !strings.HasPrefix(fmt.Sprint(err), want) {
+			t.Errorf("%q gives %v", reply, err)
+		}
+	}
+}
+
 func TestFourRequestsAreInFlight(t *testing.T) {
 	server := fleet(t, 40)
 	var waiting atomic.Int32

@@ -17,7 +17,7 @@ type Result struct {
 const (
 	// inFlight is how many requests are under way at once.
 	inFlight = 4
-	// mostOutages is how many rows in a row may find the server down before the rest are given up.
+	// mostOutages is how many rows in succession may find the server down before the rest are given up.
 	mostOutages = 12
 	// longestHoldUp is how long a slow row may keep those after it waiting. Short of that, rows come in the plan's order.
 	longestHoldUp = 2 * time.Second
@@ -38,11 +38,13 @@ func (p *Plan) Fetch(ctx context.Context, arrived func([]Result)) (givenUp int, 
 	defer ticker.Stop()
 	var started, running, outages int
 	for {
-		for ; running < inFlight && started < len(p.Rows) && outages < mostOutages && ctx.Err() == nil; running, started = running+1, started+1 {
+		for running < inFlight && started < len(p.Rows) && outages < mostOutages && ctx.Err() == nil {
 			go func(index int) {
 				file, err := p.Rows[index].fetch(ctx)
 				results <- ended{index, Result{p.Rows[index], file, err}}
 			}(started)
+			running++
+			started++
 		}
 		if running == 0 {
 			break
@@ -88,7 +90,8 @@ func (q *inOrder) release() (results []Result) {
 		if index > q.next && !overdue {
 			break
 		}
-		results, q.next, q.since = append(results, q.waiting[index]), max(q.next, index+1), time.Now()
+		results = append(results, q.waiting[index])
+		q.next, q.since = max(q.next, index+1), time.Now()
 		delete(q.waiting, index)
 	}
 	return results

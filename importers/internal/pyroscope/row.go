@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -94,7 +95,7 @@ func (r *Row) Query() Query {
 	for _, t := range r.family.types {
 		q.Types = append(q.Types, t.shortName(r.plan.available))
 		if t.mayBeCumulative() {
-			q.Cumulative = map[bool]string{true: "true", false: "false"}[r.family.snapshots]
+			q.Cumulative = strconv.FormatBool(r.family.snapshots)
 		}
 	}
 	return q
@@ -120,6 +121,8 @@ func (r *Row) fetch(ctx context.Context) ([]byte, error) {
 	switch {
 	case isEmpty && r.mayBeCut():
 		return nil, nil
+	case isEmpty && r.isThinned():
+		return nil, errors.New("the server sampled its profiles, and kept no stack of this row")
 	case isEmpty && (r.short || len(all) == 0):
 		return nil, errEmpty
 	}

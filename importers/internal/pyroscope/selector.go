@@ -13,6 +13,9 @@ const (
 	typeLabel    = "__profile_type__"
 )
 
+// withStacks leaves out the profiles of which a server that samples has kept only the totals. They are in its series, and in no merge.
+const withStacks = `__sampled__!="true"`
+
 type label struct {
 	Name  string `json:"name"`
 	Value string `json:"value"`

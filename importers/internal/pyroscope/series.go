@@ -49,7 +49,7 @@ type seriesReply struct {
 type annotation struct{ Key string }
 
 func (a annotation) isOfDropping() bool {
-	return a.Key == "pyroscope.ingest.sampled" || a.Key == "pyroscope.ingest.throttled"
+	return slices.Contains([]string{"pyroscope.ingest.sampled", "pyroscope.ingest.sampled.stripped", "pyroscope.ingest.throttled"}, a.Key)
 }
 
 // nextPart returns whole steps, or else a part of one step. It leaves room for one step more.

@@ -16,6 +16,7 @@ import (
 func (p *Plan) recent(ctx context.Context, q seriesQuery, points int) (all []*series, err error) {
 	const glance, look, plenty = 2 * minute, 32 * minute, 10_000
 	whole := q.span
+	q.matchers = joinMatchers(q.matchers, withStacks)
 	ask := func(length int64) ([]*series, error) {
 		q.by, q.step, q.span = p.labelNames, second, whole.last(length)
 		return p.client.series(ctx, q)

@@ -38,11 +38,15 @@ var companions = map[string]string{"inuse_objects": "inuse_space", "alloc_object
 
 // usualFirst puts CPU time first, and sizes and times before counts.
 func usualFirst(a, b profileType) int {
+	usual := []string{"cpu", "wall", "inuse_space", "alloc_space"}
 	rank := func(t profileType) int {
-		if at := slices.Index([]string{"cpu", "wall", "inuse_space", "alloc_space"}, t.sampleType); at >= 0 {
+		if at := slices.Index(usual, t.sampleType); at >= 0 {
 			return at
 		}
-		return map[bool]int{false: 10, true: 11}[t.sampleUnit == "count"]
+		if t.sampleUnit == "count" {
+			return len(usual) + 1
+		}
+		return len(usual)
 	}
 	return cmp.Or(cmp.Compare(rank(a), rank(b)), strings.Compare(a.id, b.id))
 }
