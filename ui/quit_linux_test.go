@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"flamebook/importers"
-	"flamebook/importers/live"
 	"flamebook/model/store"
 	"flamebook/model/view"
 	"flamebook/testdata/kit"
@@ -59,9 +58,7 @@ func TestQuittingEndsTheRealProcess(t *testing.T) {
 	w := d.Open(program)
 	w.Keys("ctrl+r")
 	w.Type(server.URL + "/debug/pprof/heap")
-	for range len(live.Profiles()) + 4 { // past the button, the tick boxes and Seconds
-		w.Keys("Tab")
-	}
+	tabToEvery(w)
 	w.Type("10ms\t\t" + reports)
 	w.Keys("Return")
 	w.Until("profiles arrive", func() bool { return strings.Contains(w.Title(), " of ") })

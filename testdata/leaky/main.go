@@ -1,16 +1,15 @@
-// Leaky serves /debug/pprof on loopback and prints where. It starts to leak when it reads a
-// line, and ends with its input.
+// Leaky serves /debug/pprof on loopback and prints where. After a request for /leak, each
+// request leaks. So its heap depends on how often it was asked, and not on the clock.
 package main
 
 import (
-	"bufio"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
-	_ "net/http/pprof"
+	"net/http/pprof"
 	"os"
-	"time"
+	"sync"
 )
 
 var catalogue, sessions [][]byte
@@ -19,20 +18,24 @@ var catalogue, sessions [][]byte
 func loadCatalogue() { catalogue = append(catalogue, make([]byte, 32<<20)) }
 
 //go:noinline
-func keepSession() { sessions = append(sessions, make([]byte, 1<<20)) }
+func keepSession() { sessions = append(sessions, make([]byte, 4<<20)) }
 
 func main() {
 	loadCatalogue()
-	fmt.Println(httptest.NewServer(http.DefaultServeMux).Listener.Addr())
-	input := bufio.NewReader(os.Stdin)
-	if _, err := input.ReadString('\n'); err != nil {
-		return
-	}
-	go func() {
-		for range 1000 {
-			keepSession()
-			time.Sleep(100 * time.Millisecond)
+	var mutex sync.Mutex
+	var leaking bool
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		mutex.Lock()
+		defer mutex.Unlock()
+		if r.URL.Path == "/leak" {
+			leaking = true
+			return
 		}
-	}()
-	_, _ = io.Copy(io.Discard, input) // however it ends
+		if leaking {
+			keepSession()
+		}
+		pprof.Index(w, r)
+	}))
+	fmt.Println(server.URL)
+	_, _ = io.Copy(io.Discard, os.Stdin) // it ends with its input, however that does
 }
