@@ -72,7 +72,7 @@ func TestTheFormCountsRowsBeforeItFetchesThem(t *testing.T) {
 	tr.untilSaid("This makes 12 rows.")
 	f.by.SetText("zone")
 	tr.untilSaid(`no label "zone"`)
-	kit.Equal(t, "Open is off", f.submit.Disabled(), true)
+	kit.Equal(t, "in place of Open", f.submit.Text, "Try Again")
 	f.service.SetText("till")
 	tr.untilSaid("This makes 2 rows.")
 	kit.Equal(t, "what the other service lacks", []string{f.types.Text, f.by.Text}, []string{"inuse_space", ""})

@@ -177,10 +177,16 @@ func (f *queryForm) connect() {
 func (f *queryForm) say(text string, importance widget.Importance) {
 	f.status.Importance = importance
 	f.status.SetText(text)
-	f.submit.SetText(map[bool]string{false: "Connect", true: "Open"}[f.connected && f.choices.Visible()])
-	if f.counted != nil || !f.connected || !f.choices.Visible() {
-		f.submit.Enable()
-	} else {
+	f.submit.Enable()
+	switch {
+	case !f.choices.Visible():
+		f.submit.SetText("Connect")
+	case f.counted != nil:
+		f.submit.SetText("Open")
+	case importance == widget.WarningImportance:
+		f.submit.SetText("Try Again")
+	default: // the rows are being counted
+		f.submit.SetText("Open")
 		f.submit.Disable()
 	}
 	f.box.Resize(fyne.NewSize(queryDialogWidth, f.box.MinSize().Height))
@@ -272,6 +278,10 @@ func (f *queryForm) gotRows(count live.RowCount) {
 	if count.Query.Limit > 0 {
 		lines = append(lines, "To see all, take fewer or coarser labels, and open rows up later.")
 	}
+	importance := widget.MediumImportance
+	if len(lines) > 1 {
+		importance = widget.WarningImportance
+	}
 	f.counted = &count.Query
-	f.say(strings.Join(lines, "\n"), map[bool]widget.Importance{false: widget.MediumImportance, true: widget.WarningImportance}[len(lines) > 1])
+	f.say(strings.Join(lines, "\n"), importance)
 }

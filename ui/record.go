@@ -73,22 +73,13 @@ func promptRecord(ws *workspace) {
 
 func pickTargets(ws *workspace, urls *widgets.Field) {
 	ws.dialogs.pickFile(lastFolder(ws.settings), func(path string) {
-		targets, err := readTargets(path)
+		targets, err := live.ReadTargetFile(path)
 		if err != nil {
 			ws.dialogs.tell("The file gave no targets", err.Error())
 			return
 		}
 		urls.SetText(strings.Join(targets, " "))
 	})
-}
-
-func readTargets(path string) ([]string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return live.ReadTargets(file)
 }
 
 func (c recordChoices) plan() (plan live.Plan, err error) {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -54,16 +53,7 @@ func readTargets(path string, stdin io.Reader) ([]string, error) {
 	if path == importers.StdinPath {
 		return live.ReadTargets(stdin)
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	targets, err := live.ReadTargets(file)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return targets, nil
+	return live.ReadTargetFile(path)
 }
 
 func (r *recordCommand) run(cmd *cobra.Command, args []string) error {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path"
 	"regexp"
 	"slices"
@@ -145,6 +146,20 @@ func ReadTargets(input io.Reader) (targets []string, err error) {
 	}
 	if len(targets) == 0 {
 		return nil, errors.New("it lists no URL")
+	}
+	return targets, nil
+}
+
+// ReadTargetFile is ReadTargets for a file, which its errors name.
+func ReadTargetFile(name string) ([]string, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	targets, err := ReadTargets(file)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return targets, nil
 }
