@@ -18,8 +18,6 @@ import (
 	"flamebook/ui/internal/quiet"
 )
 
-const appID = "app.flamebook.Flamebook"
-
 // Run shows the window until it is closed, ctx is done, or the process gets SIGINT or SIGTERM.
 // It then remembers the view, and waits for exports and recordings to stop writing. Should
 // that hang, Run ends the process with status 1: after ten seconds, or one second after a
@@ -33,7 +31,7 @@ func Run(ctx context.Context, launch Launch) error {
 	quiet.End()
 	// A plain go build does not embed FyneApp.toml. Tests ask Fyne to report calls from the wrong goroutine.
 	app.SetMetadata(fyne.AppMetadata{
-		ID: appID, Name: programName, Version: assets.Version, Icon: icon,
+		Name: programName, Version: assets.Version, Icon: icon,
 		Migrations: map[string]bool{"fyneDo": os.Getenv("FLAMEBOOK_CHECK_THREADS") == ""},
 	})
 	ctx, beginQuit := context.WithCancel(ctx)
@@ -66,7 +64,8 @@ func openWindow(launch Launch, post func(func())) (w *window, err error) {
 			err = fmt.Errorf("cannot open a window on the display %q: %v", os.Getenv("DISPLAY"), fault)
 		}
 	}()
-	a := app.NewWithID(appID)
+	// Given an ID, Fyne would watch a file of preferences, and complain whenever it finds that half written.
+	a := app.NewWithID("")
 	stopAnimations(a)
 	w = newWindow(host{app: a, pickers: nativePickers{}, shelf: view.UserShelf(), recordings: userRecordings(), post: post}, launch)
 	followPointer(w.ws.dialogs.tip)

@@ -83,6 +83,8 @@ func TestTheRealWindowRestoresItsView(t *testing.T) {
 	for _, name := range []string{"a", "b", "c", "other"} {
 		kit.WriteFile(t, folder, name+".folded", []byte("main;wide;leaf 9\nmain;narrow 1\n"))
 	}
+	// Release 1.0.0 could leave this file empty. Quit fails on a complaint about it.
+	kit.WriteFile(t, home, "config/fyne/app.flamebook.Flamebook/preferences.json", nil)
 	w := d.Open(program, folder)
 	w.Expect("runs · merged 4 of 4")
 	time.Sleep(time.Second) // the title comes before the picture

@@ -206,7 +206,7 @@ func (w *Window) ExpectExit(status int) {
 	if got := w.Command.ProcessState.ExitCode(); got != status {
 		err = errors.Join(fmt.Errorf("the exit status is %d, not %d", got, status), waitErr)
 	}
-	for _, complaint := range []string{"DATA RACE", "Fyne call thread", "panic"} {
+	for _, complaint := range []string{"DATA RACE", "Fyne call thread", "Preferences", "panic"} {
 		if strings.Contains(w.output.String(), complaint) {
 			err = errors.Join(err, errors.New(complaint))
 		}
