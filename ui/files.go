@@ -15,8 +15,6 @@ import (
 
 // The commands here open and close, and save the view.
 
-func openPath(path string) command { return func(ws *workspace) { ws.open(path) } }
-
 func openDemo(ws *workspace) { ws.doc.OpenBytes(assets.DemoName, assets.Demo) }
 
 func pickFile(ws *workspace) {

@@ -54,11 +54,12 @@ func openUpActions(row *grid.Row) []action {
 				ws.doc.Say("Step to a row that came from Pyroscope, and is not a group", query.More)
 				return
 			}
-			if byTime {
-				q.Step = q.FinerStep()
-			}
 			f := newQueryForm(ws, "Open up "+clipped(chosen.Label, 40))
-			f.wantsLabel = !byTime
+			if byTime {
+				q.Step, f.firstChoice = q.FinerStep(), f.step
+			} else {
+				f.wantsLabel, f.firstChoice = true, f.by
+			}
 			f.show(q)
 			f.connect()
 		}
@@ -78,18 +79,33 @@ func finerRowActions(ws *workspace) (actions []action) {
 
 // openQuery takes the place of a query that is open, since their rows could hold the same profiles.
 func openQuery(ws *workspace, q live.Query) {
-	earlier := ws.doc.Saved()
-	if len(queriesAmong(earlier.Sources)) == 0 {
+	if len(queriesAmong(ws.doc.Paths())) == 0 {
 		ws.open(q.String())
 		return
 	}
+	earlier := ws.doc.Saved()
 	closeThen(ws, func() {
-		ws.earlierQueries = append(ws.earlierQueries, earlier)
+		if len(earlier.Sources) > 0 {
+			ws.earlierQueries = append(ws.earlierQueries, earlier)
+		}
+		ws.noteRecent(q.String())
 		ws.doc.OpenAdjusted(func(s view.State) view.State {
 			s.Frames, s.Find, s.Flame = earlier.State.Frames, earlier.State.Find, earlier.State.Flame
 			return s
 		}, q.String())
 	})
+}
+
+// openRecent is openQuery for a query, unless that is open already. It then gets its missing rows.
+func openRecent(path string) command {
+	return func(ws *workspace) {
+		q, err := live.ParseQuery(path)
+		if err != nil || slices.Contains(ws.doc.Paths(), path) {
+			ws.open(path)
+			return
+		}
+		openQuery(ws, q)
+	}
 }
 
 func backToEarlierQuery(ws *workspace) {

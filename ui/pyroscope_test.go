@@ -34,6 +34,8 @@ func regions(t *testing.T, pods int) *standin.Server {
 	return server
 }
 
+func fetchesProfile(c standin.Call) bool { return c.Method == "SelectMergeProfile" }
+
 func (tr *trial) untilSaid(text string) *trial {
 	return tr.until(func() bool { return strings.Contains(tr.dialogText(), text) })
 }
@@ -68,6 +70,7 @@ func TestTheFormCountsRowsBeforeItFetchesThem(t *testing.T) {
 
 	tr.press("Connect").untilSaid("This makes 6 rows.")
 	kit.Equal(t, "offers", [][]string{f.serviceNames(), f.typeNames(), f.labels}, [][]string{{"shop", "till"}, {"cpu"}, {"pod", "region"}})
+	kit.Equal(t, "the service has the keyboard", tr.Canvas().Focused() == f.service, true)
 	f.step.SetText("30m")
 	tr.untilSaid("This makes 12 rows.")
 	f.by.SetText("zone")
@@ -77,7 +80,7 @@ func TestTheFormCountsRowsBeforeItFetchesThem(t *testing.T) {
 	tr.untilSaid("This makes 2 rows.")
 	kit.Equal(t, "what the other service lacks", []string{f.types.Text, f.by.Text}, []string{"inuse_space", ""})
 	calls, _ = server.Calls()
-	kit.Equal(t, "profiles fetched", slices.ContainsFunc(calls, func(c standin.Call) bool { return c.Method == "SelectMergeProfile" }), false)
+	kit.Equal(t, "profiles fetched", slices.ContainsFunc(calls, fetchesProfile), false)
 
 	tr.press("Open").settle()
 	kit.Equal(t, "rows", len(tr.rowLabels()), 2)
@@ -135,6 +138,30 @@ func TestARowOpensUpAndTheWiderOnesComeBack(t *testing.T) {
 	tr.choose(finerRowActions, "Back to the Rows Before")
 	tr.choose(finerRowActions, "Back to the Rows Before")
 	tr.expect("us · cpu · 2 of 2")
+}
+
+func TestNoProfileCountsTwiceWhenQueriesFollowEachOther(t *testing.T) {
+	server, tr := regions(t, 2), newTrial(t, Launch{})
+	byRegion, byPod := server.Path("service=shop&by=region"), server.Path("service=shop&by=pod")
+	expect := func(when string, rows int) {
+		t.Helper()
+		kit.Equal(t, "rows "+when, len(tr.settle().rowLabels()), rows)
+		kit.Equal(t, "their sum "+when, tr.stacks("cpu"), map[string]float64{"main;work": 8e7})
+	}
+	for _, q := range queriesAmong([]string{byRegion, byPod}) {
+		openQuery(tr.ws, q)
+	}
+	expect("when the first had none yet", 4)
+	tr.choose(recentActions, shortPath(byRegion))
+	expect("of a recent query", 2)
+
+	server.Calls()
+	tr.choose(recentActions, shortPath(byRegion))
+	expect("of the same again", 2)
+	calls, _ := server.Calls()
+	kit.Equal(t, "profiles fetched again", slices.ContainsFunc(calls, fetchesProfile), false)
+	tr.choose(recentActions, shortPath(byPod))
+	expect("of the one that took the first's place", 4)
 }
 
 func TestASavedViewAsksBeforeItConnects(t *testing.T) {

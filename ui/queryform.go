@@ -28,6 +28,8 @@ type queryForm struct {
 	choices *fyne.Container
 	status  *widget.Label
 	submit  *widget.Button
+	// firstChoice gets the keyboard when the choices appear.
+	firstChoice *widgets.Field
 
 	// cumulative is passed on from the query that the form began with.
 	cumulative string
@@ -55,6 +57,7 @@ func newQueryForm(ws *workspace, title string) *queryForm {
 	}
 	f.server, f.service, f.types, f.selector = field("http://localhost:4040"), field("all"), field("cpu"), field(`such as region="eu"`)
 	f.from, f.until, f.by, f.step = field("now-1h"), field("now"), field("no label"), field("the whole range")
+	f.firstChoice = f.service
 	f.server.OnChanged = func(string) {
 		f.connected, f.services, f.servicesOf = false, nil, ""
 		f.choices.Hide()
@@ -245,7 +248,10 @@ func (f *queryForm) gotServices(asked live.Query, services []live.Service) {
 	if isFirst && len(services) > 0 && !slices.Contains(f.serviceNames(), f.query().Service) && f.selector.Text == "" {
 		f.service.SetSilently(services[0].Name)
 	}
-	f.choices.Show()
+	if !f.choices.Visible() {
+		f.choices.Show()
+		f.ws.canvas.Focus(f.firstChoice)
+	}
 	f.update(0)
 }
 

@@ -28,11 +28,11 @@ func userRecordings() string {
 // recentActions has the default store first, for as long as that holds anything.
 func recentActions(ws *workspace) (actions []action) {
 	if kept, _ := os.ReadDir(ws.recordings); len(kept) > 0 { // it is made by the first recording
-		actions = append(actions, action{title: "Your Recordings", do: openPath(ws.recordings), always: true})
+		actions = append(actions, action{title: "Your Recordings", do: openRecent(ws.recordings), always: true})
 	}
 	for _, path := range ws.settings.Recent {
 		if path != ws.recordings {
-			actions = append(actions, action{title: shortPath(path), do: openPath(path), always: true})
+			actions = append(actions, action{title: shortPath(path), do: openRecent(path), always: true})
 		}
 	}
 	return actions

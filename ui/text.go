@@ -21,7 +21,11 @@ func clipped(text string, letters int) string {
 func shortPath(path string) string {
 	if q, err := live.ParseQuery(path); err == nil {
 		_, server, _ := strings.Cut(q.Server, "://")
-		return clipped(strings.Join(append([]string{q.Title()}, q.By...), " · "), 50) + "   on " + clipped(server, 30)
+		parts := append([]string{q.Title()}, q.By...)
+		if q.Step != "" {
+			parts = append(parts, q.Step)
+		}
+		return clipped(strings.Join(parts, " · "), 50) + "   on " + clipped(server, 30)
 	}
 	return clipped(filepath.Base(path), 50) + "   in " + clipped(filepath.Base(filepath.Dir(path)), 30)
 }

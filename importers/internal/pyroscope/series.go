@@ -5,6 +5,8 @@ import (
 	"context"
 	"maps"
 	"slices"
+
+	"flamebook/model"
 )
 
 // A series is the totals over time of the profiles that share some labels.
@@ -95,7 +97,7 @@ func (c *client) series(ctx context.Context, q seriesQuery) ([]*series, error) {
 		return nil, err
 	}
 	var all []*series
-	for _, key := range slices.Sorted(maps.Keys(byLabels)) {
+	for _, key := range slices.SortedFunc(maps.Keys(byLabels), model.CompareNatural) {
 		byLabels[key].addUpTwins()
 		all = append(all, byLabels[key])
 	}

@@ -17,6 +17,8 @@ import (
 // A load adds something to the collection. Loads take turns, since they share the loader.
 type load struct {
 	read readFunc
+	// paths are those that it opens, if any.
+	paths []string
 	// options, if set, make it a reload: it reads with a new loader, which then takes over.
 	options *importers.Options
 	// live is set for the few rows that a recording or a watch adds while the user looks on.
@@ -79,6 +81,16 @@ func (d *Document) open(paths []string, recall bool) {
 	}
 	d.unrepeatable = d.unrepeatable || len(OnDisk(opening.Paths)) < len(opening.Paths)
 	d.enqueueRepeatable(func(ctx context.Context, l *importers.Loader) *model.Collection { return l.Open(ctx, opening.Paths...) })
+	d.loads[len(d.loads)-1].paths = opening.Paths
+}
+
+// Paths returns those that are open or on their way.
+func (d *Document) Paths() []string {
+	paths := d.Saved().Sources
+	for _, l := range d.loads {
+		paths = append(paths, l.paths...)
+	}
+	return paths
 }
 
 // OnDisk returns the absolute paths of those that are neither standard input nor URLs.
