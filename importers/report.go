@@ -1,6 +1,7 @@
 package importers
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -117,8 +118,13 @@ func (r *report) findData(folder member.Folder) error {
 			}
 		}
 	}
+	extension := r.dataFormat.Report.Extension
+	hasExtension := func(file store.File) bool { return strings.HasSuffix(strings.TrimSuffix(file.Name, ".gz"), extension) }
+	if !slices.ContainsFunc(r.meta.Files, hasExtension) {
+		extension = cmp.Or(r.dataFormat.Report.Otherwise, extension)
+	}
 	for _, file := range r.meta.Files {
-		isData := r.dataName == "" && strings.HasSuffix(strings.TrimSuffix(file.Name, ".gz"), r.dataFormat.Report.Extension)
+		isData := r.dataName == "" && hasExtension(file)
 		switch there := slices.Contains(present, file.Name); {
 		case isData && !there:
 			return fmt.Errorf("the report's data file %q is missing", file.Name)

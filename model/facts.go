@@ -9,6 +9,8 @@ const (
 	ClassFrames
 	// ReporterFrames are the parts of a path in a memory report.
 	ReporterFrames
+	// SourceFrames are functions whose system name, if they have one, is their source text.
+	SourceFrames
 )
 
 // A FactList is figures about a recording that are no measure, and too many to be columns.

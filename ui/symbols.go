@@ -24,7 +24,7 @@ func symbolActions(ws *workspace) []action {
 	inline := func(title string, inlining importers.Inlining) action {
 		return choice(title, options.Inline == inlining, reloadWith(func(o *importers.Options) { o.Inline = inlining }))
 	}
-	return []action{
+	return append([]action{
 		{title: "Modules Without Names…", do: showUnnamed},
 		{title: "Add a Folder of Binaries…", do: pickSymbolFolder},
 		{title: "Add a Binary or Source Map…", do: pickSymbolFile},
@@ -33,7 +33,7 @@ func symbolActions(ws *workspace) []action {
 		inline("Inlined Functions as the Format Has Them", importers.InlineByFormat),
 		inline("Inlined Functions as Frames", importers.InlineAlways),
 		inline("Inlined Functions in Their Callers", importers.InlineNever),
-	}
+	}, fitbitActions(ws)...)
 }
 
 func reloadWith(change func(*importers.Options)) command {

@@ -26,6 +26,8 @@ type diffReport struct {
 	Total       diffFunction    `json:"total"`
 	Functions   []diffFunction  `json:"functions"`
 	Causes      []query.Finding `json:"causes"`
+	// Processes is only there for memory reports.
+	Processes []query.ProcessChange `json:"processes,omitempty"`
 }
 
 type diffFunction struct {
@@ -59,7 +61,7 @@ func newDiffReport(a *query.Answer, diff *compare.Diff, most int) diffReport {
 	report := diffReport{
 		Measure: a.State.Measure, Unit: a.Lens.Unit(), BaseEntries: len(a.Base()), NewEntries: len(a.Shown()),
 		Per: per, PairedBy: append([]string{}, pairedBy...), PerSecond: a.PerSecond(),
-		Total: newDiffFunction(model.Function{}, diff.Total), Functions: []diffFunction{},
+		Total: newDiffFunction(model.Function{}, diff.Total), Functions: []diffFunction{}, Processes: a.ProcessChanges(),
 	}
 	if a.State.Shares {
 		report.Unit = model.Percent
@@ -101,6 +103,10 @@ func Diff(w io.Writer, a *query.Answer, style Style, most int) error {
 		var m markdown
 		m.title(a.RootTitle(tree))
 		m.causes(report.Causes, diff, most)
+		if len(report.Processes) > 0 {
+			m.table(processTable(report))
+			fmt.Fprintln(&m)
+		}
 		m.table(t)
 		m.leftOut(len(report.Functions), len(diff.Changes), a.Terms().One, strings.ToLower(a.Terms().Many))
 		return m.end(w, newCaption(a))
@@ -109,7 +115,29 @@ func Diff(w io.Writer, a *query.Answer, style Style, most int) error {
 	for _, cause := range report.Causes {
 		fmt.Fprintln(w, "cause: "+sentence(cause.Text))
 	}
+	if len(report.Processes) > 0 {
+		if err := processTable(report).write(w, style); err != nil {
+			return err
+		}
+		fmt.Fprintln(w)
+	}
 	return t.write(w, style)
+}
+
+// processTable has a line for each process, or for just one, a line for each of its numbers.
+func processTable(report diffReport) *table {
+	t := newTable("#base", "#new", "#change", "#", "process")
+	add := func(name, unit string, base, shown float64) {
+		t.add(model.HumanFloat(base, unit), model.HumanFloat(shown, unit), paint.Signed(shown-base, unit), paint.Growth(base, shown), name)
+	}
+	for _, p := range report.Processes {
+		add(p.Name, report.Unit, p.Base, p.New)
+		for i := 0; i < len(p.Numbers) && len(report.Processes) == 1; i++ {
+			n := p.Numbers[i]
+			add(p.Name+": "+n.Name, n.Unit, n.Base, n.New)
+		}
+	}
+	return t
 }
 
 func (m *markdown) causes(causes []query.Finding, diff *compare.Diff, most int) {

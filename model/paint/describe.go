@@ -51,6 +51,8 @@ type Description struct {
 	// Place is the source file or module, if known.
 	Place   string
 	Figures []string
+	// Note is a reporter's description, or a block's source.
+	Note string
 }
 
 func describeFunction(function model.Function) Description {
@@ -73,6 +75,8 @@ func (s *Scene) Describe(box *Box) Description {
 		d.Name = s.Title
 	case box.fused > 0:
 		d.Name = fmt.Sprintf("%s frames too narrow to show; zoom in to see them", model.Whole(int64(box.fused)).Human(model.Count))
+	case s.Note != nil:
+		d.Note = s.Note(s.Path(box))
 	}
 	if s.Diff != nil {
 		d.Figures = s.describeChange(box)

@@ -97,6 +97,8 @@ func (a *Answer) Vacancy() error {
 		return a.whyNoObjects()
 	case a.Lens.Measure == model.NoMeasure:
 		return errors.New("no entry has any measure")
+	case a.base != nil && a.plan.narrowed == toOneSide && len(a.base.rows)+len(a.shown.rows) > 0:
+		return nil
 	case len(a.shown.rows) == 0 && a.State.Stepping():
 		return fmt.Errorf("%s has no %s", a.Current.Label, measure)
 	case len(a.working.rows) == 0 && a.rate == view.PerSecond && a.recordedSomewhere():

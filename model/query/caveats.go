@@ -124,7 +124,9 @@ func (a *Answer) unmatched() string {
 	switch {
 	case a.plan.narrowed == toItself:
 		return "nothing comes before this in a series"
-	case a.plan.narrowed == toNamesakes && len(a.base.rows) == 0:
+	case a.plan.narrowed == toOneSide && len(a.shown.rows) == 0:
+		return "only the baseline has a process of this name, so all of it is gone"
+	case (a.plan.narrowed == toNamesakes || a.plan.narrowed == toOneSide) && len(a.base.rows) == 0:
 		return "the baseline has nothing of this name, so all of it is new"
 	case a.plan.unmatched > 0 && !a.State.AssumeExact:
 		return fmt.Sprintf("%s no partner with the same %s: in the means, and not in the test",

@@ -44,6 +44,7 @@ const mostListed = 12
 type detailStages struct {
 	function         memo[functionDetailsInput, []Detail]
 	objects          cache[objectsInput, objectDetails]
+	notes            memo[notesInput, func() *notes]
 	spread           memo[spreadInput, []Detail]
 	relatives        memo[relativesInput, []Detail]
 	lines, baseLines memo[linesInput, []flame.Line]
@@ -62,7 +63,7 @@ func (st *detailStages) show(a *Answer, chosen model.FunctionID, s *Screen, path
 		return objects.alone, err
 	}
 	if chosen == 0 {
-		return slices.Concat(oddityDetails(a), entryDetails(a), snapshotLinks(a)), nil
+		return slices.Concat(oddityDetails(a), processDetails(a), factDetails(sharedFacts(a.shown.entries)), snapshotLinks(a), entryDetails(a)), nil
 	}
 	stacks, err := a.Input()
 	if err != nil {
@@ -83,6 +84,7 @@ func (st *detailStages) show(a *Answer, chosen model.FunctionID, s *Screen, path
 	return slices.Concat(
 		oddityDetails(a),
 		functionHeading(a.Lens.Collection.Function(chosen)),
+		noteDetails(st.notes.get(notesInput{a.shown, a.base})().of(s.State.Selected, s.State.Frames)),
 		objects.frame,
 		figures,
 		st.spread.get(spreadInput{s.Strip}),

@@ -78,7 +78,10 @@ func (a *Answer) counted(rows []*grid.Row) string {
 func (a *Answer) comparedHeading() string {
 	base, shown := a.base.rows, a.shown.rows
 	heading := "mean of " + a.counted(shown)
-	if len(shown) == 1 {
+	switch len(shown) {
+	case 0:
+		heading = "nothing"
+	case 1:
 		heading = shown[0].Label
 	}
 	switch {

@@ -200,6 +200,8 @@ func (st *screenStages) showScene(s *Screen, a *Answer, subject paint.Subject, r
 		subject.State, subject.Chosen = s.State, st.chosen.get(chosenIn(s.Collection, s.State))
 	}
 	s.Scene = paint.Lay(subject, request.Viewport)
+	notes, frames := st.details.notes.get(notesInput{a.shown, a.base}), s.State.Frames
+	s.Scene.Note = func(path view.Path) string { return notes().tip(path, frames) }
 	st.wordScene(s, a, subject.Below.Graph.Tree)
 }
 

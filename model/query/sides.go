@@ -44,6 +44,8 @@ const (
 	withinGroup
 	// toItself is for the first moment of a series, which has nothing before it.
 	toItself
+	// toOneSide is for a process that only one side has.
+	toOneSide
 )
 
 func (r *rowStages) chooseSides(ctx context.Context, sheet *grid.Sheet, a *Answer) (sides, error) {
@@ -83,6 +85,8 @@ func (in comparedInput) compute(context.Context) (sides, error) {
 	p := &plan{}
 	if in.current != nil {
 		base, rest, p.narrowed = in.aroundCurrent(base)
+	} else if in.isOneSided(base, rest) {
+		p.narrowed = toOneSide
 	}
 	p.perRun = in.isPerRun(base, rest, p.narrowed)
 	baseSet, shownSet := in.observations(base, rest, p.perRun)
@@ -159,6 +163,10 @@ func (in comparedInput) aroundCurrent(baseline []*grid.Row) (base, shown []*grid
 	switch {
 	case len(baseline) == 0 && in.baseline.Moment != "":
 		return current, current, toItself
+	case in.isLoneProcess(baseline, outside) && len(outside) == 0:
+		return current, nil, toOneSide
+	case in.isLoneProcess(baseline, outside):
+		return nil, current, toOneSide
 	case len(others) == 0 && !in.baseline.IsRest() && len(outside) == 0:
 		return baseline, current, wholeBaseline
 	case in.per == view.PerRow && len(others) > 0:

@@ -64,8 +64,19 @@ func DevTools(t testing.TB, arguments ...string) (summary HeapSummary) {
 // Firefox returns the text of a real about:memory page for each file. A warning on one ends the test.
 func Firefox(t testing.TB, files ...string) string {
 	t.Helper()
+	return aboutMemory(t, append([]string{"--strict"}, files...)...)
+}
+
+// FirefoxDiff returns the text of that page after "Load and diff".
+func FirefoxDiff(t testing.TB, earlier, later string) string {
+	t.Helper()
+	return aboutMemory(t, "--diff", earlier, later)
+}
+
+func aboutMemory(t testing.TB, arguments ...string) string {
+	t.Helper()
 	if _, err := exec.LookPath("firefox"); err != nil {
 		Program(t, "firefox-esr")
 	}
-	return string(check(t, "python3", "check-aboutmemory", append([]string{"--strict"}, files...)...))
+	return string(check(t, "python3", "check-aboutmemory", arguments...))
 }

@@ -1,13 +1,14 @@
-// Writes a real heap snapshot of about a given size: node heap.js MEGABYTES FILE
+// Writes a real heap snapshot of about a given size: node heap.js MEGABYTES FILE...
+// Each further file is written after 2,000 more orders.
 //
 // The heap is a shop's: orders in a map, each with a customer that others share, plain
 // objects, strings, a closure, a WeakMap, and one linked list through all the orders.
 'use strict';
 const v8 = require('v8');
 
-const megabytes = Number(process.argv[2]), file = process.argv[3];
+const megabytes = Number(process.argv[2]), [file, ...later] = process.argv.slice(3);
 if (!(megabytes > 0) || !file) {
-  console.error('usage: node heap.js MEGABYTES FILE');
+  console.error('usage: node heap.js MEGABYTES FILE...');
   process.exit(2);
 }
 
@@ -45,5 +46,10 @@ class Shop {
 
 globalThis.shop = new Shop();
 const orders = Math.max(1000, (megabytes * 1e6 - EMPTY_BYTES) / ORDER_BYTES);
-for (let id = 0; id < orders; id++) shop.sell(id);
+let id = 0;
+while (id < orders) shop.sell(id++);
 v8.writeHeapSnapshot(file);
+for (const next of later) {
+  for (const end = id + 2000; id < end;) shop.sell(id++);
+  v8.writeHeapSnapshot(next);
+}

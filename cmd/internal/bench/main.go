@@ -28,7 +28,7 @@ func main() {
 		return
 	}
 	folder := flag.String("folder", "build/bench", "where workloads and programs are kept")
-	only := flag.String("run", "", "run only the parts that match: processes, window, queries, findings, grid, recordings, time, heap, tally, symbols, formats, opening, extremes")
+	only := flag.String("run", "", "run only the parts that match: processes, window, queries, findings, grid, recordings, time, heap, leak, tally, symbols, formats, opening, extremes")
 	flag.Parse()
 	b := &bench{folder: must(filepath.Abs(*folder))}
 	check(os.MkdirAll(b.folder, 0o755))
@@ -39,7 +39,7 @@ func main() {
 		run  func()
 	}{
 		{"processes", b.processes}, {"window", b.window}, {"queries", b.queries}, {"findings", b.findings}, {"grid", b.grid},
-		{"recordings", b.recordings}, {"time", b.time}, {"heap", b.heap}, {"tally", b.tally}, {"symbols", b.symbols},
+		{"recordings", b.recordings}, {"time", b.time}, {"heap", b.heap}, {"leak", b.leak}, {"tally", b.tally}, {"symbols", b.symbols},
 		{"formats", b.formats}, {"opening", b.windowCosts}, {"extremes", b.extremes},
 	} {
 		if regexp.MustCompile(*only).MatchString(part.name) {

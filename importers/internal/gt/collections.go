@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-	"time"
 
 	"flamebook/importers/internal/shared/jsonread"
 	"flamebook/importers/internal/shared/member"
@@ -24,25 +23,12 @@ func sniffCollections(m *member.Member) bool {
 // mostCallers is how many frames of a collection a report keeps.
 const mostCallers = 30
 
-// The indexes of the virtual machine's parameters.
-const (
-	oldSpaceParameter = 1
-	fullGCsParameter  = 7
-	freeParameter     = 54
-)
-
 var collectionMeasures = []model.Measure{
 	{Name: "collections"}, {Name: "gc_time", Unit: model.Nanoseconds}, {Name: "freed_space", Unit: model.Bytes},
 }
 
-// vmState is the virtual machine at one moment.
-type vmState struct {
-	at                      time.Time
-	oldSpace, free, fullGCs figure
-}
-
 type collection struct {
-	before, after          vmState
+	vmChange
 	largestFree, requested figure
 	frames                 []string
 	recorded               int // frames, the recorder's included
@@ -50,7 +36,7 @@ type collection struct {
 
 func readCollections(m *member.Member, b *model.Builder) error {
 	var from origin
-	var first, last vmState
+	var overall vmChange
 	r, rows := m.JSON(), newRows(b)
 	for key := range r.Object() {
 		from.read(r, key)
@@ -62,18 +48,20 @@ func readCollections(m *member.Member, b *model.Builder) error {
 				}
 			})
 		case "overallParametersDiffReport":
-			first, last = readChange(r)
+			overall = readChange(r)
 		}
 	}
 	isWhole := r.Err() == nil
 	r.End()
-	unrecorded := last.fullGCs.minus(first.fullGCs).minus(figure{int64(b.Entries()), isWhole})
+	unrecorded := overall.after.figure(fullGCsParameter).minus(overall.before.figure(fullGCsParameter)).minus(figure{int64(b.Entries()), isWhole})
 	if b.Entries() == 0 && isWhole {
 		entry := rows.begin("(no recorded collections)")
 		entry.Default = "gc_time"
 		entry.Track(collectionMeasures...)
 	}
+	facts := overall.facts("The virtual machine over the whole report")
 	for _, entry := range b.Drafts() {
+		entry.Origin.Facts = append(entry.Origin.Facts, facts...)
 		entry.Set("unrecorded_gcs", unrecorded.in(model.Count))
 		from.describe(entry)
 	}
@@ -84,7 +72,7 @@ func readCollection(r *jsonread.Reader) (c collection) {
 	for key := range r.Object() {
 		switch {
 		case key == "parametersDiffReport":
-			c.before, c.after = readChange(r)
+			c.vmChange = readChange(r)
 		case key == "largestFreeChunkSize":
 			c.largestFree = readFigure(r)
 		case key == "eventSource" && r.Peek() == jsonread.Object:
@@ -138,56 +126,13 @@ func readClass(r *jsonread.Reader) (name string) {
 	return name + side
 }
 
-func readChange(r *jsonread.Reader) (before, after vmState) {
-	for key := range r.Object() {
-		switch key {
-		case "sourceReport":
-			before = readState(r)
-		case "targetReport":
-			after = readState(r)
-		}
-	}
-	return before, after
-}
-
-func readState(r *jsonread.Reader) (s vmState) {
-	for key := range r.Object() {
-		switch key {
-		case "timestamp":
-			s.at = readTime(r)
-		case "vmParameters":
-			readItems(r, func() { s.readParameter(r) })
-		}
-	}
-	return s
-}
-
-func (s *vmState) readParameter(r *jsonread.Reader) {
-	var index, value figure
-	for key := range r.Object() {
-		switch key {
-		case "index":
-			index = readFigure(r)
-		case "parameterValue":
-			value = readFigure(r)
-		}
-	}
-	switch index.value {
-	case oldSpaceParameter:
-		s.oldSpace = value
-	case freeParameter:
-		s.free = value
-	case fullGCsParameter:
-		s.fullGCs = value
-	}
-}
-
 // record gives the entry only the measures that the report has the figures for.
 func (c collection) record(b *model.Builder, entry *model.Draft) {
 	truncated := c.recorded >= mostCallers
 	stack := stackOf(b, c.frames, truncated)
 	took := figure{int64(c.after.at.Sub(c.before.at)), !c.before.at.IsZero() && !c.after.at.IsZero() && !c.after.at.Before(c.before.at)}
-	freed := c.before.oldSpace.minus(c.before.free).minus(c.after.oldSpace.minus(c.after.free))
+	used := func(s vmState) figure { return s.figure(oldSpaceParameter).minus(s.figure(freeParameter)) }
+	freed := used(c.before).minus(used(c.after))
 	for i, f := range []figure{known(1), took, {max(0, freed.value), freed.known}} {
 		if f.known {
 			entry.Track(collectionMeasures[i]).Add(stack, f.value)
@@ -195,7 +140,7 @@ func (c collection) record(b *model.Builder, entry *model.Draft) {
 			b.Warnf("a collection lacks the figures for %s", collectionMeasures[i].Name)
 		}
 	}
-	entry.Default = "gc_time"
+	entry.Default, entry.Origin.Facts = "gc_time", c.facts("The virtual machine at this collection")
 	entry.Set(model.TimeColumn, model.TimeValue(c.before.at))
 	entry.Set("net_freed", freed.in(model.Bytes))
 	entry.Set("largest_free_chunk", c.largestFree.in(model.Bytes))

@@ -17,7 +17,7 @@ import (
 var Other = member.Format{Name: "gt", Sniff: sniffOther, Read: readOther, UsuallyStored: true}
 
 func sniffOther(m *member.Member) bool {
-	if sniffProcesses(m) || sniffCollections(m) {
+	if sniffProcesses(m) || sniffCollections(m) || typeOf(m) == tallyType {
 		return false
 	}
 	name := typeOf(m)
@@ -28,13 +28,6 @@ func readOther(m *member.Member, _ *model.Builder) error {
 	switch name := typeOf(m); name {
 	case store.MetaType:
 		return errors.New("only describes a report: open the report's folder")
-	case tallyType:
-		text, err := m.Folder.Open(siblingName(m, ".txt"))
-		if err != nil {
-			return errors.New("a message tally's call tree is in the .txt file beside this one, which is missing")
-		}
-		text.Close()
-		return member.ErrCompanion
 	default:
 		return fmt.Errorf("a Glamorous Toolkit report of the unsupported type %q", name)
 	}
@@ -82,9 +75,23 @@ func stackOf(b *model.Builder, frames []string, truncated bool) (stack model.Sta
 		stack = push(b, 0, "(truncated)")
 	}
 	for i := len(frames) - 1; i >= 0; i-- {
-		stack = push(b, stack, frames[i])
+		stack = b.Push(stack, frameOf(b, frames[i]))
 	}
 	return stack
+}
+
+// frameOf names a block by its method, so that builds merge, and keeps its source as the system
+// name. That source can itself hold " in ".
+func frameOf(b *model.Builder, description string) model.FrameID {
+	at := strings.LastIndex(description, " in ")
+	if at < 0 {
+		return b.Named(b.Text(description))
+	}
+	symbol := model.Symbol{Name: b.Text("[]" + description[at:])}
+	if source := description[:at]; source != "[]" {
+		symbol.SystemName = b.Text(source)
+	}
+	return b.Frame(model.Frame{Symbol: b.Symbol(symbol)})
 }
 
 // figure is a whole number that may be missing.

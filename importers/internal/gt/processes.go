@@ -61,23 +61,16 @@ func readProcess(r *jsonread.Reader) (p process) {
 		case "isQuiescent": // despite its name, true means ready to run
 			p.runnable = readFlag(r)
 		case "contextReports":
-			readItems(r, func() { p.frames = append(p.frames, contextName(readWrapped(r, "contextDescription"))) })
+			readItems(r, func() { p.frames = append(p.frames, readWrapped(r, "contextDescription")) })
 		}
 	}
 	return p
 }
 
-// contextName drops a block's source, which can itself hold " in ".
-func contextName(description string) string {
-	if at := strings.LastIndex(description, " in "); at >= 0 {
-		return "[]" + description[at:]
-	}
-	return description
-}
-
 func (p process) record(b *model.Builder, rows rows) {
 	name, truncated := cmp.Or(p.name, p.id, "(unnamed)"), len(p.frames) >= mostContexts
 	entry := rows.begin(name)
+	entry.Origin.Frames = model.SourceFrames
 	entry.Set(model.ProcessColumn, model.TextValue(name))
 	entry.Set("id", model.TextValue(p.id))
 	entry.Set("priority", p.priority.in(""))

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
 
 	"flamebook/importers/internal/shared/lazy"
@@ -40,6 +41,7 @@ func readSpaceTally(m *member.Member, b *model.Builder) error {
 	}
 	entry := b.Entry("")
 	entry.Label, entry.Default = "Space tally", "instance_space"
+	entry.Origin.Frames, entry.Origin.Facts = model.ClassFrames, statisticsOf(d)
 	track := entry.Track(model.Measure{Name: "instance_space", Unit: model.Bytes}, model.Measure{Name: "instances"}, model.Measure{Name: "code_space", Unit: model.Bytes})
 	packages, classes := map[string]bool{}, int64(0)
 	for i, slot := range items {
@@ -102,4 +104,30 @@ func describeSpaceTally(entry *model.Draft, d *stonDocument) {
 		from.image[names.Key] = d.text(d.at(d.root, "imageData", names.Key))
 	}
 	from.describe(entry)
+}
+
+// statisticsOf lists what the virtual machine said of itself when the tally was taken.
+func statisticsOf(d *stonDocument) (lists []model.FactList) {
+	statistics := d.at(d.root, "vmStatisticsReport")
+	add := func(title string, facts ...model.Fact) {
+		facts = slices.DeleteFunc(facts, func(f model.Fact) bool { return f.Value.Kind() == model.Empty })
+		if len(facts) > 0 {
+			lists = append(lists, model.FactList{Title: title, Facts: facts})
+		}
+	}
+	size := func(name, key string) model.Fact {
+		return model.Fact{Name: name, Value: d.at(statistics, "memoryStatisticsReport", key).figure().in(model.Bytes)}
+	}
+	add("The virtual machine's memory", size("in all", "memorySize"), size("old space", "oldSpaceSize"), size("young space", "youngSpaceSize"), size("free", "freeSize"))
+
+	// Glamorous Toolkit misspells this slot, and may come to mend it.
+	collector := cmp.Or(d.at(statistics, "gargabeCollectionReport"), d.at(statistics, "garbageCollectionReport"))
+	add("Since it started",
+		model.Fact{Name: "time", Value: milliseconds(d.at(statistics, "upTime").figure())},
+		model.Fact{Name: "full collections", Value: d.at(collector, "fullGCs").figure().in(model.Count)},
+		model.Fact{Name: "in full collections", Value: milliseconds(d.at(collector, "fullGCTime").figure())},
+		model.Fact{Name: "scavenges", Value: d.at(collector, "incrGCs").figure().in(model.Count)},
+		model.Fact{Name: "in scavenges", Value: milliseconds(d.at(collector, "incrGCTime").figure())},
+		model.Fact{Name: "tenured objects", Value: d.at(collector, "tenureCount").figure().in(model.Count)})
+	return lists
 }

@@ -6,25 +6,30 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 	"time"
 
 	"flamebook/importers/internal/shared/jsonread"
 	"flamebook/importers/internal/shared/member"
 	"flamebook/importers/internal/shared/standard"
+	"flamebook/importers/internal/shared/text"
 	"flamebook/model"
 	"flamebook/model/charset"
 )
 
-// Tally is the text of a MessageTally or an AndreasSystemProfiler.
+// Tally is the text of a MessageTally or an AndreasSystemProfiler, on its own or inside a report's JSON.
 var Tally = member.Format{
 	Name: "message-tally", Sniff: sniffTally, Read: readTally, UsuallyStored: true,
-	Report: &member.ReportType{Alias: "gtMessageTallyReport", Class: "GtMessageTallyReport", Pattern: "message-tally", Extension: ".txt"},
+	Report: &member.ReportType{Alias: "gtMessageTallyReport", Class: "GtMessageTallyReport", Pattern: "message-tally", Extension: ".txt", Otherwise: ".json"},
 }
 
 const tallyType = "gtMessageTallyReport"
 
 func sniffTally(m *member.Member) bool {
 	const sniffedLines = 30
+	if m.HasJSON(typeKey) {
+		return typeOf(m) == tallyType
+	}
 	lines, inTree := m.HeadLines(sniffedLines), false
 	for i, raw := range lines {
 		raw = bytes.TrimSpace(raw)
@@ -42,43 +47,88 @@ func sniffTally(m *member.Member) bool {
 }
 
 func readTally(m *member.Member, b *model.Builder) error {
+	if typeOf(m) == tallyType {
+		return readInline(m, b)
+	}
+	return recordTally(m, b, m.Lines(), readBeside(m, b))
+}
+
+// readInline reads a report's JSON, which has the text in it unless that is in a file beside it.
+func readInline(m *member.Member, b *model.Builder) error {
+	if file, err := m.Folder.Open(siblingName(m, ".txt")); err == nil {
+		file.Close()
+		return member.ErrCompanion
+	}
+	r := m.JSON()
+	about := readAboutTally(r)
+	r.End()
+	if err := m.Salvage(b, r.Err(), about.text != ""); err != nil {
+		return err
+	}
+	if about.text == "" {
+		return errors.New("a message tally's call tree is in the .txt file beside this one, which is missing")
+	}
+	return recordTally(m, b, text.NewLines(strings.NewReader(about.text), m.Limits), about)
+}
+
+func recordTally(m *member.Member, b *model.Builder, lines *text.Lines, about aboutTally) error {
 	t := &tallyReader{builder: b, rows: newRows(b)}
-	err := t.read(m.Lines())
+	err := t.read(lines)
 	t.endReport()
 	if err == nil && b.Entries() == 0 {
 		return errors.New("the profile is empty: it has no tallies")
 	}
-	from, started := readBeside(m, b)
+	facts := about.change.facts("The virtual machine during the tally")
 	for _, entry := range b.Drafts() {
-		entry.Set(model.TimeColumn, model.TimeValue(started))
-		from.describe(entry)
+		entry.Set(model.TimeColumn, model.TimeValue(about.started))
+		entry.Origin.Facts = facts
+		about.describe(entry)
 	}
 	return m.Salvage(b, err, t.nodes > 0)
 }
 
+// aboutTally is what the JSON of a tally holds.
+type aboutTally struct {
+	origin
+	started time.Time
+	change  vmChange
+	text    string
+}
+
+// readAboutTally returns nothing for JSON of another type.
+func readAboutTally(r *jsonread.Reader) (about aboutTally) {
+	for key := range r.Object() {
+		about.read(r, key)
+		switch {
+		case key == "startTime":
+			about.started = readTime(r)
+		case key == "vmParametersDiff":
+			about.change = readChange(r)
+		case key == "textualContent":
+			about.text = readWrapped(r, "string")
+		case key == typeKey && readText(r) != tallyType:
+			return aboutTally{}
+		}
+	}
+	return about
+}
+
 // readBeside reads the JSON that Glamorous Toolkit writes beside the text, if it is there.
-func readBeside(m *member.Member, b *model.Builder) (from origin, started time.Time) {
+func readBeside(m *member.Member, b *model.Builder) aboutTally {
 	name := siblingName(m, ".json")
 	file, err := m.Folder.Open(name)
 	if err != nil {
-		return origin{}, time.Time{}
+		return aboutTally{}
 	}
 	defer file.Close()
 	data, err := member.ReadAll(charset.NewDecoder().Reader(file), m.Limits)
 	r := jsonread.FromBytes(data)
-	for key := range r.Object() {
-		from.read(r, key)
-		if key == "startTime" {
-			started = readTime(r)
-		} else if key == typeKey && readText(r) != tallyType {
-			return origin{}, time.Time{}
-		}
-	}
+	about := readAboutTally(r)
 	err = cmp.Or(err, r.Err())
 	if err != nil {
 		b.Warnf("%s: %v", name, err)
 	}
-	return from, started
+	return about
 }
 
 // tallyReport is the figures of one profile. A transcript can hold several.

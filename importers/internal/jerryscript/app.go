@@ -2,6 +2,7 @@ package jerryscript
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -72,7 +73,9 @@ func holdsSnapshot(folder member.Folder, name string) bool {
 // app is the source maps of one build. The zero value maps nothing.
 type app struct {
 	file, id, device string
-	scripts          map[string]*sourceMap
+	// devices are all that the package has a build for.
+	devices []string
+	scripts map[string]*sourceMap
 }
 
 func (a *app) original(script string, line, column int) (source string, originalLine int, mapped bool) {
@@ -107,7 +110,7 @@ func findApp(m *member.Member, b *model.Builder) (*app, error) {
 		return found, nil
 	case m.FBA == "" || errors.As(err, &unusable):
 		b.Warnf("functions keep their bundled names: %s: %v", model.BaseName(name), err)
-		return &app{}, nil
+		return cmp.Or(found, &app{}), nil
 	}
 	return nil, fmt.Errorf("--fba %s: %w", name, err)
 }
@@ -138,6 +141,7 @@ type manifest struct {
 	} `json:"sourceMaps"`
 }
 
+// readApp fails with an app that has only its devices if it cannot pick one of those.
 func readApp(open func(string) (io.ReadCloser, error), name string, options member.Options) (*app, error) {
 	data, err := readWhole(open, name, options.Limits)
 	if err != nil {
@@ -151,11 +155,12 @@ func readApp(open func(string) (io.ReadCloser, error), name string, options memb
 	if err := readJSON(archive, "manifest.json", options.Limits, &contents); err != nil {
 		return nil, err
 	}
-	device, err := contents.pick(options.Device)
+	devices := slices.Sorted(maps.Keys(contents.SourceMaps.Device))
+	device, err := pickDevice(devices, options.Device)
 	if err != nil {
-		return nil, err
+		return &app{devices: devices}, err
 	}
-	found := &app{model.BaseName(name), contents.AppID, device, map[string]*sourceMap{}}
+	found := &app{model.BaseName(name), contents.AppID, device, devices, map[string]*sourceMap{}}
 	scripts, parsed := contents.SourceMaps.Device[device], map[string]*sourceMap{}
 	for _, script := range slices.Sorted(maps.Keys(scripts)) {
 		file := path.Clean(scripts[script])
@@ -170,9 +175,8 @@ func readApp(open func(string) (io.ReadCloser, error), name string, options memb
 	return found, nil
 }
 
-// pick never guesses among several devices: the wrong one would give wrong lines.
-func (m *manifest) pick(wanted string) (device string, err error) {
-	devices := slices.Sorted(maps.Keys(m.SourceMaps.Device))
+// pickDevice never guesses among several devices: the wrong one would give wrong lines.
+func pickDevice(devices []string, wanted string) (device string, err error) {
 	switch list := strings.Join(devices, ", "); {
 	case len(devices) == 0:
 		return "", noMapsError("it has no source maps")
@@ -181,7 +185,7 @@ func (m *manifest) pick(wanted string) (device string, err error) {
 	case wanted != "":
 		return "", fmt.Errorf("it has no build for %q, only for %s", wanted, list)
 	case len(devices) > 1:
-		return "", noMapsError("choose among its builds for " + list + " with --device")
+		return "", noMapsError("choose among its builds for " + list + " with --device, or in File > Symbols")
 	}
 	return devices[0], nil
 }

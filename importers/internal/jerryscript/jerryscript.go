@@ -59,6 +59,9 @@ func read(m *member.Member, b *model.Builder) error {
 	draft.Set("fba", model.TextValue(app.file))
 	draft.Set("app", model.TextValue(app.id))
 	draft.Set("device", model.TextValue(app.device))
+	if app.device == "" || len(app.devices) > 1 {
+		draft.Set("devices", model.TextValue(strings.Join(app.devices, " ")))
+	}
 	draft.Set(model.TimeColumn, timeInName(model.BaseName(m.Path)))
 	return nil
 }

@@ -102,7 +102,7 @@ func TestChoosingTheApp(t *testing.T) {
 	for _, test := range []struct{ file, fba, device, want string }{
 		{"x.bin", two, "atlas", "onLap - src/a.js:1"},
 		{"two.bin", "", "vulcan", "onLap - v.js:2"},
-		{"x.bin", two, "", "onLap; functions keep their bundled names: two.fba: choose among its builds for atlas, vulcan with --device"},
+		{"x.bin", two, "", "onLap; functions keep their bundled names: two.fba: choose among its builds for atlas, vulcan with --device, or in File > Symbols"},
 		{"x.bin", "", "", "onLap; functions keep their bundled names: choose among broken.fba, two.fba with --fba"},
 		{"broken.bin", "", "", "onLap; functions keep their bundled names: broken.fba: zip: not a valid zip file"},
 		{"x.bin", two, "mira", "--fba " + two + `: it has no build for "mira", only for atlas, vulcan`},

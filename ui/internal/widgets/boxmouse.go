@@ -40,7 +40,7 @@ func (h hoveredBox) show(area paint.Rect, d paint.Description, pointer fyne.Posi
 	for _, figure := range d.Figures {
 		lines = append(lines, query.Cell{Text: figure})
 	}
-	h.tip.Say(pointer, lines...)
+	h.tip.Say(pointer, append(lines, query.Cell{Text: d.Note, Tone: query.Faint})...)
 }
 
 // clicks detects double clicks. With Fyne's own detection, every single click is late.

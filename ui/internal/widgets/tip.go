@@ -3,6 +3,7 @@ package widgets
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
@@ -80,6 +81,9 @@ func (t *Tip) wrap(lines []query.Cell) (wrapped []query.Cell) {
 		bold := line.Tone == query.Strong
 		for part, rest := 1, line.Text; rest != ""; part++ {
 			end := max(1, t.Fitting(rest, widestTip, bold))
+			if space := strings.LastIndexByte(rest[:end], ' '); end < len(rest) && space > end/2 {
+				end = space + 1
+			}
 			line.Text = rest[:end]
 			if part == mostParts {
 				line.Text, end = t.Fit(rest, widestTip, bold), len(rest)

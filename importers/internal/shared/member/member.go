@@ -42,8 +42,8 @@ type ReportType struct {
 	Alias, Class string
 	// Pattern matches the reportType, as path.Match does.
 	Pattern string
-	// Extension tells which of the report's files has the stacks.
-	Extension string
+	// Extension tells which of the report's files has the stacks. Otherwise does in a report without such a file.
+	Extension, Otherwise string
 }
 
 // ErrCompanion is Read's answer for a file that another member's importer reads. It is

@@ -16,8 +16,14 @@ var masks = []*regexp.Regexp{
 	regexp.MustCompile(`(<anonymized-)\d+(>)`),
 }
 
+// installation is the folder that Firefox is installed in, which differs from build to build.
+var installation = regexp.MustCompile(`jar:file:///.+/omni\.ja!`)
+
 // mask replaces run-specific ids, which would keep equal things apart in a merge or comparison.
 func mask(name string) string {
+	if strings.Contains(name, "omni.ja!") {
+		name = installation.ReplaceAllString(name, "jar:file:///.../omni.ja!")
+	}
 	if strings.ContainsAny(name, "0123456789") {
 		for _, pattern := range masks {
 			name = pattern.ReplaceAllString(name, "${1}N${2}")

@@ -114,7 +114,7 @@ const noTrees = "(no trees)"
 // Name is what the process is called when it is written again.
 func (r *Recorder) Record(draft *model.Draft, name string, p *Process) error {
 	b := r.builder
-	draft.Default, draft.Kind = memreport.Explicit, standard.MemoryKind
+	draft.Default, draft.Kind, draft.Origin.Frames = memreport.Explicit, standard.MemoryKind, model.ReporterFrames
 	tracks := map[model.Measure]*model.Recorder{}
 	for _, measure := range p.measures() {
 		tracks[measure] = draft.Track(measure)
