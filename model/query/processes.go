@@ -31,6 +31,9 @@ type NumberChange struct {
 	New  float64 `json:"new"`
 }
 
+// The types of Firefox's processes for pages, with site isolation and without.
+const isolatedSite, sharedSites = "webIsolated", "web"
+
 func isReport(e *model.Entry) bool { return e.Origin.Frames == model.ReporterFrames }
 
 func areReports(rows []*grid.Row) bool {
@@ -54,7 +57,8 @@ func (in comparedInput) isOneSided(base, rest []*grid.Row) bool {
 // Outside is the part of the current row that is not in the baseline.
 func (in comparedInput) isLoneProcess(baseline, outside []*grid.Row) bool {
 	isMixed := len(outside) > 0 && len(outside[0].Entries) < len(in.current.Entries)
-	return in.baseline.Where != "" && len(baseline) > 0 && !isMixed && slices.Equal(in.groupBy, []string{model.ProcessColumn}) && areReports(in.table.Working)
+	hasSides := in.baseline.Where != "" && len(baseline) > 0 || in.baseline.Moment != "" && len(in.moments.present) > 0
+	return hasSides && !isMixed && slices.Equal(in.groupBy, []string{model.ProcessColumn}) && areReports(in.table.Working)
 }
 
 // ProcessChanges returns the largest change first, and nothing unless memory reports are compared.
@@ -62,8 +66,7 @@ func (a *Answer) ProcessChanges() (changes []ProcessChange) {
 	if !a.Comparing() || a.State.Shares || !areReports(slices.Concat(a.base.all, a.shown.all)) {
 		return nil
 	}
-	const isolated = "webIsolated"
-	isIsolated := func(e *model.Entry) bool { return strings.HasPrefix(e.Value(model.ProcessColumn).String(), isolated) }
+	isIsolated := func(e *model.Entry) bool { return strings.HasPrefix(e.Value(model.ProcessColumn).String(), isolatedSite) }
 	sides := [2][]*model.Entry{grid.Entries(a.base.all), grid.Entries(a.shown.all)}
 	// Against a Firefox that does not isolate sites, the processes of all sites are one.
 	mergesSites := len(sides[0]) > 0 && len(sides[1]) > 0 && slices.ContainsFunc(sides[0], isIsolated) != slices.ContainsFunc(sides[1], isIsolated)
@@ -72,7 +75,7 @@ func (a *Answer) ProcessChanges() (changes []ProcessChange) {
 		for _, e := range sides[side] {
 			name := e.Value(model.ProcessColumn).String()
 			if mergesSites && isIsolated(e) {
-				name = "web"
+				name = sharedSites
 			}
 			at := slices.IndexFunc(changes, func(c ProcessChange) bool { return c.Name == name })
 			if at < 0 {
@@ -131,17 +134,51 @@ func processDetails(a *Answer) (details []Detail) {
 		return details
 	}
 	details = append(details, heading("Change by process"))
+	sides := reportSides{grid.Entries(a.base.all), grid.Entries(a.shown.all), len(grid.Entries(a.Table.Working))}
 	for _, change := range changes {
 		line := fact(paint.Signed(change.New-change.Base, a.Lens.Unit()), change.Name)
-		line.Go = func(s view.State) view.State {
-			term := grid.Term(model.ProcessColumn, "=", model.TextValue(change.Name))
-			if change.Name == "web" {
-				term = "(" + term + " or " + grid.Term("type", "=", model.TextValue("webIsolated")) + ")"
-			}
-			s.Where = grid.And(s.Where, term)
-			return s
-		}
+		line.Go = func(s view.State) view.State { return keepProcess(sides.pin(s), change.Name) }
 		details = append(details, line)
 	}
 	return details
+}
+
+func keepProcess(s view.State, name string) view.State {
+	term := grid.Term(model.ProcessColumn, "=", model.TextValue(name))
+	if name == sharedSites {
+		term = "(" + term + " or " + grid.Term("type", "=", model.TextValue(isolatedSite)) + ")"
+	}
+	s.Where = grid.And(s.Where, term)
+	return s
+}
+
+// reportSides are the entries that are compared, and how many the working set has.
+type reportSides struct {
+	base, shown []*model.Entry
+	working     int
+}
+
+// pin names the sides of a comparison with an earlier moment. Once only one process is kept,
+// the first and the latest moment would be those that it lived to see.
+func (r reportSides) pin(s view.State) view.State {
+	if s.Baseline.Moment == "" {
+		return s
+	}
+	var baseline []string
+	for _, e := range r.base {
+		file := e.Value(model.FileColumn)
+		term := grid.Term(model.FileColumn, "=", file)
+		if slices.ContainsFunc(r.shown, func(other *model.Entry) bool { return other.Value(model.FileColumn) == file }) {
+			term = grid.Term(model.KeyColumn, "=", model.TextValue(e.Key))
+		}
+		baseline = append(baseline, term)
+	}
+	if both := slices.Concat(r.base, r.shown); len(both) < r.working {
+		s.Entries = nil
+		for _, e := range both {
+			s.Entries = append(s.Entries, e.Key)
+		}
+	}
+	s.Baseline = view.Baseline{Where: strings.Join(slices.Compact(baseline), " or ")}
+	return s
 }

@@ -147,7 +147,7 @@ func twoReports(t *testing.T) (earlier, later string) {
 		}
 		return kit.WriteFile(t, folder, name+".json", []byte(`{"version":1,"hasMozMallocUsableSize":true,"reports":[`+strings.Join(reports, ",")+"]}"))
 	}
-	return write("old", 1, "Main Process", "web", "web", "RDD"), write("new", 3, "Main Process", "webIsolated=https://a.example", "web", "GPU")
+	return write("report-1", 1, "Main Process", "web", "web", "RDD"), write("report-2", 3, "Main Process", "webIsolated=https://a.example", "web", "GPU")
 }
 
 func TestProcessesAreMatchedAsInFirefox(t *testing.T) {
@@ -158,6 +158,11 @@ func TestProcessesAreMatchedAsInFirefox(t *testing.T) {
 func TestSteppingThroughTheProcessesOfTwoReports(t *testing.T) {
 	earlier, later := twoReports(t)
 	c, state := comparedReports(t, earlier, later)
+	stepThroughProcesses(t, c, state)
+	stepThroughProcesses(t, c, state.CompareWith(view.Baseline{Moment: view.FirstMoment}))
+}
+
+func stepThroughProcesses(t *testing.T, c *model.Collection, state view.State) {
 	state.GroupBy, state.Baseline.OneByOne, state.Selected = []string{model.ProcessColumn}, true, pathOf("js")
 	got := map[string][2]int64{}
 	for state.Position = range 5 {
@@ -173,6 +178,31 @@ func TestSteppingThroughTheProcessesOfTwoReports(t *testing.T) {
 	kit.Equal(t, "explicit", got, map[string][2]int64{
 		"Main Process": {1010, 3030}, "web": {5050, 9090}, "webIsolated=https://a.example": {0, 6060}, "RDD": {4040, 0}, "GPU": {0, 12120},
 	})
+}
+
+func TestAClickOnAProcessKeepsTheMomentsThatAreCompared(t *testing.T) {
+	// The moments differ in their file, or only in their folder. The GPU process is missing from the first, and RDD from the last.
+	for _, pattern := range []string{"report-%d.json", "%d/report.json"} {
+		folder := t.TempDir()
+		for i, processes := range [][]string{{"Main", "RDD"}, {"Main", "RDD", "GPU"}, {"Main", "GPU"}} {
+			var reports []string
+			for _, process := range processes {
+				reports = append(reports, fmt.Sprintf(`{"process":%q,"path":"explicit/a","kind":0,"units":0,"amount":%d,"description":""}`, process, 100*(i+1)))
+			}
+			kit.WriteFile(t, folder, fmt.Sprintf(pattern, i+1), []byte(`{"version":1,"hasMozMallocUsableSize":true,"reports":[`+strings.Join(reports, ",")+"]}"))
+		}
+		c, state := load.Paths(t, folder), view.State{}.CompareWith(view.Baseline{Moment: view.FirstMoment})
+		state.Panel = view.DetailsPanel
+		got := map[string][2]int64{}
+		for _, line := range show(t, new(query.Engine), query.Request{Collection: c, State: state}).Details {
+			if line.Go != nil {
+				tree, err := load.Ask(t, c, line.Go(state)).Tree()
+				kit.Must(t, err)
+				got[line.Text.Text] = [2]int64{tree.Root().BaseTotal, tree.Root().Total}
+			}
+		}
+		kit.Equal(t, pattern, got, map[string][2]int64{"Main": {100, 300}, "RDD": {100, 0}, "GPU": {0, 300}})
+	}
 }
 
 func TestAReportersDescription(t *testing.T) {

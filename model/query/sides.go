@@ -161,12 +161,12 @@ func (in comparedInput) aroundCurrent(baseline []*grid.Row) (base, shown []*grid
 	current := []*grid.Row{in.current}
 	others, outside := in.table.Without(baseline, current), in.table.Without(current, baseline)
 	switch {
-	case len(baseline) == 0 && in.baseline.Moment != "":
-		return current, current, toItself
-	case in.isLoneProcess(baseline, outside) && len(outside) == 0:
+	case in.isLoneProcess(baseline, outside) && (len(outside) == 0 || len(baseline) == 0):
 		return current, nil, toOneSide
 	case in.isLoneProcess(baseline, outside):
 		return nil, current, toOneSide
+	case len(baseline) == 0 && in.baseline.Moment != "":
+		return current, current, toItself
 	case len(others) == 0 && !in.baseline.IsRest() && len(outside) == 0:
 		return baseline, current, wholeBaseline
 	case in.per == view.PerRow && len(others) > 0:
