@@ -90,6 +90,35 @@ func TestDetailsAreOfTheFrameAndItsChosenObjects(t *testing.T) {
 	kit.Equal(t, "an object that is gone", p.under("Retainers")[0], "16.0 KiB .rising in Bakery @5")
 }
 
+func TestOnlyWhatIsKeptIsCalledALeak(t *testing.T) {
+	// Each round adds 500 jobs with a key for each. The earlier ones stay, or are made anew.
+	findings := func(areKept bool) (texts []string) {
+		folder := t.TempDir()
+		for round := 1; round <= 3; round++ {
+			objects := []kit.Instance{{ID: 5, Holder: kit.Global, Property: "jobs", Class: "Map", Size: 10}}
+			for i := range 500 * round {
+				id := 11 + 4*i
+				if !areKept {
+					id += 10_000 * round
+				}
+				objects = append(objects,
+					kit.Instance{ID: id, Holder: 5, Property: "key", Class: "Date", Size: 60},
+					kit.Instance{ID: id + 2, Holder: 5, Property: "value", Class: "Job", Size: 40})
+			}
+			kit.WriteFile(t, folder, fmt.Sprint(round, ".heapsnapshot"), kit.HeapSnapshot(objects...))
+		}
+		report, err := load.Ask(t, load.Paths(t, folder), view.State{}).Findings("")
+		kit.Must(t, err)
+		for _, f := range report.Findings {
+			texts = append(texts, f.Text)
+		}
+		return texts
+	}
+	const growth = "Job, held by global › Map, grew with each of 3 snapshots, from 500 to 1,500 objects, which retain 58.6 KiB. "
+	kit.Equal(t, "kept", findings(true), []string{growth + "500 made between the first two are still alive. That is a leak, or a cache that is not full yet."})
+	kit.Equal(t, "made anew", findings(false), []string{growth + "But none made between the first two is still alive: the work at hand has grown, or data that grows is copied."})
+}
+
 func TestRetainersUnfold(t *testing.T) {
 	p := newHeapPanel(t, bakeryHeap, "global", "Bakery", "Array", "Loaf")
 	p.click("Loaf @17")

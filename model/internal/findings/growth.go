@@ -121,8 +121,15 @@ func (g *growth) leaks() (leaks []model.PathID) {
 			best[outermost] = path
 		}
 	}
-	for _, outermost := range slices.Sorted(maps.Keys(best)) {
-		leaks = append(leaks, best[outermost])
+	causes := slices.Sorted(maps.Keys(best))
+	for _, outermost := range causes {
+		name, _ := g.class(best[outermost])
+		leads := func(other model.PathID) bool {
+			return g.growInStep(other, outermost) && g.tellsBetter(best[other], best[outermost], other)
+		}
+		if isOwnClass(name) || !slices.ContainsFunc(causes, leads) {
+			leaks = append(leaks, best[outermost])
+		}
 	}
 	for _, path := range paths {
 		isApart := !explained[path] && g.swells(path)
@@ -135,6 +142,14 @@ func (g *growth) leaks() (leaks []model.PathID) {
 		}
 	}
 	return leaks
+}
+
+// growInStep is true of frames of one holder that gain about as many objects, as a map's keys and values do.
+func (g *growth) growInStep(a, b model.PathID) bool {
+	holder, _ := g.collection.Path(a)
+	otherHolder, _ := g.collection.Path(b)
+	gain, otherGain := rise(g.own[a].objects), rise(g.own[b].objects)
+	return holder != 0 && holder == otherHolder && 10*min(gain, otherGain) >= 9*max(gain, otherGain)
 }
 
 // tellsBetter prefers a class of the program that carries a fair part of a cause, and then the one that carries more.

@@ -17,10 +17,15 @@ import (
 // fewestSnapshots tell growth that goes on from growth that happened once.
 const fewestSnapshots = 3
 
+// isOfObjects is true of heap snapshots, in a measure whose frames are classes.
+func (v *survey) isOfObjects() bool {
+	return (v.measure == heap.SizeMeasure || v.measure == heap.ObjectsMeasure) && v.rows[0].Entries[0].Heap != nil
+}
+
 // addLeaks looks for classes that grow in every one of some heap snapshots. Their figures are
 // exact, so it takes no statistics and no long series.
 func (x *searcher) addLeaks(v *survey) error {
-	if v.measure != heap.SizeMeasure && v.measure != heap.ObjectsMeasure || v.rows[0].Entries[0].Heap == nil {
+	if !v.isOfObjects() {
 		return nil
 	}
 	all := x.snapshotSeries(observe.EntriesOf(v.rows))
@@ -71,14 +76,15 @@ func (x *searcher) leakFinding(v *survey, g *growth, leak model.PathID, amongOth
 	function := chain[len(chain)-1]
 	f := newFinding(Trend, v.Lens, cause.Cause{Function: function, Tested: function, Chain: chain}, g.series)
 	counts, grewInNumber := g.own[leak].objects, g.multiplies(leak)
-	var survivors int64
+	verdict, areKept := leakOrCache, false
 	if last.Heap.Census().Newest() > 0 && grewInNumber {
 		own := last.Heap.Census()
 		gone := objectsAlong(g.series[len(g.series)-2].Heap.Census().GoneBy(own), f.Chain)
 		if isEvicting(counts, gone) {
 			return f, false
 		}
-		survivors = objectsAlong(own.MadeBetween(first.Heap.Census(), g.series[1].Heap.Census()), f.Chain)
+		survivors := objectsAlong(own.MadeBetween(first.Heap.Census(), g.series[1].Heap.Census()), f.Chain)
+		verdict, areKept = judgeSurvivors(survivors, counts[1]-counts[0])
 	}
 	values := g.total[leak].sizes
 	if v.measure == heap.ObjectsMeasure {
@@ -92,19 +98,28 @@ func (x *searcher) leakFinding(v *survey, g *growth, leak model.PathID, amongOth
 	if grewInNumber && v.measure == heap.SizeMeasure {
 		figures = fmt.Sprintf("from %s to %s objects, which retain %s", countText(counts[0]), countText(counts[len(counts)-1]), model.HumanFloat(f.After, f.Unit))
 	}
-	f.Text = fmt.Sprintf("%s%s grew with each of %d snapshots%s, %s.", f.Function, holderOf(f.Chain), len(g.series), either(amongOthers, " up to "+last.Label, ""), figures)
-	if survivors > 0 {
-		f.Text += fmt.Sprintf(" %s made between the first two %s still alive.", countText(survivors), either(survivors == 1, "is", "are"))
-	}
-	f.Text += " That is a leak, or a cache that is not full yet."
+	f.Text = fmt.Sprintf("%s%s grew with each of %d snapshots%s, %s. %s",
+		f.Function, holderOf(f.Chain), len(g.series), either(amongOthers, " up to "+last.Label, ""), figures, verdict)
 
 	line := Line{Marked: true}
 	for i, value := range values {
 		line.Places, line.Values = append(line.Places, float64(i)/float64(len(values)-1)), append(line.Values, float64(value))
 	}
-	f.Chart.Lines, f.Chart.Unit, f.Chart.Left, f.Chart.Right = []Line{line}, f.Unit, model.BaseName(first.Label), model.BaseName(last.Label)
-	f.View = x.leakView(v, f, g, survivors > 0, amongOthers)
+	f.Chart.Lines, f.Chart.Unit, f.Chart.Left, f.Chart.Right = []Line{line}, f.Unit, "first", "last"
+	f.View = x.leakView(v, f, g, areKept, amongOthers)
 	return f, true
+}
+
+const leakOrCache = "That is a leak, or a cache that is not full yet."
+
+// judgeSurvivors holds a frame's survivors against the objects that it gained between the first two snapshots.
+// A class whose objects die again can still grow, as ever larger batches do.
+func judgeSurvivors(survivors, gained int64) (verdict string, areKept bool) {
+	alive := " made between the first two " + either(survivors > 1, "are", "is") + " still alive"
+	if 2*survivors >= gained {
+		return countText(survivors) + alive + ". " + leakOrCache, true
+	}
+	return "But " + either(survivors == 0, "none", "only "+countText(survivors)) + alive + ": the work at hand has grown, or data that grows is copied.", false
 }
 
 func countText(n int64) string { return model.Whole(n).Human(model.Count) }

@@ -19,7 +19,7 @@ import (
 func (x *searcher) addTrends(v *survey) error {
 	all := x.seriesOf(v)
 	if len(all) == 0 {
-		x.checks.lacked(v, "trends", fmt.Sprint(trend.FewestMoments, " runs of one target, in a known order"))
+		x.checks.lacked(v, either(v.isOfObjects(), "steps or falls", "trends"), fmt.Sprint(trend.FewestMoments, " runs of one target, in a known order"))
 		return nil
 	}
 	found, err := trend.Finder{Observer: v.Observer, Level: v.nature == model.Level, Rate: x.rate}.Find(x.ctx, all)
