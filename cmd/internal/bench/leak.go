@@ -22,6 +22,8 @@ func (b *bench) leak() {
 	output(devTools[0], devTools[1], kit.Fixture("heapsnapshot/bakery.heapsnapshot")) // its first run fetches DevTools' code
 	ours := []string{b.path("flamebook"), "heap", folder, "-c", "new", "-c", "gone", "-c", "survivors", "-c", "path Order"}
 	all := costs(1, append(devTools, "--base", round(folder, 2), round(folder, 3)), ours)
-	b.row("DevTools' code comparing two heap snapshots of "+size(float64(must(os.Stat(round(folder, 3))).Size())), all[0].String(), "", true)
-	b.within("`flamebook heap` on three, for new, gone, survivors and a path: peak memory", all[1].String(), all[1].memory/all[0].memory, 1)
+	each := size(float64(must(os.Stat(round(folder, 3))).Size()))
+	b.row("DevTools' code comparing two heap snapshots of "+each, all[0].String(), "", true)
+	b.within("Peak memory of `flamebook heap` comparing three heap snapshots of "+each+", against DevTools' code on two",
+		all[1].String(), all[1].memory/all[0].memory, 1)
 }
