@@ -17,6 +17,8 @@ type action struct {
 	submenu actionList
 	// ticked, if set, says whether it has a tick.
 	ticked func(*workspace) bool
+	// ofFrames is set if "Functions" in the title stands for whatever the frames are.
+	ofFrames bool
 	// always lets it work with nothing open. Any other action can count on a screen.
 	always bool
 
@@ -24,6 +26,13 @@ type action struct {
 	// letters are the characters that run it, of which the first is shown.
 	letters  string
 	shortcut *desktop.CustomShortcut
+}
+
+func (a action) label(ws *workspace) string {
+	if !a.ofFrames || ws.screen() == nil {
+		return a.title
+	}
+	return ws.screen().Terms.Reword(a.title)
 }
 
 // An actionList makes a menu's actions from what is open.

@@ -22,7 +22,7 @@ func exportActions(ws *workspace) []action {
 		if format.NeedsGraph && !ws.screen().HasGraphs() {
 			continue
 		}
-		title := format.Title + "…"
+		title := ws.screen().Terms.Reword(format.Title) + "…"
 		shown = append(shown, action{title: title, do: exportShown(format, false)})
 		if format.Separable {
 			shown = append(shown, action{title: format.Title + ", entries as processes…", do: exportShown(format, true)})
@@ -114,7 +114,7 @@ func saveBundle(ws *workspace) {
 
 func markdownActions() []action {
 	return []action{
-		{title: "Functions", do: copyMarkdown(export.FunctionsAsMarkdown)},
+		{title: "Functions", ofFrames: true, do: copyMarkdown(export.FunctionsAsMarkdown)},
 		{title: "Grid", do: copyMarkdown(export.GridAsMarkdown)},
 		{title: "Finding", do: copyFinding},
 	}

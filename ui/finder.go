@@ -33,10 +33,10 @@ func actionTargets(ws *workspace, menu string, actions []action) (targets []targ
 		case !a.enabled(ws):
 		case a.submenu != nil:
 			for _, t := range actionTargets(ws, menu, a.submenu(ws)) {
-				targets = append(targets, target{a.title + " › " + t.name, t.place, t.do})
+				targets = append(targets, target{a.label(ws) + " › " + t.name, t.place, t.do})
 			}
 		case a.do != nil:
-			targets = append(targets, target{a.title, strings.Join(append(a.plainKeys(), menu), "    "), a.perform})
+			targets = append(targets, target{a.label(ws), strings.Join(append(a.plainKeys(), menu), "    "), a.perform})
 		}
 	}
 	return targets

@@ -103,7 +103,7 @@ func functionSortActions(ws *workspace) (actions []action) {
 	if list == nil {
 		return nil
 	}
-	for column, heading := range list.Headings {
+	for column, heading := range ws.screen().Terms.Retitle(list.Headings) {
 		actions = append(actions, choice(heading.Name, heading.Order != 0, apply(func(s view.State) view.State { return list.SortedBy(s, column) })))
 	}
 	return actions

@@ -135,7 +135,7 @@ func menuItem(ws *workspace, a action) *fyne.MenuItem {
 	if a.do == nil && a.submenu == nil {
 		return fyne.NewMenuItemSeparator()
 	}
-	item := &fyne.MenuItem{Label: a.title, Disabled: !a.enabled(ws), IsQuit: a.title == quitTitle}
+	item := &fyne.MenuItem{Label: a.label(ws), Disabled: !a.enabled(ws), IsQuit: a.title == quitTitle}
 	if a.submenu != nil {
 		var children []action
 		if !item.Disabled {

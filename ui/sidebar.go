@@ -54,7 +54,7 @@ func openPanel(id view.Panel) command { return edit(func(s *view.State) { s.Pane
 
 func panelActions() (actions []action) {
 	offer := func(title string, id view.Panel) {
-		actions = append(actions, action{title: title, do: openPanel(id), ticked: when(func(s view.State) bool { return s.Panel == id })})
+		actions = append(actions, action{title: title, ofFrames: true, do: openPanel(id), ticked: when(func(s view.State) bool { return s.Panel == id })})
 	}
 	for _, spec := range panelSpecs() {
 		offer(spec.title+" Panel", spec.id)
@@ -72,7 +72,7 @@ func panelKeyActions() []action {
 		{title: "Previous Row of the Panel", do: inPanel(func(p panel) { p.move(-1) }), letters: "K"},
 		{title: "Unfold or Follow the Row", do: inPanel(enterable.enter), letters: "L"},
 		{title: "Fold the Row", do: inPanel(foldable.leave), letters: "H"},
-		{title: "Sort Functions By", submenu: functionSortActions},
+		{title: "Sort Functions By", ofFrames: true, submenu: functionSortActions},
 	}
 }
 

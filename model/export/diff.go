@@ -102,7 +102,7 @@ func Diff(w io.Writer, a *query.Answer, style Style, most int) error {
 	if style == Markdown {
 		var m markdown
 		m.title(a.RootTitle(tree))
-		m.causes(report.Causes, diff, most)
+		m.causes(report.Causes, diff, a.Terms(), most)
 		if len(report.Processes) > 0 {
 			m.table(processTable(report))
 			fmt.Fprintln(&m)
@@ -140,7 +140,7 @@ func processTable(report diffReport) *table {
 	return t
 }
 
-func (m *markdown) causes(causes []query.Finding, diff *compare.Diff, most int) {
+func (m *markdown) causes(causes []query.Finding, diff *compare.Diff, terms query.Terms, most int) {
 	written := first(len(causes), most)
 	for _, cause := range causes[:written] {
 		m.finding("", cause)
@@ -153,6 +153,6 @@ func (m *markdown) causes(causes []query.Finding, diff *compare.Diff, most int) 
 	case !diff.Tested:
 		fmt.Fprint(m, "There are too few observations to tell a change from noise.\n\n")
 	case !slices.ContainsFunc(diff.Changes, isReal):
-		fmt.Fprint(m, "No function changed beyond noise.\n\n")
+		fmt.Fprintf(m, "No %s changed beyond noise.\n\n", terms.One)
 	}
 }

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"flamebook/model/grid"
 	"flamebook/model/internal/intern"
 	"flamebook/model/paint"
+	"flamebook/model/query"
 	"flamebook/model/view"
 )
 
@@ -21,6 +23,8 @@ type page struct {
 	Unit      string `json:"unit"`
 	Per       int64  `json:"per"`
 	PerSecond bool   `json:"perSecond"`
+	// Noun is what a frame stands for: a function, a class or a reporter.
+	Noun string `json:"noun"`
 	// Filtered is set if the frame filters can drop stacks.
 	Filtered bool `json:"filtered"`
 	// Headline is that of the first view.
@@ -89,7 +93,8 @@ func writeHTML(w io.Writer, j *job) error {
 	if err := p.fill(rows); err != nil {
 		return err
 	}
-	text := pageText{Purpose: "A flamegraph: the wider a function's box, the more it costs.", Direction: direction(j.State), Compares: j.Comparing()}
+	terms := j.Terms()
+	text := pageText{Purpose: terms.Reword("A flamegraph: the wider a function's box, the more it costs."), Terms: terms, Direction: direction(j.State, terms), Compares: j.Comparing()}
 	if j.Comparing() {
 		text.Purpose = "A flamegraph of what changed: orange costs more than in the baseline, and blue less."
 	}
@@ -101,18 +106,22 @@ func writeHTML(w io.Writer, j *job) error {
 }
 
 // direction says how the rows of a flamegraph are read.
-func direction(state view.State) string {
+func direction(state view.State, terms query.Terms) string {
 	away, towards := "Below", "above"
 	if state.Flame {
 		away, towards = "Above", "below"
 	}
+	verb, above := "call", "callers"
+	if !terms.AreFunctions() {
+		verb, above = "hold", "holders"
+	}
 	switch state.View {
 	case view.BottomUp:
-		return away + " a function are those that call it."
+		return fmt.Sprintf("%s a %s are those that %s it.", away, terms.One, verb)
 	case view.Sandwich:
-		return away + " the pivot is what it calls, and " + towards + " it are its callers."
+		return fmt.Sprintf("%s the pivot is what it %ss, and %s it are its %s.", away, verb, towards, above)
 	}
-	return away + " a function are those that it calls."
+	return fmt.Sprintf("%s a %s are those that it %ss.", away, terms.One, verb)
 }
 
 func (p *pageWriter) fill(rows []*grid.Row) error {
@@ -125,7 +134,7 @@ func (p *pageWriter) fill(rows []*grid.Row) error {
 		return err
 	}
 	p.page = page{
-		Measure: state.Measure, Unit: p.Lens.Unit(), PerSecond: p.PerSecond(), Filtered: p.Filter.Kept() != nil,
+		Measure: state.Measure, Unit: p.Lens.Unit(), PerSecond: p.PerSecond(), Noun: p.Terms().One, Filtered: p.Filter.Kept() != nil,
 		Headline: p.RootTitle(tree), Start: -1, Functions: newPageFunctions(p.Lens.Collection),
 		State: view.State{Frames: state.Frames, Zoom: state.Zoom, Find: state.Find, Flame: state.Flame, Mean: state.Mean, Shares: state.Shares},
 	}

@@ -135,6 +135,10 @@ func TestAReaderFindsTheWayAroundThePage(t *testing.T) {
 		"comparison", written(t, "html", c, compared), `point(box("a"), "touch"); say(told());`,
 		[]string{"a|base 15, new 30|change +15 (+100.0 %)|over all its frames, this function is untested"},
 	}, visit{
+		"classes", written(t, "html", load.Paths(t, kit.Fixture("heapsnapshot/bakery.heapsnapshot")), view.State{}),
+		`$("[value=functions]").click(); $("th.name button").click(); say(text("[value=functions]"), text("th[aria-sort=ascending]"), /function|call/.test(text("#help")));`,
+		[]string{"Classes|class|false"},
+	}, visit{
 		"narrow frames", written(t, "html", kit.Collect(t, kit.Profile{Path: "p", Folded: manyLeaves(2000, "")}), view.State{}), `say(text(".fused"));`,
 		[]string{"2,000 frames too narrow to show"},
 	}, visit{

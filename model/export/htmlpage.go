@@ -38,6 +38,7 @@ type pageText struct {
 	Script                  template.JS
 
 	// The rest is only for a flamegraph.
+	Terms     query.Terms
 	Direction string
 	Compares  bool
 	Findings  []pageFinding

@@ -116,12 +116,13 @@ func (s *Scene) describeVerdict(box *Box, base, shown float64, unit string) stri
 		compare.Up: "up beyond noise", compare.Down: "down beyond noise", compare.Noise: "within noise", compare.Untested: "untested",
 	}[verdict]
 	at := slices.IndexFunc(s.Diff.Changes, func(c compare.Change) bool { return c.ID == box.Function })
+	alone := "this " + cmp.Or(s.Noun, "function") + " is " + words
 	if at < 0 || verdict == compare.Untested {
-		return "this function is " + words
+		return alone
 	}
 	whole := s.Diff.Changes[at]
 	if math.Abs(whole.Base-base)+math.Abs(whole.New-shown) <= 0.01*math.Abs(whole.New-whole.Base) {
-		return "this function is " + words
+		return alone
 	}
 	overall := fmt.Sprintf("over all its frames %s (%s), %s", Signed(whole.New-whole.Base, unit), Growth(whole.Base, whole.New), words)
 	if verdict.Real() && !s.goesWithVerdict(box) {

@@ -60,6 +60,8 @@ type Scene struct {
 	ZoomAbsent bool
 	// Cut is set if the stacks go deeper than was laid out.
 	Cut bool
+	// Noun is what a frame stands for, if that is no function.
+	Noun string
 	// Note, unless nil, says what the source has to say about a frame.
 	Note func(view.Path) string
 

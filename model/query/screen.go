@@ -201,6 +201,7 @@ func (st *screenStages) showScene(s *Screen, a *Answer, subject paint.Subject, r
 	}
 	s.Scene = paint.Lay(subject, request.Viewport)
 	notes, frames := st.details.notes.get(notesInput{a.shown, a.base}), s.State.Frames
+	s.Scene.Noun = s.Terms.One
 	s.Scene.Note = func(path view.Path) string { return notes().tip(path, frames) }
 	st.wordScene(s, a, subject.Below.Graph.Tree)
 }

@@ -2,6 +2,7 @@ package query
 
 import (
 	"slices"
+	"strings"
 
 	"flamebook/model"
 )
@@ -31,7 +32,7 @@ func (a *Answer) Terms() Terms {
 		return functionTerms
 	}
 	terms := termsOf(entries[0], a.State.Measure)
-	if terms == functionTerms || slices.ContainsFunc(entries, func(e *model.Entry) bool { return termsOf(e, a.State.Measure) != terms }) {
+	if terms.AreFunctions() || slices.ContainsFunc(entries, func(e *model.Entry) bool { return termsOf(e, a.State.Measure) != terms }) {
 		return functionTerms
 	}
 	return terms
@@ -47,6 +48,14 @@ func termsOf(e *model.Entry, measure string) Terms {
 		return reporterTerms
 	}
 	return functionTerms
+}
+
+// AreFunctions reports whether frames call each other.
+func (t Terms) AreFunctions() bool { return t == functionTerms }
+
+// Reword puts these terms in a text of the program's own that speaks of functions.
+func (t Terms) Reword(text string) string {
+	return strings.NewReplacer("Functions", t.Many, "functions", strings.ToLower(t.Many), "function", t.One).Replace(text)
 }
 
 // hint stands in Details while nothing is selected.

@@ -37,8 +37,8 @@ let unlisted = [];
 
 function drawHeadings() {
   const row = add(element("table").tHead, "tr");
-  for (const [heading, , size] of [...columns, ["function", null, true]]) {
-    const cell = add(row, "th", { className: heading === "function" ? "name" : "" });
+  for (const [heading, , size] of [...columns, [data.noun, null, true]]) {
+    const cell = add(row, "th", { className: heading === data.noun ? "name" : "" });
     const sort = () => adjust({ sort: view.sort === heading ? "" : heading });
     add(cell, size ? "button" : "span", { textContent: heading, onclick: size && sort });
   }
@@ -48,7 +48,7 @@ function drawTable(rows, matches) {
   const size = columns.find(([heading]) => heading === view.sort)?.[2];
   unlisted = rows.filter((row) => !matches || matches.has(row.f));
   if (size) unlisted.sort((a, b) => size(b) - size(a));
-  if (view.sort === "function") unlisted.sort((a, b) => byName(a.f, b.f));
+  if (view.sort === data.noun) unlisted.sort((a, b) => byName(a.f, b.f));
   for (const cell of element("table").tHead.rows[0].cells) {
     cell.setAttribute("aria-sort", cell.textContent !== view.sort ? "none" : size ? "descending" : "ascending");
   }

@@ -25,7 +25,7 @@ function describeFrame(frame) {
     const [base, shown] = half.sides(node), verdict = (isTested() && data.verdicts[f]) || "untested";
     return [
       names[f], `base ${human(base, comparedUnit)}, new ${human(shown, comparedUnit)}`,
-      `change ${signed(shown - base)} (${growth(base, shown)})`, "over all its frames, this function is " + verdictWords[verdict], places[f],
+      `change ${signed(shown - base)} (${growth(base, shown)})`, `over all its frames, this ${data.noun} is ${verdictWords[verdict]}`, places[f],
     ];
   }
   const parent = half.parent[node], ofParent = parent ? ` of all, ${percent(weight[node], weight[parent])} of parent` : "";
