@@ -22,6 +22,14 @@ type walk struct {
 	// it is left. Entering none twice keeps links from multiplying the work.
 	inside map[string]bool
 	paths  map[string]string // by key
+	// entered has the same folders. They are compared once a junction of Windows' was met, since EvalSymlinks does not follow one.
+	entered     []enteredFolder
+	metJunction bool
+}
+
+type enteredFolder struct {
+	path string
+	info fs.FileInfo
 }
 
 func (l *Loader) folderItems(ctx context.Context, at place, folder string) []*item {
@@ -40,8 +48,27 @@ func (w *walk) fault(at place, path string, err error) {
 	w.list = append(w.list, &item{place: at, identity: path, fault: err})
 }
 
-func (w *walk) enter(at place, path string) {
+// resolve gives a folder the same path however it is reached.
+func (w *walk) resolve(path string) (string, error) {
 	folder, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return "", err
+	}
+	info, err := os.Stat(folder)
+	if err != nil {
+		return "", err
+	}
+	if w.metJunction {
+		if i := slices.IndexFunc(w.entered, func(f enteredFolder) bool { return os.SameFile(f.info, info) }); i >= 0 {
+			return w.entered[i].path, nil
+		}
+	}
+	w.entered = append(w.entered, enteredFolder{folder, info})
+	return folder, nil
+}
+
+func (w *walk) enter(at place, path string) {
+	folder, err := w.resolve(path)
 	switch above, entered := w.inside[folder]; {
 	case err != nil:
 		w.fault(at, path, err)
@@ -85,6 +112,7 @@ func (w *walk) add(at place, path string, child fs.DirEntry) {
 	case err != nil:
 		w.fault(at, path, err)
 	case info.IsDir():
+		w.metJunction = w.metJunction || child.Type()&fs.ModeIrregular != 0
 		w.enter(at, path)
 	case info.Mode().IsRegular():
 		w.list, w.paths[at.key] = append(w.list, w.loader.diskItem(at, resolved, info)), resolved

@@ -18,6 +18,7 @@ var dialogThread = sync.OnceValue(func() chan func() {
 	calls := make(chan func())
 	go func() {
 		runtime.LockOSThread()
+		prepareDialogThread()
 		for call := range calls {
 			call()
 		}

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"runtime"
+
 	"github.com/spf13/cobra"
 
 	"flamebook/assets"
@@ -25,5 +27,8 @@ func newRoot() *cobra.Command {
 		newHeapCommand(),
 		newRecordCommand(),
 	)
+	if runtime.GOOS == "windows" {
+		expandWildcardsFor(root)
+	}
 	return root
 }

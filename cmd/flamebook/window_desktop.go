@@ -9,6 +9,9 @@ import (
 	"flamebook/ui"
 )
 
+// Cobra would otherwise end a program that Windows' Explorer started, with the advice to use a console.
+func init() { cobra.MousetrapHelpText = "" }
+
 func openWindow(cmd *cobra.Command, q *question, paths []string) error {
 	if _, err := q.apply(view.State{}); err != nil {
 		return err

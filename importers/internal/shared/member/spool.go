@@ -19,18 +19,12 @@ func Spool(r io.Reader) (*io.SectionReader, error) {
 	if err != nil || len(start) < spoolInMemory {
 		return io.NewSectionReader(bytes.NewReader(start), 0, int64(len(start))), err
 	}
-	file, err := os.CreateTemp("", "flamebook-")
+	file, err := createVanishing()
 	if err != nil {
 		return io.NewSectionReader(bytes.NewReader(nil), 0, 0), err
 	}
 	spooled := &spooledFile{file}
-	removed := os.Remove(file.Name()) == nil // Windows cannot remove an open file
-	runtime.AddCleanup(spooled, func(file *os.File) {
-		_ = file.Close()
-		if !removed {
-			_ = os.Remove(file.Name())
-		}
-	}, file)
+	runtime.AddCleanup(spooled, func(file *os.File) { _ = file.Close() }, file)
 	size, err := io.Copy(file, io.MultiReader(bytes.NewReader(start), r))
 	return io.NewSectionReader(spooled, 0, size), err
 }

@@ -1,0 +1,5 @@
+//go:build cgo && !nogui && !windows
+
+package ui
+
+func prepareDialogThread() {}
