@@ -52,12 +52,13 @@ type Loader struct {
 	// OnProgress is called a few times a second while loading, on the goroutine that opens.
 	OnProgress func(Progress)
 
-	options  Options
-	formats  []*member.Format
-	workers  chan struct{}
-	builders sync.Pool
-	indexes  recentIndexes
-	shared   *member.Shared
+	options     Options
+	formats     []*member.Format
+	workers     chan struct{}
+	uncommitted uncommittedJobs
+	builders    sync.Pool
+	indexes     recentIndexes
+	shared      *member.Shared
 	// seen holds the identity of all that was read to its end, so that it is not read again.
 	seen sync.Map
 

@@ -25,6 +25,8 @@ type job struct {
 	format string
 	// inReport is set for the files of a stored report that is whole.
 	inReport bool
+	// crowded is set if it was stopped, or its builder dropped, for the memory that all work took together.
+	crowded bool
 }
 
 // load decodes items on all cores and commits them in their own order, so that the
@@ -80,6 +82,7 @@ func (l *Loader) start(ctx context.Context, it *item, queue chan<- *job) {
 		return
 	}
 	l.workers <- struct{}{}
+	l.uncommitted.add(j)
 	go func() {
 		j.err = l.decode(ctx, j)
 		<-l.workers
@@ -130,7 +133,7 @@ func (l *Loader) decode(ctx context.Context, j *job) (err error) {
 	}
 	l.addExpansionCheck(j.item, s)
 	builder := l.builders.Get().(*model.Builder)
-	if err := format.Decode(m, builder); err != nil {
+	if err := j.decodeWithinMemory(format, m, builder); err != nil {
 		return err
 	}
 	if err := m.Salvage(builder, s.drain(), true); err != nil {
@@ -152,6 +155,7 @@ func (l *Loader) member(ctx context.Context, it *item, s *stream) *member.Member
 }
 
 func (l *Loader) commit(ctx context.Context, j *job) {
+	l.settleMemory(ctx, j)
 	_, seen := l.seen.Load(j.identity)
 	if j.archive != nil {
 		defer j.archive.close()

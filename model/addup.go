@@ -38,6 +38,7 @@ func (r *Recorder) addUp() {
 			r.addValues(from, int(id)-1)
 		}
 	}
+	r.builder.sampleBytes -= int64(len(r.stacks)-kept) * r.bytesPerSample()
 	r.stacks, r.addedUp = r.stacks[:kept], kept
 	if r.labels != nil {
 		r.labels = r.labels[:kept]

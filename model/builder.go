@@ -36,6 +36,8 @@ type Builder struct {
 	// unchecked is how many more values may be stored without looking for them.
 	unchecked int
 
+	sampleBytes int64
+
 	known      *knownStacks
 	remembered []fingerprintedStack
 
@@ -62,7 +64,7 @@ func (b *Builder) Reset() {
 	b.symbols.Reset()
 	b.frames.Reset()
 	b.stacks.Reset()
-	b.depths, b.named, b.unchecked = b.depths[:1], b.named[:0], 0
+	b.depths, b.named, b.unchecked, b.sampleBytes = b.depths[:1], b.named[:0], 0, 0
 	b.remembered, b.renamings, b.omitsInlined = b.remembered[:0], b.renamings[:0], false
 	b.drafts, b.warnings, b.partial, b.err = nil, nil, false, nil
 }
@@ -153,10 +155,13 @@ func (b *Builder) Push(parent StackID, frame FrameID) StackID {
 	if added {
 		depth := b.depths[parent] + 1
 		b.depths = intern.Append(b.depths, depth)
-		if int(depth) > b.maxDepth {
+		switch {
+		case int(depth) > b.maxDepth:
 			b.fail(ErrTooDeep)
-		} else if int(id) > b.maxStacks {
+		case int(id) > b.maxStacks:
 			b.fail(ErrTooManyStacks)
+		case id%checkEvery == 0:
+			b.checkFootprint()
 		}
 	}
 	return StackID(id)
@@ -205,8 +210,9 @@ func (b *Builder) Drafts() []*Draft { return b.drafts }
 // Finish sorts and packs the entries. It is the costly half of taking a member in, and
 // can run on the goroutine that decoded it.
 func (b *Builder) Finish() error {
-	for _, draft := range b.drafts {
-		draft.finish()
+	b.checkFootprint()
+	for i := 0; i < len(b.drafts) && b.err == nil; i++ {
+		b.drafts[i].finish()
 	}
 	return b.err
 }

@@ -11,14 +11,15 @@ import (
 // Collector builds a collection from finished builders. One goroutine at a time uses
 // it; its snapshots can be read by all.
 type Collector struct {
-	tables    tables
-	known     knownStacks
-	growing   Collection
-	repeats   map[string]int // how often each key was asked for
-	copies    map[string]bool
-	measures  map[Measure]MeasureID
-	columns   map[string]bool
-	runPlaces int
+	tables      tables
+	known       knownStacks
+	growing     Collection
+	repeats     map[string]int // how often each key was asked for
+	copies      map[string]bool
+	measures    map[Measure]MeasureID
+	columns     map[string]bool
+	runPlaces   int
+	sampleBytes int64
 }
 
 // NewCollector returns a collector with nothing in it.
@@ -84,6 +85,7 @@ func (c *Collector) Commit(member Member, b *Builder) {
 	member.Key, member.Path = validPath(member.Key), validPath(member.Path)
 	ids, places := c.tables.absorb(b), map[string]*runPlace{}
 	c.known.add(b.remembered, ids)
+	c.sampleBytes += b.sampleBytes
 	first := len(c.growing.Entries)
 	for _, draft := range b.drafts {
 		identity := draft.Identity

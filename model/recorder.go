@@ -63,6 +63,9 @@ func (r *Recorder) Label(labels LabelsID) { r.current = labels }
 
 // Add records an untimed sample with one value for each measure.
 func (r *Recorder) Add(stack StackID, values ...int64) {
+	if r.builder.err != nil {
+		return
+	}
 	count := len(r.stacks)
 	r.addStack(stack)
 	for i := range r.columns {
@@ -90,6 +93,10 @@ func (r *Recorder) addStack(stack StackID) {
 	r.stacks = append(r.stacks, stack)
 	if r.labels != nil {
 		r.labels = append(r.labels, r.current)
+	}
+	r.builder.sampleBytes += r.bytesPerSample()
+	if len(r.stacks)%checkEvery == 0 {
+		r.builder.checkFootprint()
 	}
 }
 

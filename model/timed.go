@@ -19,6 +19,9 @@ type timestamps struct {
 
 // AddAt records a sample taken at the given nanosecond of the source's own clock.
 func (r *Recorder) AddAt(time int64, stack StackID, values ...int64) {
+	if r.builder.err != nil {
+		return
+	}
 	if r.times == nil {
 		r.times = &timestamps{latest: math.MinInt64}
 	}

@@ -63,13 +63,15 @@ func withJob(ctx context.Context, c *model.Collection, state view.State, options
 	if options.Each && options.Format == Bundle {
 		return errors.New("a bundle holds the sources whole, so there is none for each row")
 	}
-	var engine query.Engine
-	answer, err := engine.Ask(ctx, c, state)
-	if err != nil {
-		return err
-	}
-	*notes = answer.Caveats()
-	return do(&job{answer, options, ctx, notes}, &engine)
+	return model.WithinMemory(ctx, "the export", func(ctx context.Context) error {
+		var engine query.Engine
+		answer, err := engine.Ask(ctx, c, state)
+		if err != nil {
+			return err
+		}
+		*notes = answer.Caveats()
+		return do(&job{answer, options, ctx, notes}, &engine)
+	})
 }
 
 // inputs are the files that were read, which an export must never overwrite.

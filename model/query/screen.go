@@ -99,6 +99,14 @@ type screenStages struct {
 // Show works out a screen. Short of cancellation it does not fail: what stands in the way
 // of a flamegraph is said in its place.
 func (e *Engine) Show(ctx context.Context, request Request) (*Screen, error) {
+	s, err := e.show(ctx, request)
+	if _, refused := errors.AsType[*model.MemoryError](err); refused {
+		*e = Engine{background: e.background} // the next request gets the memory of these results
+	}
+	return s, err
+}
+
+func (e *Engine) show(ctx context.Context, request Request) (*Screen, error) {
 	a, repairs, err := e.askForScreen(ctx, request)
 	if err != nil {
 		return nil, err

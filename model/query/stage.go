@@ -5,6 +5,8 @@ import (
 	"errors"
 	"reflect"
 	"sync/atomic"
+
+	"flamebook/model"
 )
 
 // A stage is one step on the way to a screen. It is a struct that holds all that the step
@@ -83,9 +85,16 @@ func (l *lazy[Out]) get(ctx context.Context) (Out, error) {
 	if l.done.Load() {
 		return l.value, l.err
 	}
-	value, err := l.stage.compute(ctx)
+	var value Out
+	err := model.WithinMemory(ctx, "this view", func(ctx context.Context) (err error) {
+		value, err = l.stage.compute(ctx)
+		return err
+	})
 	if err != nil && errors.Is(err, ctx.Err()) {
 		return none, err
+	}
+	if _, refused := errors.AsType[*model.MemoryError](err); refused {
+		value = none
 	}
 	l.value, l.err, l.stage = value, err, nil
 	l.done.Store(true)

@@ -67,9 +67,9 @@ func readChunk(m *member.Member, buffer *bytes.Buffer) (*chunk, error) {
 	if err != nil {
 		return nil, err
 	}
-	_, err = io.CopyN(buffer, m.Reader, min(size-headerSize, m.Limits.Buffer))
-	if int64(buffer.Len()) > m.Limits.Buffer {
-		return nil, m.Limits.TooLarge("a chunk")
+	_, err = io.CopyN(buffer, m.Reader, min(size-headerSize, m.Limits.Decodable()))
+	if int64(buffer.Len()) > m.Limits.Decodable() {
+		return nil, m.Limits.NotDecodable("a chunk")
 	}
 	c.data = buffer.Bytes()
 	return c, cutShort(err, int64(len(c.data)))

@@ -70,11 +70,11 @@ func (c *container) fill(packet *bytes.Buffer, in *bufio.Reader) error {
 	if short, err := in.Peek(int(min(length, uint64(in.Size())))); err == nil && uint64(len(short)) == length {
 		packet.Write(short)
 		_, _ = in.Discard(len(short)) // they are buffered
-	} else if _, err := io.CopyN(packet, in, int64(min(length, uint64(c.limits.Buffer)))); err != nil {
+	} else if _, err := io.CopyN(packet, in, int64(min(length, uint64(c.limits.Decodable())))); err != nil {
 		return err
 	}
-	if length > uint64(c.limits.Buffer) {
-		return c.limits.TooLarge("a packet")
+	if length > uint64(c.limits.Decodable()) {
+		return c.limits.NotDecodable("a packet")
 	}
 	const framing = 2
 	if c.depth == 0 {

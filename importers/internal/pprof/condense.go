@@ -8,6 +8,7 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"flamebook/importers/internal/shared/limit"
 	"flamebook/importers/internal/shared/member"
 	"flamebook/importers/internal/shared/wire"
 	"flamebook/model"
@@ -19,6 +20,7 @@ type condenser struct {
 	samples []repeatedSample
 	byHash  map[uint64]int // into samples
 	latest  int
+	fields  int64 // that were copied
 }
 
 type repeatedSample struct {
@@ -38,7 +40,7 @@ func readCondensed(m *member.Member) (data []byte, size int, err error) {
 	for {
 		block, _ := input.Peek(blockSize) // the member gives its error again below
 		taken, _ := input.Discard(c.take(block))
-		if int64(len(c.data)) > m.Limits.Buffer {
+		if int64(len(c.data)) > m.Limits.Decodable() {
 			return nil, 0, m.Limits.TooLargeWhole()
 		}
 		if taken == 0 {
@@ -53,6 +55,10 @@ func readCondensed(m *member.Member) (data []byte, size int, err error) {
 	}
 	taken := c.take(rest)
 	c.data = append(c.data, rest[taken:]...)
+	const bytesPerField = 128 // in the decoder's tables
+	if err := limit.CheckMemory(bytesPerField * (c.fields + int64(len(c.samples)))); err != nil {
+		return nil, 0, err
+	}
 	data, err = c.addedUp()
 	return data, size + len(rest), err
 }
@@ -65,6 +71,7 @@ func (c *condenser) take(block []byte) (taken int) {
 			c.addSample(block[taken:fields.Offset()], fields.Bytes())
 		} else {
 			c.data = append(c.data, block[taken:fields.Offset()]...)
+			c.fields++
 		}
 	}
 	return taken

@@ -38,6 +38,9 @@ func readLegacy(m *member.Member, b *model.Builder) error {
 	if err != nil {
 		return err
 	}
+	if err := checkParsable(data); err != nil {
+		return err
+	}
 	if isJoined(data) {
 		return errJoined
 	}
@@ -93,7 +96,7 @@ func legacyBytes(m *member.Member) ([]byte, error) {
 	lines := m.Lines()
 	for lines.Next() {
 		data = append(append(data, bytes.TrimRight(lines.Bytes(), " \t")...), '\n')
-		if int64(len(data)) > m.Limits.Buffer {
+		if int64(len(data)) > m.Limits.Decodable() {
 			return nil, m.Limits.TooLargeWhole()
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/pprof/profile"
 
+	"flamebook/importers/internal/shared/limit"
 	"flamebook/importers/internal/shared/member"
 	"flamebook/importers/internal/shared/wire"
 	"flamebook/model"
@@ -93,6 +94,9 @@ func read(m *member.Member, b *model.Builder) error {
 	if !errors.Is(err, errNeedsPruning) {
 		return err
 	}
+	if err := checkParsable(data); err != nil {
+		return err
+	}
 	parsed, err := profile.ParseUncompressed(data)
 	if err == nil {
 		err = parsed.CheckValid()
@@ -101,6 +105,12 @@ func read(m *member.Member, b *model.Builder) error {
 		return fmt.Errorf("damaged profile: %w", err)
 	}
 	return decodeParsed(m, parsed, b)
+}
+
+// checkParsable makes sure of room for google/pprof, which keeps a pointer for everything.
+func checkParsable(data []byte) error {
+	const parsedSize = 48 // times that of the data
+	return limit.CheckMemory(parsedSize * int64(len(data)))
 }
 
 // decodeParsed symbolizes and prunes as the pprof tool does, then goes through the one decoder.

@@ -60,11 +60,11 @@ func eachRecord(m *member.Member, visit func([]byte) error) error {
 			return nil
 		}
 		record.Reset()
-		if _, err := io.CopyN(&record, in, min(length, m.Limits.Buffer)); err != nil {
+		if _, err := io.CopyN(&record, in, min(length, m.Limits.Decodable())); err != nil {
 			return err
 		}
-		if length > m.Limits.Buffer {
-			return m.Limits.TooLarge("a record")
+		if length > m.Limits.Decodable() {
+			return m.Limits.NotDecodable("a record")
 		}
 		if err := visit(record.Bytes()); err != nil {
 			return fmt.Errorf("record %d: %w", number, err)

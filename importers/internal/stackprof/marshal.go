@@ -81,7 +81,7 @@ func (t *transcoder) value(depth int) {
 	if depth > deepest {
 		t.fail(errors.New("it is nested more deeply than a profile"))
 	}
-	if int64(len(t.json)) > t.limits.Buffer {
+	if int64(len(t.json)) > t.limits.Decodable() {
 		t.fail(t.limits.TooLargeWhole())
 	}
 	code := t.take(1)[0]

@@ -58,6 +58,9 @@ func (s *Strings) Put(text string) uint32 {
 	return uint32(len(s.list.ends) - 1)
 }
 
+// Size counts the bytes of all the strings.
+func (s *Strings) Size() int { return len(s.list.data) }
+
 // List returns the strings added so far.
 func (s *Strings) List() StringList { return s.list }
 

@@ -2,8 +2,10 @@ package document
 
 import (
 	"context"
+	"errors"
 	"time"
 
+	"flamebook/model"
 	"flamebook/model/paint"
 	"flamebook/model/query"
 	"flamebook/model/view"
@@ -111,7 +113,10 @@ func (d *Document) answered(r *request, screen *query.Screen, err error) {
 	}
 	if err != nil {
 		d.abandonRequest()
-		d.config.OnNotice("This view cannot be shown", err.Error())
+		// While rows arrive, the memory may be a member's, which is then refused itself.
+		if _, outOfMemory := errors.AsType[*model.MemoryError](err); !outOfMemory || !d.Loading() {
+			d.config.OnNotice("This view cannot be shown", err.Error())
+		}
 		return
 	}
 	d.dropPending()

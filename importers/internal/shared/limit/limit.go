@@ -86,7 +86,7 @@ func (l Limits) TooLarge(what string) error {
 }
 
 // TooLargeWhole refuses a file of a format that cannot be read in pieces.
-func (l Limits) TooLargeWhole() error { return l.TooLarge("a file that must be read whole") }
+func (l Limits) TooLargeWhole() error { return l.NotDecodable("a file that must be read whole") }
 
 // TooLong refuses a line.
 func (l Limits) TooLong(line int) error {

@@ -113,7 +113,7 @@ func FromBytes(ctx context.Context, path string, data []byte, options Options) *
 
 // Bytes reads the whole member. With an error it returns what came before it.
 func (m *Member) Bytes() ([]byte, error) {
-	if m.Whole && int64(len(m.Head)) <= m.Limits.Buffer {
+	if m.Whole && int64(len(m.Head)) <= m.Limits.Decodable() {
 		return m.Head, nil
 	}
 	return ReadAll(m.Reader, m.Limits)
@@ -121,8 +121,8 @@ func (m *Member) Bytes() ([]byte, error) {
 
 // ReadAll reads up to the buffer limit. With an error it returns what came before it.
 func ReadAll(r io.Reader, limits limit.Limits) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r, limits.Buffer+1))
-	if int64(len(data)) > limits.Buffer {
+	data, err := io.ReadAll(io.LimitReader(r, limits.Decodable()+1))
+	if int64(len(data)) > limits.Decodable() {
 		return nil, limits.TooLargeWhole()
 	}
 	return data, err
