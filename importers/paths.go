@@ -31,14 +31,40 @@ func isRemote(path string) bool { return view.IsQuery(path) || fetch.URLOf(path)
 type givenPath struct {
 	given    string
 	absolute string
+	resolved string // with every link followed
 	info     fs.FileInfo
 	err      error
 }
 
 func (o givenPath) isFile() bool { return o.err == nil && o.info != nil && o.info.Mode().IsRegular() }
 
+// resolvedFolders spares the many files of one folder from each following the links above it.
+type resolvedFolders map[string]string
+
+// stat is os.Stat that also says where a path leads.
+func (r resolvedFolders) stat(path string) (resolved string, info fs.FileInfo, err error) {
+	info, err = os.Lstat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		info, err = os.Stat(path)
+		return followLinks(path), info, err
+	}
+	folder := filepath.Dir(path)
+	if r[folder] == "" {
+		r[folder] = followLinks(folder)
+	}
+	return filepath.Join(r[folder], filepath.Base(path)), info, nil
+}
+
+// followLinks keeps a path that leads to nothing with a name, as one under /dev/fd may.
+func followLinks(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return path
+}
+
 func (l *Loader) pathItems(ctx context.Context, paths []string) items {
-	all := make([]givenPath, len(paths))
+	all, folders := make([]givenPath, len(paths)), resolvedFolders{}
 	for i, given := range paths {
 		o := &all[i]
 		o.given = given
@@ -50,7 +76,7 @@ func (l *Loader) pathItems(ctx context.Context, paths []string) items {
 			if l.isReportMeta(o.absolute) {
 				o.absolute = filepath.Dir(o.absolute)
 			}
-			o.info, o.err = os.Stat(o.absolute)
+			o.resolved, o.info, o.err = folders.stat(o.absolute)
 		}
 	}
 	parent, names := l.looseParent(ctx, all), sourceNames(all)
@@ -166,12 +192,8 @@ func relative(parent, path string) string {
 }
 
 func (l *Loader) sourceFile(o givenPath, from *source, looseParent string) *item {
-	resolved, err := filepath.EvalSymlinks(o.absolute)
-	if err != nil {
-		resolved = o.absolute
-	}
 	path := relative(looseParent, o.absolute)
-	it := l.diskItem(place{from, path, path}, resolved, o.info)
+	it := l.diskItem(place{from, path, path}, o.resolved, o.info)
 	it.within = place{source: from, key: filepath.Base(o.absolute)}
 	it.folder = member.DiskFolder(filepath.Dir(o.absolute))
 	return it

@@ -161,7 +161,7 @@ func (b *Builder) Push(parent StackID, frame FrameID) StackID {
 		case int(id) > b.maxStacks:
 			b.fail(ErrTooManyStacks)
 		case id%checkEvery == 0:
-			b.checkFootprint()
+			b.checkFootprint(0)
 		}
 	}
 	return StackID(id)
@@ -210,7 +210,7 @@ func (b *Builder) Drafts() []*Draft { return b.drafts }
 // Finish sorts and packs the entries. It is the costly half of taking a member in, and
 // can run on the goroutine that decoded it.
 func (b *Builder) Finish() error {
-	b.checkFootprint()
+	b.checkFootprint(0)
 	for i := 0; i < len(b.drafts) && b.err == nil; i++ {
 		b.drafts[i].finish()
 	}

@@ -24,9 +24,9 @@ func (c *Collector) footprint() int64 {
 	return c.sampleBytes + footprint(len(t.pathOf), len(t.functionOf), len(c.growing.Entries), t.texts.Size()+t.labelSets.Size())
 }
 
-// checkFootprint fails a builder that would not fit even an empty collection.
-func (b *Builder) checkFootprint() {
-	if limit := memoryLimit.Load(); limit > 0 && b.footprint() > limit {
+// checkFootprint fails a builder that, with so many bytes more, would not fit even an empty collection.
+func (b *Builder) checkFootprint(more int64) {
+	if limit := memoryLimit.Load(); limit > 0 && b.footprint()+more > limit {
 		b.fail(&MemoryError{"showing it", limit})
 	}
 }

@@ -50,8 +50,12 @@ func (c *recorded) spellOut(samples int) {
 }
 
 // Reserve makes room for n more samples. Call it with a count of what was read, never
-// with a length that the input only claims.
+// with a length that the input only claims. More than the memory limit allows fail the builder.
 func (r *Recorder) Reserve(n int) {
+	r.builder.checkFootprint(int64(n) * r.bytesPerSample())
+	if r.builder.err != nil {
+		return
+	}
 	if r.stacks == nil {
 		r.stacks = make([]StackID, 0, n) // unlike Grow, this need not touch the memory yet
 	}
@@ -96,7 +100,7 @@ func (r *Recorder) addStack(stack StackID) {
 	}
 	r.builder.sampleBytes += r.bytesPerSample()
 	if len(r.stacks)%checkEvery == 0 {
-		r.builder.checkFootprint()
+		r.builder.checkFootprint(0)
 	}
 }
 

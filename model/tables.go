@@ -1,6 +1,10 @@
 package model
 
-import "flamebook/model/internal/intern"
+import (
+	"slices"
+
+	"flamebook/model/internal/intern"
+)
 
 // tables are a collection's interned values while it grows.
 type tables struct {
@@ -66,11 +70,21 @@ func (t *tables) absorb(b *Builder) *translation {
 		f.ids = frameIDs(ids.symbols[f.symbol()], ids.modules[f.module()], f.flags())
 		ids.frames = append(ids.frames, t.frame(f))
 	}
+	t.reserveStacks(len(b.stacks.Nodes()))
 	for _, node := range b.stacks.Nodes()[1:] {
 		ids.stacks = intern.Append(ids.stacks, t.stack(ids.stacks[node.Parent], ids.frames[node.Key]))
 	}
 	t.absorbRenamings(b)
 	return ids
+}
+
+// reserveStacks spares the tables from growing in steps for a member that has more stacks than they.
+func (t *tables) reserveStacks(n int) {
+	if n > 2*len(t.pathOf) {
+		t.stacks.Reserve(n)
+		t.paths.Reserve(n)
+		t.pathOf, t.ids.stacks = slices.Grow(t.pathOf, n), slices.Grow(t.ids.stacks, n)
+	}
 }
 
 // module tells modules apart by build id where there is one, since paths differ between hosts.

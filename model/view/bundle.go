@@ -24,16 +24,11 @@ const (
 )
 
 // IsBundle reports whether a file is a saved view with its sources inside.
-func IsBundle(path string) bool {
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
+func IsBundle(path string) bool { return beginsBundle(readStart(path)) }
+
+func beginsBundle(start []byte) bool {
 	const nameOffset = 30 // in the header of a zip's member
-	head := make([]byte, nameOffset+len(bundledView))
-	_, err = io.ReadFull(file, head)
-	return err == nil && string(head[:4]) == "PK\x03\x04" && string(head[nameOffset:]) == bundledView
+	return bytes.HasPrefix(start, []byte("PK\x03\x04")) && bytes.HasPrefix(start[min(len(start), nameOffset):], []byte(bundledView))
 }
 
 // BundledSources returns the names of a bundle's sources, each a member or a folder of members.

@@ -44,22 +44,33 @@ func isSaved(path string) bool {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return false
 	}
-	if IsBundle(path) {
-		return true
+	start := readStart(path)
+	text, _ := charset.NewDecoder().Bytes(start) // it replaces what is invalid, and never fails
+	isJSON := bytes.HasPrefix(bytes.TrimSpace(text), []byte("{"))
+	return filepath.Ext(path) == Extension || beginsBundle(start) || isJSON && bytes.Contains(text, []byte(`"`+versionKey+`"`))
+}
+
+// readStart returns as much of a file's first bytes as can be read.
+func readStart(path string) []byte {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil
 	}
-	head, _ := readText(path, 512)
-	return filepath.Ext(path) == Extension || bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")) && bytes.Contains(head, []byte(`"`+versionKey+`"`))
+	defer file.Close()
+	start := make([]byte, 512)
+	n, _ := io.ReadFull(file, start)
+	return start[:n]
 }
 
 const largestFile = 64 << 20
 
-func readText(path string, most int64) ([]byte, error) {
+func readText(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	return io.ReadAll(charset.NewDecoder().Reader(io.LimitReader(file, most)))
+	return io.ReadAll(charset.NewDecoder().Reader(io.LimitReader(file, largestFile)))
 }
 
 // Load reads a saved view. It keeps what it can of a damaged or newer file, and says in
@@ -73,7 +84,7 @@ func Load(path string) (saved Saved, notes []string, err error) {
 		path, err = filepath.Abs(path)
 		return Saved{[]string{path}, saved.State}, notes, err
 	}
-	data, err := readText(path, largestFile)
+	data, err := readText(path)
 	if err != nil {
 		return Saved{}, nil, err
 	}
@@ -201,7 +212,7 @@ func (s Saved) Save(path string) error {
 }
 
 func writeUnlessNewer(path, key string, encode func(*json.Encoder) error) error {
-	old, _ := readText(path, largestFile)
+	old, _ := readText(path)
 	if fields, _ := readFields(old); versionOf(fields, key) > version {
 		return fmt.Errorf("%s is from a newer Flamebook and was left as it is", path)
 	}

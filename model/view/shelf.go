@@ -67,7 +67,7 @@ func (s Shelf) Settings() (settings Settings, err error) {
 	if s == "" {
 		return settings, nil
 	}
-	data, err := readText(s.settingsPath(), largestFile)
+	data, err := readText(s.settingsPath())
 	if err == nil {
 		err = json.Unmarshal(data, &settings)
 	}
@@ -86,7 +86,7 @@ func (s Shelf) SaveSettings(settings Settings) error {
 	if err := os.MkdirAll(string(s), 0o700); err != nil {
 		return err
 	}
-	if data, _ := readText(s.settingsPath(), largestFile); len(data) > 0 && !json.Valid(data) {
+	if data, _ := readText(s.settingsPath()); len(data) > 0 && !json.Valid(data) {
 		if err := os.Rename(s.settingsPath(), s.settingsPath()+".damaged"); err != nil {
 			return err
 		}

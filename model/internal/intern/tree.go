@@ -1,5 +1,7 @@
 package intern
 
+import "slices"
+
 // Node is one step of a path: the path before it, and the key that extends it.
 type Node struct{ Parent, Key uint32 }
 
@@ -48,6 +50,9 @@ func (t *Tree) Nodes() []Node {
 	}
 	return t.nodes
 }
+
+// Reserve makes room for n more nodes.
+func (t *Tree) Reserve(n int) { t.nodes = slices.Grow(t.Nodes(), n) }
 
 // Reset empties the tree and keeps its memory. Slices taken from it become invalid.
 func (t *Tree) Reset() {

@@ -12,7 +12,7 @@ func (p *CPU) MergeSampledLines() {
 		return
 	}
 	type callees struct {
-		parent    int
+		parent    int32
 		name, url text
 	}
 	p.findParents()

@@ -3,7 +3,7 @@ package v8profile
 import (
 	"iter"
 	"math"
-	"runtime"
+	"runtime/debug"
 	"sort"
 )
 
@@ -66,7 +66,7 @@ func (p *CPU) inOrder(count int, lateness uint64) iter.Seq[byTime] {
 			ids, times = append(ids[:0], ids[ready:]...), append(times[:0], times[ready:]...)
 			count, held, uncollected = count-ready, whole-ready, uncollected+ready
 			if uncollected >= samplesBetweenCollections {
-				runtime.GC()
+				debug.FreeOSMemory()
 				uncollected = 0
 			}
 		}

@@ -11,7 +11,7 @@ import (
 // node is a function under one chain of callers.
 type node struct {
 	self     int64 // hits, or bytes in a heap profile
-	parent   int   // a position in the tree
+	parent   int32 // a position in the tree
 	id       nodeID
 	function function
 	name     text
@@ -103,7 +103,7 @@ func (t *Tree) ReadNested(r *jsonread.Reader) {
 	enter := func(parent int) {
 		if r.EnterObject() {
 			path = append(path, openNode{at: len(t.nodes)})
-			t.nodes = append(jsonread.Grow(t.nodes), node{parent: parent})
+			t.nodes = append(jsonread.Grow(t.nodes), node{parent: int32(parent)})
 		}
 	}
 	enter(linked.None)
@@ -151,7 +151,7 @@ func (t *Tree) findParents() {
 	}
 	for _, c := range t.calls {
 		if child := t.find(c.child); child != missing {
-			t.nodes[child].parent = t.find(c.parent)
+			t.nodes[child].parent = int32(t.find(c.parent))
 		}
 	}
 }
@@ -164,7 +164,7 @@ func (t *Tree) link() *linked.Stacks {
 		if n.name == rootName && n.parent == linked.None {
 			return linked.None, 0
 		}
-		return n.parent, t.frames.frame(n.function)
+		return int(n.parent), t.frames.frame(n.function)
 	})
 }
 
@@ -190,7 +190,7 @@ func (t *Tree) outermost(at int, known []int32) int {
 		// Until the answer is found a node stands for itself, which ends a circle.
 		known[at], path = int32(at+1), append(path, at)
 		if parent := t.nodes[at].parent; parent >= 0 && t.nodes[parent].parent != linked.None {
-			at = parent
+			at = int(parent)
 		}
 	}
 	for _, passed := range path {

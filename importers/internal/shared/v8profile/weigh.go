@@ -2,6 +2,7 @@ package v8profile
 
 import (
 	"math/bits"
+	"runtime/debug"
 	"slices"
 
 	"flamebook/importers/internal/shared/linked"
@@ -13,7 +14,11 @@ import (
 // cover. It uses up the profile.
 func (p *CPU) Record(entry *model.Draft, labels model.LabelsID) (from, until int64) {
 	w := weigher{p, p.link(), entry, labels}
-	p.calls = nil
+	isLong := p.samples.count >= samplesBetweenCollections
+	if isLong {
+		p.nodes, p.calls = slices.Clone(p.nodes), nil // without the room to grow
+		defer debug.FreeOSMemory()                    // the collection's tables can take the tree's place
+	}
 	if p.samples.count == 0 {
 		w.recordHits()
 		return p.start, p.end
@@ -133,6 +138,9 @@ func (w weigher) recordUntimed(timed int) {
 func (w weigher) recordTimed(count int, lateness uint64, end int64) {
 	track := w.track(standard.Samples, standard.Wall)
 	track.Reserve(count)
+	if w.frames.builder.Err() != nil {
+		return
+	}
 	var moved *model.Recorder
 	program := slices.IndexFunc(w.nodes, func(n node) bool { return n.name == programName })
 	outermost := make([]int32, len(w.nodes))
