@@ -9,7 +9,6 @@ import (
 
 	"flamebook/model"
 	"flamebook/model/view"
-	"flamebook/testdata/fleet"
 	"flamebook/testdata/large"
 	"flamebook/testdata/load"
 )
@@ -29,7 +28,7 @@ func (b *bench) peakAgainstSize(format, path string, allowed float64) {
 }
 
 func (b *bench) bottomUpOfDifferentPrograms() {
-	different := b.workload("different-10000.tar", func(path string) error { return fleet.WriteDifferent(path, 10_000) })
+	different := b.differentPrograms()
 	var c *model.Collection
 	opening := seconds(func() { c = load.Paths(fatal{}, different) })
 	v := newViewer(c)

@@ -19,7 +19,7 @@ func (b *bench) formats() {
 		times := medians(5, func(int) { load.Paths(fatal{}, large) }, func(int) { load.Paths(fatal{}, small) })
 		// A trace stops a little after the size that was asked for.
 		sizes := float64(must(os.Stat(large)).Size()) / float64(must(os.Stat(small)).Size())
-		b.within(r.name+" of 20 MiB, against a tenth of it", duration(times[0]), times[0]/times[1]*10/sizes, 12)
+		b.within("opening 20 MiB of "+r.name+", against 2 MiB", duration(times[0]), times[0]/times[1]*10/sizes, 12)
 	}
 }
 

@@ -28,7 +28,7 @@ func filterAndSort(entries int) func(int) {
 func (b *bench) grid() {
 	const few, many = 10_000, 100_000
 	times := medians(15, filterAndSort(few), filterAndSort(many))
-	b.within("filter and sort of 100,000 entries against 10,000 (n log n)", duration(times[1]), times[1]/times[0], many*math.Log(many)/(few*math.Log(few)))
+	b.within("filtering and sorting 100,000 rows, against 10,000", duration(times[1]), times[1]/times[0], many*math.Log(many)/(few*math.Log(few)))
 
 	// The grid's widget is private to the window, so its own benchmark measures it.
 	var report string
@@ -42,5 +42,5 @@ func (b *bench) grid() {
 		}
 		return compare.Median(all)
 	}
-	b.within("scrolling 100,000 rows against 1,000", duration(scroll("100000")), scroll("100000")/scroll("1000"), 1.2)
+	b.within("scrolling 100,000 rows, against 1,000", duration(scroll("100000")), scroll("100000")/scroll("1000"), 1.2)
 }

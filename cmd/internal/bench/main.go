@@ -10,9 +10,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
-
-	"flamebook/model"
 )
 
 // bench holds what the parts share. Workloads are kept in its folder from run to run.
@@ -28,7 +27,7 @@ func main() {
 		return
 	}
 	folder := flag.String("folder", "build/bench", "where workloads and programs are kept")
-	only := flag.String("run", "", "run only the parts that match: processes, window, queries, findings, grid, recordings, time, heap, leak, tally, symbols, formats, opening, extremes")
+	only := flag.String("run", "", "run only the parts that match: processes, window, queries, findings, grid, recordings, time, heap, leak, tally, symbols, formats, extremes")
 	flag.Parse()
 	b := &bench{folder: must(filepath.Abs(*folder))}
 	check(os.MkdirAll(b.folder, 0o755))
@@ -40,7 +39,7 @@ func main() {
 	}{
 		{"processes", b.processes}, {"window", b.window}, {"queries", b.queries}, {"findings", b.findings}, {"grid", b.grid},
 		{"recordings", b.recordings}, {"time", b.time}, {"heap", b.heap}, {"leak", b.leak}, {"tally", b.tally}, {"symbols", b.symbols},
-		{"formats", b.formats}, {"opening", b.windowCosts}, {"extremes", b.extremes},
+		{"formats", b.formats}, {"extremes", b.extremes},
 	} {
 		if regexp.MustCompile(*only).MatchString(part.name) {
 			part.run()
@@ -107,12 +106,27 @@ func (b *bench) row(work, measured, target string, met bool) {
 
 func (b *bench) faster(work string, seconds, peerSeconds, wanted float64) {
 	ratio := peerSeconds / seconds
-	b.row(work, fmt.Sprintf("%s, %.1f× as fast", duration(seconds), ratio), fmt.Sprintf("%g× or more", wanted), ratio >= wanted)
+	b.row(work, duration(seconds)+", "+rounded(ratio)+"× as fast", fmt.Sprintf("%g× or more", wanted), ratio >= wanted)
 }
 
 func (b *bench) within(work, figure string, ratio, allowed float64) {
-	b.row(work, fmt.Sprintf("%s, %.3g×", figure, ratio), fmt.Sprintf("%g× or less", allowed), ratio <= allowed)
+	b.row(work, figure+", "+rounded(ratio)+"×", fmt.Sprintf("%.3g× or less", allowed), ratio <= allowed)
 }
 
-func duration(seconds float64) string { return model.HumanFloat(seconds*1e9, model.Nanoseconds) }
-func size(bytes float64) string       { return model.HumanFloat(bytes, model.Bytes) }
+func (b *bench) atMost(work string, bytes, allowed float64) {
+	b.row(work, size(bytes), size(allowed)+" or less", bytes <= allowed)
+}
+
+// rounded keeps two digits, since runs differ in the third.
+func rounded(value float64) string {
+	return strconv.FormatFloat(must(strconv.ParseFloat(fmt.Sprintf("%.2g", value), 64)), 'f', -1, 64)
+}
+
+func duration(seconds float64) string {
+	if seconds < 1 {
+		return rounded(1000*seconds) + " ms"
+	}
+	return rounded(seconds) + " s"
+}
+
+func size(bytes float64) string { return fmt.Sprintf("%.0f MiB", bytes/mebibyte) }

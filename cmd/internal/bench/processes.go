@@ -6,13 +6,9 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
-	"strconv"
-	"time"
 
 	"github.com/klauspost/compress/gzip"
 
-	"flamebook/testdata/desktop"
 	"flamebook/testdata/fleet"
 	"flamebook/testdata/kit"
 	"flamebook/testdata/large"
@@ -41,7 +37,8 @@ func (b *bench) processes() {
 	})
 	files := must(filepath.Glob(filepath.Join(folder, "*", "*", "*")))
 	pprof := append([]string{b.build("pprof", "cmd/pprof"), "-top", "-symbolize=none"}, files...)
-	static := []string{b.build("flamebook-nogui", "-tags=nogui", "./cmd/flamebook"), "top", b.fleet(1000)}
+	output("env", "CGO_ENABLED=0", "go", "build", "-o", b.path("flamebook-static"), "./cmd/flamebook")
+	static := []string{b.path("flamebook-static"), "top", b.fleet(1000)}
 	all := costs(9, pprof, b.top(b.fleet(1000)), b.top(files...), static, b.top(b.fleet(10_000)))
 	peer, archive, loose, lean, tenfold := all[0], all[1], all[2], all[3], all[4]
 	floor := median(3, func(int) {
@@ -51,32 +48,14 @@ func (b *bench) processes() {
 		}
 	})
 	b.row("`pprof -top` on 1,000 profiles", peer.String(), "", true)
-	b.row("only inflating them, on one core", duration(floor), "", true)
-	b.faster("`flamebook top` on their archive, against pprof", archive.seconds, peer.seconds, 6)
-	b.faster("the same on the loose files", loose.seconds, peer.seconds, 6)
-	b.faster("the same on the archive, built without the window", lean.seconds, peer.seconds, 6)
-	b.row("peak memory without the window", size(lean.memory), "65 MiB or less", lean.memory <= 65*mebibyte)
-	b.row("peak memory with the window's libraries", size(max(archive.memory, loose.memory)), "65 MiB or less", max(archive.memory, loose.memory) <= 65*mebibyte)
-	b.within("10,000 profiles against 1,000: time", duration(tenfold.seconds), tenfold.seconds/archive.seconds, 12)
-	b.within("10,000 profiles against 1,000: memory", size(tenfold.memory), tenfold.memory/archive.memory, 8)
-}
-
-func (b *bench) window() {
-	home := must(os.MkdirTemp("", "bench"))
-	defer os.RemoveAll(home)
-	d := desktop.Start(fatal{}, home)
-	defer d.Stop()
-	peak := func(title string, args ...string) float64 {
-		w := d.Open(b.path("flamebook"), args...)
-		defer w.Quit()
-		w.Expect(title)
-		time.Sleep(3 * time.Second)
-		status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", w.Command.Process.Pid)))
-		return 1024 * must(strconv.ParseFloat(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]), 64))
-	}
-	empty := peak("Flamebook")
-	more := peak("fleet-1000.tar · merged 1000 of 1000", b.fleet(1000)) - empty
-	b.row("the window's peak with the 1,000, above the empty window's "+size(empty), size(more), "80 MiB or less", more <= 80*mebibyte)
+	b.row("only inflating the 1,000 profiles, in Go on one core", duration(floor), "", true)
+	b.faster("`top` on an archive of the 1,000 profiles, against `pprof -top`", archive.seconds, peer.seconds, 8)
+	b.within("`top` on the 1,000 as loose files, against their archive", duration(loose.seconds), loose.seconds/archive.seconds, 1.1)
+	b.faster("the static build's `top` on the archive of 1,000, against `pprof -top`", lean.seconds, peer.seconds, 6)
+	b.atMost("peak memory of the static build's `top` on 1,000 profiles", lean.memory, 65*mebibyte)
+	b.atMost("peak memory of the desktop build's `top` on 1,000 profiles", max(archive.memory, loose.memory), 65*mebibyte)
+	b.within("`top` on 10,000 profiles, against 1,000", duration(tenfold.seconds), tenfold.seconds/archive.seconds, 12)
+	b.within("peak memory of `top` on 10,000 profiles, against 1,000", size(tenfold.memory), tenfold.memory/archive.memory, 8)
 }
 
 func (b *bench) heap() {
@@ -89,8 +68,8 @@ func (b *bench) heap() {
 	all := costs(3, append(devTools, snapshot), b.top(snapshot))
 	peer, ours := all[0], all[1]
 	b.row("DevTools' code on a heap snapshot of "+size(float64(must(os.Stat(snapshot)).Size())), peer.String(), "", true)
-	b.faster("`flamebook top` on it", ours.seconds, peer.seconds, 3)
-	b.within("its peak memory against DevTools'", size(ours.memory), ours.memory/peer.memory, 1)
+	b.faster("`top` on that heap snapshot, against DevTools' code", ours.seconds, peer.seconds, 3)
+	b.within("peak memory of `top` on that heap snapshot, against DevTools' code", size(ours.memory), ours.memory/peer.memory, 1)
 }
 
 func (b *bench) tally() {
@@ -101,6 +80,6 @@ func (b *bench) tally() {
 	})
 	packed := must(os.ReadFile(must(filepath.Glob(filepath.Join(store, "*", "*", "*", "*.gz")))[0]))
 	floor, ours := median(5, func(int) { inflate(new(gzip.Reader), packed) }), costs(5, b.top(store))[0]
-	b.within("`flamebook top` on a space tally of 100 MB, against inflating it", duration(ours.seconds), ours.seconds/floor, 15)
-	b.within("its peak memory against the unpacked size", size(ours.memory), ours.memory/unpacked, 1)
+	b.within("`top` on a space tally of 100 MB, against inflating it", duration(ours.seconds), ours.seconds/floor, 15)
+	b.within("peak memory of `top` on a space tally, against its 100 MB", size(ours.memory), ours.memory/unpacked, 1)
 }

@@ -64,32 +64,35 @@ func profileMerge(archive string) float64 {
 
 func (b *bench) queries() {
 	merge := profileMerge(b.fleet(1000))
-	b.row("`profile.Merge` of the 1,000, already parsed", duration(merge), "", true)
+	b.row("`profile.Merge` of 1,000 profiles, already parsed", duration(merge), "", true)
 	var c *model.Collection
 	opening := median(3, func(int) { c = load.Paths(fatal{}, b.fleet(1000)) })
 
 	v := newViewer(c)
-	b.faster("a new filter to a whole screen, against that", median(101, v.filter), merge, 100)
-	b.faster("one step, painted at 1600×600", median(1000, newViewer(c).step), merge, 300)
+	redraw := func(change string, seconds, wanted float64) {
+		b.faster(change+" among 1,000 profiles, against `profile.Merge`", seconds, merge, wanted)
+	}
+	redraw("a new row filter", median(101, v.filter), 100)
+	redraw("a painted step", median(1000, newViewer(c).step), 300)
 	malloc := view.Function{Name: "runtime.mallocgc"}
-	b.faster("bottom up", v.fromMerge(func(s view.State) view.State { return s.SetView(view.BottomUp) }), merge, 30)
-	b.faster("pivot", v.fromMerge(func(s view.State) view.State { return s.PivotOn(model.ExactPattern(malloc.Name)) }), merge, 30)
-	b.faster("a regex frame filter", v.fromMerge(func(s view.State) view.State { return s.TypeFilters(`HF: /^runtime\.|ssa.*Value/`) }), merge, 30)
+	redraw("turning bottom up", v.fromMerge(func(s view.State) view.State { return s.SetView(view.BottomUp) }), 30)
+	redraw("a pivot", v.fromMerge(func(s view.State) view.State { return s.PivotOn(model.ExactPattern(malloc.Name)) }), 30)
+	redraw("a regex frame filter", v.fromMerge(func(s view.State) view.State { return s.TypeFilters(`HF: /^runtime\.|ssa.*Value/`) }), 30)
 	v.show(query.Choose(view.State{}, malloc))
 	clicked := v.State.Selected
-	b.faster("selecting a frame", v.fromMerge(func(s view.State) view.State { return s.Select(clicked) }), merge, 100)
+	redraw("selecting a frame", v.fromMerge(func(s view.State) view.State { return s.Select(clicked) }), 100)
 
 	ask := func(state view.State) *query.Answer { return load.Ask(fatal{}, c, state) }
 	outliers := median(5, func(int) { must(ask(view.State{}).Outliers()) })
 	diff := median(5, func(int) { must(ask(view.State{}.CompareWith(view.Baseline{Where: "dir1=v1"})).Diff()) })
-	b.within("outliers, against opening", duration(outliers), outliers/opening, 1)
-	b.within("diff, against opening", duration(diff), diff/opening, 1)
+	b.within("outliers among 1,000 profiles, against opening them", duration(outliers), outliers/opening, 1)
+	b.within("a diff of two versions in 1,000 profiles, against opening them", duration(diff), diff/opening, 1)
 
 	b.growth("10,000 steps", c, 10_000, (*viewer).step)
 	b.growth("1,000 filters", c, 1000, (*viewer).filter)
 
 	steps := medians(2000, newViewer(load.Paths(fatal{}, b.fleet(100))).step, newViewer(load.Paths(fatal{}, b.fleet(10_000))).step)
-	b.within("one step among 10,000 against among 100", duration(steps[1]), steps[1]/steps[0], 1.5)
+	b.within("a step among 10,000 profiles, against among 100", duration(steps[1]), steps[1]/steps[0], 1.5)
 }
 
 // growth compares the live heap after the first round with the largest that it is later.
@@ -106,5 +109,5 @@ func (b *bench) growth(work string, c *model.Collection, rounds int, round func(
 	}
 	runtime.KeepAlive(v)
 	percent := 100 * (largest/before - 1)
-	b.row("growth of the live heap over "+work, fmt.Sprintf("%.1f %% of %s", percent, size(before)), "under 10 %", percent < 10)
+	b.row("growth of the live heap over "+work, fmt.Sprintf("%.0f %% of %s", percent, size(before)), "under 10 %", percent < 10)
 }

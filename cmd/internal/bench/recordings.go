@@ -67,11 +67,11 @@ func (b *bench) recording(r recording) {
 		r.scan(file)
 	}, func(int) { load.Paths(fatal{}, path) }, func(int) { load.Paths(fatal{}, tenth) })
 	floor, opening := times[0], times[1]
-	b.within(fmt.Sprintf("%s of 100 MiB, against scanning its %s", r.name, r.floor), duration(opening), opening/floor, r.allowed)
-	b.within("against a tenth of it", duration(opening), opening/times[2], 12)
+	b.within(fmt.Sprintf("opening 100 MiB of %s, against scanning its %s", r.name, r.floor), duration(opening), opening/floor, r.allowed)
+	b.within("opening 100 MiB of "+r.name+", against 10 MiB", duration(opening), opening/times[2], 12)
 
 	moving := moveWindow(load.Paths(fatal{}, path))
-	b.row("moving a time window of a tenth", fmt.Sprintf("%s, %.1f %% of opening", duration(moving), 100*moving/opening), "under 2 %", moving < 0.02*opening)
+	b.row("moving a time window over a tenth of 100 MiB of "+r.name, fmt.Sprintf("%s, %.1f %% of opening", duration(moving), 100*moving/opening), "under 2 %", moving < 0.02*opening)
 
 	c := load.Paths(fatal{}, path) // anew, since a query leaves an index that holds on to the entries
 	samples, tables := kit.Total(kit.Lens(fatal{}, c, "samples"), c.Entries...), *c
@@ -80,7 +80,7 @@ func (b *bench) recording(r recording) {
 	runtime.KeepAlive(c)
 	each := (whole - liveHeap()) / samples
 	runtime.KeepAlive(&tables)
-	b.row("kept for each sample, beyond the stack tables", fmt.Sprintf("%.1f B", each), "32 B or less", each > 1 && each <= 32)
+	b.row("memory for each sample of "+r.name+", beyond the stack tables", fmt.Sprintf("%.0f B", each), "32 B or less", each > 1 && each <= 32)
 }
 
 func moveWindow(c *model.Collection) float64 {

@@ -51,10 +51,10 @@ func (b *bench) symbols() {
 	report := []string{"perf", "--buildid-dir", filepath.Join(filepath.Dir(program), ".debug"), "report", "-i", recording, "--children", "--stdio", "--no-inline", "-g", "none"}
 	all := costs(5, report, b.top(recording), b.top(recording, "--inline"))
 	b.row("`perf report --children` on a `perf.data` of "+size(float64(must(os.Stat(recording)).Size()))+", without lines", all[0].String(), "", true)
-	b.faster("`flamebook top` on it, with lines", all[1].seconds, all[0].seconds, 1)
-	b.faster("the same with inlined functions", all[2].seconds, all[0].seconds, 1)
+	b.faster("`top` on that `perf.data`, with lines, against `perf report`", all[1].seconds, all[0].seconds, 1)
+	b.faster("`top --inline` on that `perf.data`, against `perf report`", all[2].seconds, all[0].seconds, 1)
 	share := float64(withLines) / float64(c.Sizes().Frames)
-	b.row("its frames that have a line", fmt.Sprintf("%.1f %% of %d", 100*share, c.Sizes().Frames), "90 % or more", share >= 0.9)
+	b.row("the frames of that `perf.data` that get a line", fmt.Sprintf("%.0f %%", 100*share), "90 % or more", share >= 0.9)
 
 	code := kit.CodeOf(fatal{}, program)
 	offsets := code.Offsets(code.Size / 20_000)

@@ -94,9 +94,9 @@ func (b *bench) time() {
 			return func(round int) { v.paintTime(move(round, v.Tracks.Length)) }
 		}
 		times := medians(rounds, moving(small), moving(large))
-		b.within(work+", painted, against 100,000 samples", duration(times[1]), times[1]/times[0], 2)
+		b.within(work+" in a flame chart of 10 million samples, against 100,000", duration(times[1]), times[1]/times[0], 2)
 	}
-	compare("a zoom between all of it and a hundredth", func(round int, length int64) view.State {
+	compare("a zoom", func(round int, length int64) view.State {
 		return inOrder.ZoomTime(math.Pow(100, float64(round)/rounds), 0.4, length)
 	})
 	for _, factor := range []float64{2, 20} {

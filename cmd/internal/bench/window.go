@@ -13,8 +13,8 @@ import (
 	"flamebook/testdata/desktop"
 )
 
-// windowCosts measures the real window as it opens the 10,000, as it idles, and once it has closed them.
-func (b *bench) windowCosts() {
+// window measures the real window as it opens profiles, as it idles, and once it has closed them.
+func (b *bench) window() {
 	home := must(os.MkdirTemp("", "bench"))
 	defer os.RemoveAll(home)
 	d := desktop.Start(fatal{}, home)
@@ -28,7 +28,12 @@ func (b *bench) windowCosts() {
 	}
 	w := open("Flamebook")
 	waitUntilIdle(w)
-	empty := residentMemory(w)
+	empty, emptyPeak := memoryStatus(w, "VmRSS"), memoryStatus(w, "VmHWM")
+	w.Quit()
+
+	w = open("fleet-1000.tar · merged 1000 of 1000", b.fleet(1000))
+	waitUntilIdle(w)
+	b.atMost("the window's peak memory with 1,000 profiles, above the empty window's "+size(emptyPeak), memoryStatus(w, "VmHWM")-emptyPeak, 80*mebibyte)
 	w.Quit()
 
 	const rounds = 3
@@ -54,7 +59,7 @@ func (b *bench) windowCosts() {
 	w.Keys("Escape", "ctrl+w")
 	w.Expect("Flamebook")
 	time.Sleep(3 * time.Second)
-	closed := residentMemory(w)
+	closed := memoryStatus(w, "VmRSS")
 	b.within("the window's memory 3 s after closing 10,000 profiles, against the empty window's", size(closed), closed/empty, 1.3)
 }
 
@@ -62,8 +67,8 @@ func processFile(w *desktop.Window, name string) []byte {
 	return must(os.ReadFile(fmt.Sprintf("/proc/%d/%s", w.Command.Process.Pid, name)))
 }
 
-func residentMemory(w *desktop.Window) float64 {
-	kibibytes := regexp.MustCompile(`VmRSS:\s*(\d+)`).FindSubmatch(processFile(w, "status"))[1]
+func memoryStatus(w *desktop.Window, field string) float64 {
+	kibibytes := regexp.MustCompile(field + `:\s*(\d+)`).FindSubmatch(processFile(w, "status"))[1]
 	return 1024 * must(strconv.ParseFloat(string(kibibytes), 64))
 }
 
