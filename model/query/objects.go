@@ -113,8 +113,12 @@ func frameFigures(branches []heap.Branch, marked []bool) []Detail {
 			retained += branch.Size
 		}
 	}
+	what := "objects in this frame"
+	if objects == 1 {
+		what = "object in this frame"
+	}
 	return []Detail{
-		fact(count(int(objects)), map[bool]string{true: "object", false: "objects"}[objects == 1]+" in this frame"),
+		fact(count(int(objects)), what),
 		fact(bytesText(retained), "retained"), fact(bytesText(own), "their own"),
 		heading("In all frames of this name"),
 	}

@@ -66,7 +66,9 @@ func (a *Answer) ProcessChanges() (changes []ProcessChange) {
 	if !a.Comparing() || a.State.Shares || !areReports(slices.Concat(a.base.all, a.shown.all)) {
 		return nil
 	}
-	isIsolated := func(e *model.Entry) bool { return strings.HasPrefix(e.Value(model.ProcessColumn).String(), isolatedSite) }
+	isIsolated := func(e *model.Entry) bool {
+		return strings.HasPrefix(e.Value(model.ProcessColumn).String(), isolatedSite)
+	}
 	sides := [2][]*model.Entry{grid.Entries(a.base.all), grid.Entries(a.shown.all)}
 	// Against a Firefox that does not isolate sites, the processes of all sites are one.
 	mergesSites := len(sides[0]) > 0 && len(sides[1]) > 0 && slices.ContainsFunc(sides[0], isIsolated) != slices.ContainsFunc(sides[1], isIsolated)
@@ -82,7 +84,7 @@ func (a *Answer) ProcessChanges() (changes []ProcessChange) {
 				at, changes = len(changes), append(changes, ProcessChange{Name: name, Numbers: []NumberChange{}})
 			}
 			change := &changes[at]
-			*[2]*float64{&change.Base, &change.New}[side] += a.Lens.Part(e, a.Filter.Kept()).Amount.Float() / observations
+			*onSide(side, &change.Base, &change.New) += a.Lens.Part(e, a.Filter.Kept()).Amount.Float() / observations
 			change.addNumbers(a.Lens, e, side, observations)
 		}
 	}
@@ -92,6 +94,14 @@ func (a *Answer) ProcessChanges() (changes []ProcessChange) {
 	}
 	slices.SortStableFunc(changes, func(a, b ProcessChange) int { return cmp.Compare(math.Abs(b.New-b.Base), math.Abs(a.New-a.Base)) })
 	return changes
+}
+
+// onSide picks the baseline's figure for side 0, and else the other.
+func onSide(side int, base, shown *float64) *float64 {
+	if side == 0 {
+		return base
+	}
+	return shown
 }
 
 func (c *ProcessChange) addNumbers(lens model.Lens, e *model.Entry, side int, observations float64) {
@@ -115,7 +125,7 @@ func (c *ProcessChange) addNumbers(lens model.Lens, e *model.Entry, side int, ob
 			if at < 0 {
 				at, c.Numbers = len(c.Numbers), append(c.Numbers, number)
 			}
-			*[2]*float64{&c.Numbers[at].Base, &c.Numbers[at].New}[side] += amount / observations
+			*onSide(side, &c.Numbers[at].Base, &c.Numbers[at].New) += amount / observations
 		})
 	}
 }
@@ -127,7 +137,7 @@ func processDetails(a *Answer) (details []Detail) {
 		return nil
 	}
 	if len(changes) == 1 {
-		details = append(details, heading("Other measurements, by change"))
+		details = append(details, heading("Change in other measurements"))
 		for _, n := range changes[0].Numbers {
 			details = append(details, fact(paint.Signed(n.New-n.Base, n.Unit), n.Name))
 		}

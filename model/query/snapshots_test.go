@@ -90,6 +90,13 @@ func TestDetailsAreOfTheFrameAndItsChosenObjects(t *testing.T) {
 	kit.Equal(t, "an object that is gone", p.under("Retainers")[0], "16.0 KiB .rising in Bakery @5")
 }
 
+func TestNothingIsNewInACopy(t *testing.T) {
+	folder, snapshot := t.TempDir(), kit.HeapSnapshot(kit.Instance{ID: 5, Holder: kit.Global, Property: "oven", Class: "Oven", Size: 10})
+	c := load.Paths(t, kit.WriteFile(t, folder, "1.heapsnapshot", snapshot), kit.WriteFile(t, folder, "2.heapsnapshot", snapshot))
+	s := show(t, new(query.Engine), query.Request{Collection: c, State: view.State{}.SetObjects(view.NewObjects)})
+	kit.Equal(t, "in place of the picture", s.Instead, "no such objects")
+}
+
 func TestOnlyWhatIsKeptIsCalledALeak(t *testing.T) {
 	// Each round adds 500 jobs with a key for each. The earlier ones stay, or are made anew.
 	findings := func(areKept bool) (texts []string) {

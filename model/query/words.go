@@ -102,6 +102,8 @@ func whyEmpty(a *Answer, unfiltered float64) string {
 		return "no stack here passes the frame filters"
 	case a.Lens.Window != (model.Window{}):
 		return "no samples in this time window"
+	case a.State.Objects != view.AllObjects && slices.ContainsFunc(a.shown.entries, isSnapshot):
+		return "no such objects"
 	}
 	return "no samples"
 }
