@@ -102,6 +102,9 @@ func (l *Layout) identifyingColumns() []string {
 // files' names only a host counts.
 func (l *Layout) targetOf(run *model.Run, e *model.Entry, columns []string) (target, numbered string) {
 	parts := []string{e.Kind(), run.Target}
+	if (model.Lens{Collection: l.collection, Measure: e.Default}).Nature(e) == model.Flow {
+		parts = append(parts, "flow") // the difference of two snapshots is not the next snapshot
+	}
 	if len(run.Entries) == 1 && !l.isSnapshot(e) {
 		parts = append(parts, e.Value(model.ProcessColumn).String())
 	}

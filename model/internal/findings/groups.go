@@ -22,6 +22,10 @@ func (x *searcher) addGroups(kind *cluster.Kind, scopes []scope) {
 		v.entries = append(v.entries, in.entries...)
 		parts = append(parts, x.describeGroup(in))
 	}
+	if len(v.byNature(v.Lens)) > 1 {
+		x.checks.add("", v.measure, "No groups could be looked for in "+theMeasures+": some rows are snapshots, and others cover a time.", "")
+		return
+	}
 	x.checks.add("", v.measure, "Groups by "+theMeasures, "a role would show from 15 % of a row")
 	// The largest group is the usual one, so the finding is about the next that has a mark.
 	marked := slices.Concat(scopes[1:], scopes[:1])

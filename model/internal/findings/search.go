@@ -52,6 +52,18 @@ type scope struct {
 	entries []*model.Entry
 }
 
+// byNature keeps the entries that have a measure, and sets snapshots apart from differences of them.
+func (in scope) byNature(lens model.Lens) (scopes []scope) {
+	for _, nature := range []model.Nature{model.Level, model.RunningTotal, model.Flow} {
+		alike := in
+		alike.entries = slices.DeleteFunc(slices.Clone(in.entries), func(e *model.Entry) bool { return !e.Has(lens.Measure) || lens.Nature(e) != nature })
+		if len(alike.entries) > 0 {
+			scopes = append(scopes, alike)
+		}
+	}
+	return scopes
+}
+
 // A survey is a scope under one measure.
 type survey struct {
 	scope
@@ -84,7 +96,10 @@ func (s Search) Run(ctx context.Context) (*Report, error) {
 		}
 		for _, in := range scopes {
 			for _, measure := range x.measuresOf(in) {
-				surveys = append(surveys, survey{scope: in, Observer: observe.Observer{Lens: s.Lens.With(measure), Filter: s.Filter}})
+				observer := observe.Observer{Lens: s.Lens.With(measure), Filter: s.Filter}
+				for _, alike := range in.byNature(observer.Lens) {
+					surveys = append(surveys, survey{scope: alike, Observer: observer})
+				}
 			}
 		}
 	}
@@ -209,10 +224,7 @@ func (x *searcher) areProportional(entries []*model.Entry, a, b model.MeasureID)
 // observe makes a survey's rows: runs where there are enough of them, and otherwise their parts.
 func (x *searcher) observe(v *survey) error {
 	v.measure = x.collection.Measures[v.Lens.Measure].Name
-	entries := slices.DeleteFunc(slices.Clone(v.entries), func(e *model.Entry) bool { return !e.Has(v.Lens.Measure) })
-	if len(entries) == 0 {
-		return nil
-	}
+	entries := v.entries
 	if slices.ContainsFunc(entries, func(e *model.Entry) bool { return v.Lens.Part(e, nil).Weight > 1.01*v.Lens.Part(e, nil).Amount.Float() }) {
 		x.checks.passedOver(v.measure, "it has negative values")
 		return nil

@@ -245,3 +245,30 @@ func TestALeakShowsInAFewSnapshots(t *testing.T) {
 		})
 	}
 }
+
+// Go's heap?seconds=N and allocs have the measures of its heap snapshots, and may lie in one store with them.
+func TestDifferencesAreNotTakenForSnapshots(t *testing.T) {
+	const rounds = 12
+	difference := sim.Heap
+	difference.Traits.Nature = model.Flow
+	for _, leak := range []float64{0, 40} {
+		var files []sim.File
+		for i := range 2 * rounds {
+			file := sim.File{Path: fmt.Sprintf("heap-%03d", i), Profiler: sim.Heap, Time: sim.Start.Add(time.Duration(i) * round)}
+			if i < rounds {
+				file.Profiler, file.Duration, file.Samples = difference, time.Minute, sim.Samples{"main;cache": 60, "main;queue": 40}
+			} else {
+				file.Samples = sim.Samples{"main;catalogue": 900, "main;cache": 300, "main;queue": 100 + leak*float64(i-rounds)}
+			}
+			files = append(files, file)
+		}
+		var found, want []string
+		for _, f := range find(t, sim.Collect(t, files...)) {
+			found = append(found, f.Function)
+		}
+		if leak > 0 {
+			want = []string{"queue"}
+		}
+		kit.Equal(t, fmt.Sprint("findings with a leak of ", leak), found, want)
+	}
+}
