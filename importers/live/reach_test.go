@@ -140,12 +140,12 @@ func tunnel(w http.ResponseWriter, to string) error {
 	if err != nil {
 		return err
 	}
-	defer server.Close()
+	defer func() { _ = server.Close() }()
 	client, _, err := http.NewResponseController(w).Hijack()
 	if err != nil {
 		return err
 	}
-	defer client.Close()
+	defer func() { _ = client.Close() }()
 	fmt.Fprint(client, "HTTP/1.1 200 OK\r\n\r\n")
 	go func() { _, _ = io.Copy(server, client) }()
 	_, _ = io.Copy(client, server) // it ends when either side hangs up

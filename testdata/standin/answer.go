@@ -141,7 +141,7 @@ type annotation struct {
 // AnnotationLabel gives the points of the profiles that have it an annotation with its value.
 const AnnotationLabel = "__annotation__"
 
-// StrippedLabel, if "true", leaves a profile its total and takes its stacks, as a server that samples may do.
+// StrippedLabel is "true" of a profile that keeps its total and loses its stacks, as on a server that samples.
 const StrippedLabel = "__sampled__"
 
 type series struct {
