@@ -8,13 +8,14 @@ SOURCES := assets cmd importers model testdata ui
 RELEASE := testdata/release
 ADDED_API := go run ./cmd/internal/checks/api -except $(RELEASE)/api.txt
 GOTEST := go test
+FOR_WINDOWS := GOOS=windows GOARCH=amd64 CC=x86_64-w64-mingw32-gcc go build -tags= -trimpath
 
 # Where .ci/need can install libdeflate, it inflates small gzip files.
 ifneq ($(shell command -v dpkg-query),)
 export GOFLAGS += -tags=libdeflate
 endif
 
-.PHONY: run build package static test lint lint-api lint-headers api bench fuzz demo clean
+.PHONY: run build package static windows wine test lint lint-api lint-headers api bench fuzz demo clean
 
 run: build
 	@if [ "$$(uname)" != Linux ] || [ -n "$$DISPLAY" ]; then exec build/flamebook --demo; fi; \
@@ -28,7 +29,13 @@ build:
 static:
 	CGO_ENABLED=0 go build -trimpath -o build/flamebook-static ./cmd/flamebook
 
-package:
+# A program that Explorer starts without a console cannot write to one, so there are two.
+windows:
+	@.ci/need windows
+	CGO_ENABLED=0 $(FOR_WINDOWS) -ldflags='-s -w' -o build/windows/flamebook.exe ./cmd/flamebook
+	CGO_ENABLED=1 $(FOR_WINDOWS) -ldflags='-s -w -H=windowsgui' -o build/windows/flamebook-desktop.exe ./cmd/flamebook
+
+package: windows
 	@.ci/need build package
 	.ci/package
 
@@ -37,11 +44,15 @@ test:
 	@.ci/need checkers
 	$(GOTEST) -timeout 45m $(PACKAGES)
 
+wine: windows
+	@.ci/need build wine
+	go test -count=1 -tags=wine,libdeflate -run UnderWine -timeout 20m ./cmd/flamebook
+
 lint: $(LINT) lint-api lint-headers
 	@.ci/need build
 	@unformatted=$$(gofmt -l $(SOURCES)); [ -z "$$unformatted" ] || { echo "gofmt: $$unformatted"; exit 1; }
 	go vet $(PACKAGES)
-	CGO_ENABLED=0 go vet ./cmd/...
+	CGO_ENABLED=0 go vet -tags=wine ./cmd/...
 	$(LINT) run $(PACKAGES)
 
 # apidiff exits with 0 whatever it finds.
