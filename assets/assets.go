@@ -15,7 +15,7 @@ var (
 )
 
 // Version is the program's, as in FyneApp.toml.
-const Version = "1.0.0"
+const Version = "1.1.0"
 
 // DemoName is what the demo collection is called once it is open.
 const DemoName = "demo"
