@@ -77,7 +77,10 @@ func (c *choices) addRows(cmd *cobra.Command) {
 	c.toggle("delta", "make each running total the increase since the run before it in its series", func(s *view.State) *bool { return &s.Delta })
 	perSecond := c.flags.Bool("per-second", false, "divide flows, such as CPU time, by the duration of their run")
 	c.on("per-second", func(s *view.State) error {
-		s.Rate = map[bool]view.Rate{true: view.PerSecond, false: view.WholeRun}[*perSecond]
+		s.Rate = view.WholeRun
+		if *perSecond {
+			s.Rate = view.PerSecond
+		}
 		return nil
 	})
 	for _, pin := range []struct {
@@ -122,7 +125,10 @@ func (c *choices) addFrames() {
 	var objects view.Objects
 	addOneOf(c.command, &objects, "objects", "which objects of heap snapshots to take", "all", string(view.NewObjects), string(view.GoneObjects), string(view.Survivors))
 	c.on("objects", func(s *view.State) error {
-		*s = s.SetObjects(map[bool]view.Objects{true: view.AllObjects, false: objects}[objects == "all"])
+		if objects == "all" {
+			objects = view.AllObjects
+		}
+		*s = s.SetObjects(objects)
 		return nil
 	})
 	c.toggle("properties", "name in each frame of a heap snapshot the property that holds it", func(s *view.State) *bool { return &s.Properties })

@@ -37,7 +37,7 @@ func newDiffCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := export.Diff(cmd.OutOrStdout(), answer, out.style, out.rows(cmd)); err != nil || !g.closed {
+			if err := export.Diff(cmd.OutOrStdout(), answer, out.style, out.rows(cmd)); err != nil || !g.enabled {
 				return err
 			}
 			return g.check(cmd, &q.engine, answer, state)

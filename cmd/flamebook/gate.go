@@ -19,7 +19,7 @@ import (
 type gate struct {
 	aboveText, minText string
 
-	closed bool
+	enabled bool
 	// above is a part of each function's own base, and min a part of the baseline's total.
 	above, min float64
 }
@@ -30,8 +30,8 @@ func (g *gate) addFlags(cmd *cobra.Command) {
 }
 
 func (g *gate) parse(cmd *cobra.Command) (err error) {
-	g.closed = cmd.Flags().Changed("fail-above")
-	if !g.closed && cmd.Flags().Changed("fail-min") {
+	g.enabled = cmd.Flags().Changed("fail-above")
+	if !g.enabled && cmd.Flags().Changed("fail-min") {
 		return usagef("--fail-min goes with --fail-above")
 	}
 	g.above, err = fractionFlag(cmd, "fail-above", g.aboveText)

@@ -103,7 +103,11 @@ func (m *markdown) table(t *table) {
 		fmt.Fprintln(m, "|")
 		if r == 0 {
 			for _, numeric := range t.numeric {
-				m.WriteString(map[bool]string{true: "|--:", false: "|:--"}[numeric])
+				if numeric {
+					m.WriteString("|--:")
+				} else {
+					m.WriteString("|:--")
+				}
 			}
 			fmt.Fprintln(m, "|")
 		}

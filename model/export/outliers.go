@@ -98,8 +98,10 @@ func (r outliersReport) table(style Style) *table {
 		switch score := strconv.FormatFloat(entry.Score, 'f', 1, 64); {
 		case style == CSV:
 			t.add(entry.Key, decimal(entry.Score), strconv.FormatBool(entry.Outlier), strings.Join(causes, "; "))
-		case !entry.Outlier || len(causes) == 0:
-			t.add(score, map[bool]string{true: "yes", false: "no"}[entry.Outlier], entry.Label, "")
+		case !entry.Outlier:
+			t.add(score, "no", entry.Label, "")
+		case len(causes) == 0:
+			t.add(score, "yes", entry.Label, "")
 		default:
 			t.add(score, "yes", entry.Label, causes[0])
 			for _, cause := range causes[1:] {

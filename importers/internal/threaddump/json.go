@@ -123,7 +123,11 @@ func readPySpyJSON(r *jsonread.Reader, f *file) {
 			case "thread_name":
 				t.name = r.String()
 			case "active":
-				t.setText(stateColumn, map[bool]string{true: "active", false: "idle"}[r.Bool()])
+				state, active := "idle", r.Bool()
+				if active {
+					state = "active"
+				}
+				t.setText(stateColumn, state)
 			case "owns_gil":
 				t.setFlag(gilColumn, r.Bool())
 			case "frames":

@@ -6,6 +6,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sort"
 
 	"flamebook/model"
 	"flamebook/model/flame"
@@ -83,9 +84,7 @@ func (s *Score) raise(n *norm, share float64) {
 
 // Outliers returns the scores that reach the Threshold.
 func (r *Ranking) Outliers() []Score {
-	count, _ := slices.BinarySearchFunc(r.Scores, Threshold, func(s Score, threshold float64) int {
-		return map[bool]int{true: -1, false: 1}[s.Value >= threshold]
-	})
+	count := sort.Search(len(r.Scores), func(i int) bool { return r.Scores[i].Value < Threshold })
 	return r.Scores[:count]
 }
 
