@@ -36,6 +36,16 @@ func TestVersion1OpensWhole(t *testing.T) {
 	kit.Equal(t, "settings", settings, view.Settings{Theme: "dark", Recent: []string{"/data/fleet.tar"}, SourcePaths: []view.PathMapping{{From: "/build", To: "/src"}}})
 }
 
+func TestAViewThatVersion1RememberedIsRecalled(t *testing.T) {
+	state, notes, _ := view.Shelf(kit.Fixture("views/version1-shelf")).Recall([]string{"/data/fleet.tar"})
+	kit.Equal(t, "notes", notes, nil)
+	kit.Equal(t, "view", state, view.State{
+		Rows:    view.Rows{Pins: []view.Pin{{Pattern: "sort", Share: true}}, Where: "dir1=cpu", Sort: "-cpu"},
+		Frames:  view.Frames{View: view.BottomUp, Filters: []view.Filter{{Kind: view.HideFrame, Pattern: `/^runtime\./`}}},
+		Measure: "cpu", Mode: view.Step, Current: "fleet.tar/cpu/v1/host-5.pb.gz", Position: 1,
+	})
+}
+
 // withLaterChoices adds those that came after version 1's fixture.
 func withLaterChoices(s view.State) view.State {
 	s.Kind, s.Delta, s.Rate, s.Renames = "cpu", true, view.PerSecond, []view.Rename{{Column: "dir1", Title: "build"}}
