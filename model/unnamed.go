@@ -27,18 +27,15 @@ func (b *Builder) Symbolized(unnamed Frame, named FrameID) {
 // UnnamedModule is an executable or library with frames that show only an offset.
 type UnnamedModule struct {
 	File, BuildID string
-	// Self is the value of the samples that end in such a frame, and Total of those that have one.
-	Self, Total Amount
-	// Share is Total as a part of all samples. Negative values count by their size.
+	// Share is the part of all samples that have such a frame. Negative values count by their size.
 	Share float64
 }
 
 // UnnamedModules lists the modules whose binaries would name some of a sum's frames, the largest share first.
 func (c *Collection) UnnamedModules(sum *Sum) (modules []UnnamedModule) {
 	type cost struct {
-		self, total int64
-		size        float64
-		lastStack   StackID
+		size      float64
+		lastStack StackID
 	}
 	costs, whole := map[ModuleID]*cost{}, 0.0
 	for i, stack := range sum.Stacks {
@@ -55,17 +52,14 @@ func (c *Collection) UnnamedModules(sum *Sum) (modules []UnnamedModule) {
 				in = &cost{}
 				costs[frame.module()] = in
 			}
-			if at == stack {
-				in.self += value
-			}
 			if in.lastStack != stack {
-				in.total, in.size, in.lastStack = in.total+value, in.size+size, stack
+				in.size, in.lastStack = in.size+size, stack
 			}
 		}
 	}
 	for id, in := range costs {
 		module := c.modules[id]
-		modules = append(modules, UnnamedModule{c.Text(module.File), c.Text(module.BuildID), Amount{in.self, sum.Per}, Amount{in.total, sum.Per}, in.size / whole})
+		modules = append(modules, UnnamedModule{c.Text(module.File), c.Text(module.BuildID), in.size / whole})
 	}
 	slices.SortFunc(modules, func(a, b UnnamedModule) int {
 		return cmp.Or(cmp.Compare(b.Share, a.Share), strings.Compare(a.File, b.File), strings.Compare(a.BuildID, b.BuildID))

@@ -23,7 +23,7 @@ func TestUnnamedModules(t *testing.T) {
 	sum, err := kit.Lens(t, c, "samples").Sum(c.Entries)
 	kit.Must(t, err)
 	kit.Equal(t, "modules", c.UnnamedModules(sum), []model.UnnamedModule{
-		{File: "oven", Self: model.Whole(3), Total: model.Whole(7), Share: 0.7},
-		{File: "mill", Self: model.Whole(4), Total: model.Whole(4), Share: 0.4},
+		{File: "oven", Share: 0.7},
+		{File: "mill", Share: 0.4},
 	})
 }

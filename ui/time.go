@@ -36,11 +36,11 @@ func alongTime(gesture string, transition func(*query.Tracks, view.State) view.S
 }
 
 func zoomTime(factor, place float64) command {
-	return alongTime("range", func(t *query.Tracks, s view.State) view.State { return s.ZoomTime(factor, place, t.Length) })
+	return alongTime("range", func(t *query.Tracks, s view.State) view.State { return s.ZoomTime(factor, place, t.Axis.Length) })
 }
 
 func panTime(part float64) command {
-	return alongTime("range", func(t *query.Tracks, s view.State) view.State { return s.PanTime(part, t.Length) })
+	return alongTime("range", func(t *query.Tracks, s view.State) view.State { return s.PanTime(part, t.Axis.Length) })
 }
 
 func timeEvents(l link) widgets.TimeEvents {
@@ -49,7 +49,7 @@ func timeEvents(l link) widgets.TimeEvents {
 			l.run(alongTime("time", func(t *query.Tracks, s view.State) view.State { return t.Select(s, window) }))
 		},
 		OnRange: func(shown view.Range) {
-			l.run(alongTime("range", func(t *query.Tracks, s view.State) view.State { return s.ShowRange(shown, t.Length) }))
+			l.run(alongTime("range", func(t *query.Tracks, s view.State) view.State { return s.ShowRange(shown, t.Axis.Length) }))
 		},
 		OnZoom: func(factor, place float64) { l.run(zoomTime(factor, place)) },
 		OnPan:  func(part float64) { l.run(panTime(part)) },

@@ -31,7 +31,7 @@ func (tr *trial) drag(target draggable, from, to fyne.Position) {
 // onTrack returns the point of a row's track at a time in seconds.
 func (tr *trial) onTrack(row int, seconds float64) fyne.Position {
 	area := tr.grid.table.TrackArea(row)
-	return fyne.NewPos(float32(tr.screen().Tracks.X(int64(seconds*1e9), area)), float32(area.Y+area.Height/2))
+	return fyne.NewPos(float32(tr.screen().Tracks.Axis.X(int64(seconds*1e9), area)), float32(area.Y+area.Height/2))
 }
 
 // inChart returns the point of the chart at a time in seconds, in a row under its axis.
@@ -69,7 +69,7 @@ func TestTheWheelAndKeysMoveTracksAndChartTogether(t *testing.T) {
 	tr := newTrial(t, Launch{Paths: []string{stalling(t)}}).letters("4+")
 	kit.Equal(t, "zoomed in", tr.screen().Chart.Axis.Range, view.Range{From: 2.5e9, Until: 7.5e9})
 	tr.letters("ddd").key(fyne.KeyRight).key(fyne.KeyRight)
-	kit.Equal(t, "panned to the end, and stepped", tr.screen().Tracks.Range, view.Range{From: 5e9, Until: 10e9})
+	kit.Equal(t, "panned to the end, and stepped", tr.screen().Tracks.Axis.Range, view.Range{From: 5e9, Until: 10e9})
 
 	at := tr.onTrack(0, 6)
 	tr.grid.table.Scrolled(&fyne.ScrollEvent{PointEvent: fyne.PointEvent{Position: at}, Scrolled: fyne.NewDelta(0, 50)})

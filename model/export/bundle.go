@@ -1,23 +1,16 @@
 package export
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"slices"
 
 	"flamebook/assets"
-	"flamebook/model"
 	"flamebook/model/view"
 )
 
 // Bundle is a saved view with its sources inside. It is not one of the Formats, which also serve for each row.
 var Bundle = &Format{Name: "bundle", Title: "View with its data", Extensions: []string{view.Extension}, write: writeBundle, anyMeasure: true, compares: true}
-
-// SaveBundle is Save for a Bundle: one file that opens anywhere, on the same view.
-func SaveBundle(ctx context.Context, path string, c *model.Collection, state view.State) (notes []string, err error) {
-	return Save(ctx, path, c, state, Options{Format: Bundle})
-}
 
 func writeBundle(w io.Writer, j *job) error {
 	saved, inMemory := view.Saved{State: j.State}, map[string][]byte{}

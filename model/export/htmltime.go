@@ -49,7 +49,7 @@ func writeChartPage(w io.Writer, j *job, chart *paint.ChartSubject) error {
 		j.notef("calls shorter than %s are fused, to keep the page quick; a time window has more detail", model.HumanFloat(float64(resolution), model.Nanoseconds))
 	}
 	for i, lane := range chart.Lanes {
-		written := chartPageLane{Heading: lane.Heading, Total: lane.Total(chart.Window).Human(chart.Unit), Rows: [][]float64{}}
+		written := chartPageLane{Heading: lane.Heading, Total: lane.Sequence.Total(chart.Window).Human(chart.Unit), Rows: [][]float64{}}
 		for _, call := range lanes[i] {
 			function := -1
 			if call.Function != 0 {
@@ -60,7 +60,7 @@ func writeChartPage(w io.Writer, j *job, chart *paint.ChartSubject) error {
 			}
 			from, until := max(call.From, lane.Window.From), min(call.Until, lane.Window.Until)
 			row := &written.Rows[call.Depth-1]
-			*row = append(*row, float64(from), float64(until-from), float64(function), lane.Value(call, chart.Window).Float())
+			*row = append(*row, float64(from), float64(until-from), float64(function), lane.Sequence.Value(call, chart.Window).Float())
 		}
 		page.Lanes = append(page.Lanes, written)
 	}
@@ -75,7 +75,7 @@ func (j *job) callsThatFit(chart *paint.ChartSubject) (lanes [][]flame.Call, res
 		calls := 0
 		for i := 0; i < len(chart.Lanes) && (calls <= mostPageCalls || resolution > chart.Axis.Length); i++ {
 			lane := chart.Lanes[i]
-			lanes = append(lanes, slices.Collect(lane.Calls(lane.Window.From, lane.Window.Until+1, resolution, math.MaxInt)))
+			lanes = append(lanes, slices.Collect(lane.Sequence.Calls(lane.Window.From, lane.Window.Until+1, resolution, math.MaxInt)))
 			calls += len(lanes[i])
 		}
 		if calls <= mostPageCalls || resolution > chart.Axis.Length || j.ctx.Err() != nil {

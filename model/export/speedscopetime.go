@@ -55,7 +55,7 @@ func writeSpeedscopeInOrder(w io.Writer, j *job, chart *paint.ChartSubject) erro
 	}
 	file := newSpeedscopeFile[speedscopeProfile](j, frames)
 	for i, lane := range chart.Lanes {
-		profile := newSpeedscopeProfile(lane.Heading, chart.Unit, lane.Total(chart.Window))
+		profile := newSpeedscopeProfile(lane.Heading, chart.Unit, lane.Sequence.Total(chart.Window))
 		for _, sample := range lanes[i] {
 			profile.Samples, profile.Weights = append(profile.Samples, sample.frames), append(profile.Weights, sample.value)
 		}
@@ -66,7 +66,7 @@ func writeSpeedscopeInOrder(w io.Writer, j *job, chart *paint.ChartSubject) erro
 
 func timedSamples(lane paint.ChartLane, window model.Window, frames *speedscopeFrames) (samples []timedSample) {
 	var indexes []int
-	lane.Each(window, func(start int64, stack []model.FrameID, value model.Amount) {
+	lane.Sequence.Each(window, func(start int64, stack []model.FrameID, value model.Amount) {
 		indexes = indexes[:0]
 		for _, frame := range stack {
 			indexes = append(indexes, frames.index(frames.collection.FunctionOf(frame)))

@@ -43,9 +43,6 @@ type Call struct {
 	first, end int // among the samples that pass
 }
 
-// Samples counts the samples of a call.
-func (c Call) Samples() int { return c.end - c.first }
-
 // Sequence reads an ordered lane under the filter.
 func (f *Filter) Sequence(lane model.Lane) *Sequence {
 	s := &Sequence{filter: f, lane: lane}

@@ -12,8 +12,8 @@ import (
 
 // A ChartLane is one thread's calls.
 type ChartLane struct {
-	*flame.Sequence
-	Heading string
+	Sequence *flame.Sequence
+	Heading  string
 	// Entry is its entry's key, and Lane its place among that entry's lanes.
 	Entry string
 	Lane  int
@@ -110,9 +110,9 @@ func (c *Chart) box(lane int, call flame.Call) CallBox {
 
 func (c *Chart) heading(lane int) chartHeading {
 	l, rows := c.Lanes[lane], c.placed[lane]
-	note := l.Total(c.Window).Human(c.Unit)
-	if rows.depth < l.Depth() && c.folds {
-		note += fmt.Sprintf("  ·  %d of %d rows", rows.depth, l.Depth())
+	note := l.Sequence.Total(c.Window).Human(c.Unit)
+	if rows.depth < l.Sequence.Depth() && c.folds {
+		note += fmt.Sprintf("  ·  %d of %d rows", rows.depth, l.Sequence.Depth())
 	}
 	return chartHeading{max(rows.start, c.top), l.Heading, note} // it stays at the top while its lane scrolls under it
 }
@@ -136,7 +136,7 @@ func (c *Chart) layLane(lane int) {
 	}
 	resolution := int64(math.Ceil(shortestCall * float64(c.Axis.Range.Length()) / c.Width))
 	sketches := sketcher{Chart: c, lane: lane, shallowest: shallowest, deepest: deepest, resolution: resolution, open: make([]int, deepest+1)}
-	for call := range c.Lanes[lane].Calls(c.Axis.Range.From, c.Axis.Range.Until, resolution, deepest) {
+	for call := range c.Lanes[lane].Sequence.Calls(c.Axis.Range.From, c.Axis.Range.Until, resolution, deepest) {
 		if call.Function == 0 {
 			sketches.add(call)
 		} else if call.Depth >= shallowest {
@@ -158,7 +158,7 @@ type sketcher struct {
 }
 
 func (s *sketcher) add(call flame.Call) {
-	s.functions, s.earlier = s.Lanes[s.lane].Functions(call, s.earlier), s.functions
+	s.functions, s.earlier = s.Lanes[s.lane].Sequence.Functions(call, s.earlier), s.functions
 	shared := 0
 	if call.From-s.previous.Until < s.resolution {
 		for shared < min(len(s.functions), len(s.earlier)) && s.functions[shared] == s.earlier[shared] {
@@ -183,7 +183,7 @@ func (c *Chart) selectedCall() *CallBox {
 	if lane < 0 {
 		return nil
 	}
-	found, running := c.Lanes[lane].At(call.At, len(path.Functions))
+	found, running := c.Lanes[lane].Sequence.At(call.At, len(path.Functions))
 	if !running || found.Function != c.Chosen {
 		return nil
 	}
@@ -235,13 +235,10 @@ func (c *Chart) At(x, y float64) *CallBox {
 	return nil
 }
 
-// Path returns the functions that lead to a box.
-func (c *Chart) Path(box *CallBox) (path view.Path) {
-	for _, function := range c.Lanes[box.lane].Functions(box.Call, nil) {
+// path returns the functions that lead to a box.
+func (c *Chart) path(box *CallBox) (path view.Path) {
+	for _, function := range c.Lanes[box.lane].Sequence.Functions(box.Call, nil) {
 		path.Functions = append(path.Functions, view.FunctionOf(c.Collection, function))
 	}
 	return path
 }
-
-// Value returns how much of a call counts in the time window. A sketch has no value of its own.
-func (c *Chart) Value(box *CallBox) model.Amount { return c.Lanes[box.lane].Value(box.Call, c.Window) }

@@ -12,7 +12,7 @@ import (
 func (c *Chart) Select(state view.State, box *CallBox) view.State {
 	lane, row := c.Lanes[box.lane], int(box.row)
 	state.Scroll = c.scrollFor(max(min(c.top, row-1), row+1-c.rows()))
-	return state.SelectCall(c.Path(box), view.Call{Entry: lane.Entry, Lane: lane.Lane, At: lane.Middle(box.Call)})
+	return state.SelectCall(c.path(box), view.Call{Entry: lane.Entry, Lane: lane.Lane, At: lane.Sequence.Middle(box.Call)})
 }
 
 // ZoomTo returns the state in which a box fills the width, but for a margin.
@@ -60,7 +60,7 @@ func (c *Chart) seekFrom(from CallBox, direction int, holding model.StackSet, ma
 		if (i-int(from.lane))*direction > 0 {
 			time -= int64(direction)
 		}
-		call, found := lane.Nearest(time, direction, holding, matches)
+		call, found := lane.Sequence.Nearest(time, direction, holding, matches)
 		if found && (nearest == nil || (call.From < nearest.From) == (direction > 0)) {
 			box := c.box(i, call)
 			nearest = &box
@@ -102,7 +102,7 @@ func (c *Chart) callAboveOrBelow(down int) (found *CallBox) {
 	}
 	for part := range parts {
 		time := from.From + (from.Until-from.From)/parts*int64(part)
-		call, running := c.Lanes[from.lane].At(time, depth)
+		call, running := c.Lanes[from.lane].Sequence.At(time, depth)
 		if running && (found == nil || call.Until-call.From > found.Until-found.From) {
 			box := c.box(int(from.lane), call)
 			found = &box
@@ -116,20 +116,21 @@ func (c *Chart) Describe(box *CallBox) Description {
 	d := describeFunction(c.Collection.Function(box.Function))
 	if box.Sketch {
 		lane := c.Lanes[box.lane]
-		call, running := lane.At(lane.Middle(box.Call), box.Depth)
+		call, running := lane.Sequence.At(lane.Sequence.Middle(box.Call), box.Depth)
 		if !running || call.Function != box.Function || call.From != box.From || call.Until != box.Until {
 			d.Figures = []string{"among calls too short to draw; zoom in to see them"}
 			return d
 		}
 		box = &CallBox{Call: call, lane: box.lane} // it is just one short call
 	}
-	whole, inWindow := c.Lanes[box.lane].Value(box.Call, model.Window{}), c.Value(box)
+	sequence := c.Lanes[box.lane].Sequence
+	whole, inWindow := sequence.Value(box.Call, model.Window{}), sequence.Value(box.Call, c.Window)
 	value := c.State.Measure + " " + whole.Human(c.Unit)
 	if inWindow != whole {
 		value += ", " + inWindow.Human(c.Unit) + " of it in the window"
 	}
 	length := model.HumanFloat(float64(box.Until-box.From), model.Nanoseconds)
-	if !c.Lanes[box.lane].Timed() {
+	if !sequence.Timed() {
 		length = "about " + length
 	}
 	d.Figures = []string{value, fmt.Sprintf("from %s for %s", c.Axis.Format(box.From), length)}

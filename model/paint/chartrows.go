@@ -20,21 +20,21 @@ func (c *Chart) placeLanes() {
 	least, scroll := int64(minLabelWidth*float64(c.Axis.Range.Length())/c.Width), 0
 	c.placed = make([]laneRows, len(c.Lanes))
 	for i, lane := range c.Lanes {
-		rows := laneRows{start: c.allRows, first: c.allRows, depth: lane.Depth(), scroll: scroll}
+		rows := laneRows{start: c.allRows, first: c.allRows, depth: lane.Sequence.Depth(), scroll: scroll}
 		if c.stacked() {
 			rows.first++
 		}
 		switch {
 		case !c.folds: // a picture cannot pan
-			rows.depth = lane.DepthBetween(c.Axis.Range.From, c.Axis.Range.Until)
+			rows.depth = lane.Sequence.DepthBetween(c.Axis.Range.From, c.Axis.Range.Until)
 		case c.stacked():
-			rows.depth = max(1, lane.DepthLasting(least))
+			rows.depth = max(1, lane.Sequence.DepthLasting(least))
 		}
 		if c.isSelectedIn(lane) {
-			rows.depth = max(rows.depth, min(lane.Depth(), len(c.State.Selected.Functions)))
+			rows.depth = max(rows.depth, min(lane.Sequence.Depth(), len(c.State.Selected.Functions)))
 		}
 		c.placed[i], c.allRows = rows, rows.first+rows.depth
-		scroll += rows.first - rows.start + lane.Depth()
+		scroll += rows.first - rows.start + lane.Sequence.Depth()
 	}
 }
 

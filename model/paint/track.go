@@ -9,7 +9,7 @@ import (
 
 // A Track is one row's work over time.
 type Track struct {
-	Axis
+	Axis Axis
 	// The bars are Pitch nanoseconds wide, and the first begins at Start.
 	Start, Pitch int64
 	// Bars are heights from 0 to 1. Lit is the part of each in the selected or found frames, or nil.
@@ -22,11 +22,11 @@ type Track struct {
 
 // Draw draws the track over a background of the given colour.
 func (t Track) Draw(pen Pen, area Rect, back color.RGBA, palette *Palette) {
-	if t.Windowed {
-		if t.Extended > t.Window.Until {
+	if t.Axis.Windowed {
+		if t.Extended > t.Axis.Window.Until {
 			t.drawExtension(pen, area, Mix(back, palette.Accent, 0.3))
 		}
-		pen.Fill(t.across(t.Window.From, t.Window.Until, area), Mix(back, palette.Accent, 0.13))
+		pen.Fill(t.Axis.across(t.Axis.Window.From, t.Axis.Window.Until, area), Mix(back, palette.Accent, 0.13))
 	}
 	room, strength := Rect{area.X, area.Y + 3, area.Width, area.Height - 4}, 0.62
 	if t.Lit != nil {
@@ -34,13 +34,13 @@ func (t Track) Draw(pen Pen, area Rect, back color.RGBA, palette *Palette) {
 	}
 	t.drawBars(pen, t.Bars, room, Mix(back, palette.Faint, strength))
 	t.drawBars(pen, t.Lit, room, palette.Accent)
-	t.drawMarks(pen, t.Marks, area, palette)
-	t.drawWindowEdges(pen, area, palette.Accent)
+	t.Axis.drawMarks(pen, t.Marks, area, palette)
+	t.Axis.drawWindowEdges(pen, area, palette.Accent)
 }
 
 // drawExtension hatches the stretch that counts although it is not selected.
 func (t Track) drawExtension(pen Pen, area Rect, c color.RGBA) {
-	extension := t.across(t.Window.Until, t.Extended, area)
+	extension := t.Axis.across(t.Axis.Window.Until, t.Extended, area)
 	for x := 0.0; x < extension.Width; x += 4 {
 		pen.Fill(Rect{math.Floor(extension.X + x), area.Y, 1, area.Height}, c)
 	}
@@ -60,7 +60,7 @@ func (t Track) drawBars(pen Pen, bars []float64, room Rect, c color.RGBA) {
 			end++
 		}
 		area := Rect{room.X, room.Y + room.Height - tall, room.Width, tall}
-		pen.Fill(t.across(t.Start+int64(first)*t.Pitch, t.Start+int64(end)*t.Pitch, area), c)
+		pen.Fill(t.Axis.across(t.Start+int64(first)*t.Pitch, t.Start+int64(end)*t.Pitch, area), c)
 	}
 }
 
@@ -83,7 +83,7 @@ func (a Axis) drawMarks(pen Pen, marks []model.Mark, area Rect, palette *Palette
 func (t Track) DrawOverview(pen Pen, inView Axis, area Rect, palette *Palette) {
 	t.Draw(pen, area, palette.Background, palette)
 	if inView.Range.Length() < inView.Length {
-		frame := t.across(inView.Range.From, inView.Range.Until, area)
+		frame := t.Axis.across(inView.Range.From, inView.Range.Until, area)
 		frame.Width = max(frame.Width, 3)
 		Outline(pen, frame, 1.5, palette.Text)
 	}

@@ -58,7 +58,7 @@ type relativeChangesInput struct{ changeIn }
 func (in relativeChangesInput) compute() []Detail {
 	above, below := "Change by caller", "Change by callee"
 	if !in.terms.AreFunctions() {
-		above, below = in.terms.Above+", by change", in.terms.Below+", by change"
+		above, below = in.terms.above+", by change", in.terms.below+", by change"
 	}
 	return slices.Concat(in.section(above, in.tree.CallersOf(in.id)), in.section(below, in.tree.CalleesOf(in.id)))
 }

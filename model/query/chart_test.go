@@ -99,9 +99,15 @@ func TestTheChartsBoxesAddUpToTheFlamegraphs(t *testing.T) {
 		chart, got := paint.LayChart(subject, paint.Viewport{Width: 4 * float64(subject.Axis.Length)}), map[string]int64{}
 		for i := range chart.Boxes {
 			box := &chart.Boxes[i]
-			got[pathText(chart.Path(box))] += chart.Value(box).Units
+			state := chart.Select(chart.State, box)
+			lane := slices.IndexFunc(chart.Lanes, func(l paint.ChartLane) bool { return l.Entry == state.Call.Entry && l.Lane == state.Call.Lane })
+			value := chart.Lanes[lane].Sequence.Value(box.Call, chart.Window)
+			if said := chart.Describe(box).Figures[0]; !box.Sketch && !strings.Contains(said, " "+value.Human(chart.Unit)) {
+				t.Fatalf("a box of %v is described as %q", value, said)
+			}
+			got[pathText(state.Selected)] += value.Units
 			if box.Depth == 1 {
-				got[""] += chart.Value(box).Units
+				got[""] += value.Units
 			}
 		}
 		kit.Equal(t, "the totals", withoutZeros(got), totalsByPath(t, a))
@@ -125,12 +131,12 @@ func TestEveryZoomShowsTheSameCalls(t *testing.T) {
 					return call.Function == 0 || call.Until-call.From < resolution || call.Until <= from || call.From >= until
 				})
 			}
-			if got, want := wide(lane.Calls(from, until, resolution, 100)), wide(lane.Calls(0, length+1, 0, 100)); !slices.Equal(got, want) {
+			if got, want := wide(lane.Sequence.Calls(from, until, resolution, 100)), wide(lane.Sequence.Calls(0, length+1, 0, 100)); !slices.Equal(got, want) {
 				t.Fatalf("the wide calls are %v, and not %v", got, want)
 			}
-			outermost := slices.Collect(lane.Calls(0, length+1, resolution, 1))
+			outermost := slices.Collect(lane.Sequence.Calls(0, length+1, resolution, 1))
 			for _, call := range outermost {
-				total += lane.Value(call, subject.Window).Units
+				total += lane.Sequence.Value(call, subject.Window).Units
 			}
 			if most := 2*length/resolution + 3; int64(len(outermost)) > most {
 				t.Fatalf("%d calls were laid out where %d fit", len(outermost), most)

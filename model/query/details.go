@@ -214,7 +214,7 @@ func (in spreadInput) compute() []Detail {
 type relativesInput struct{ functionIn }
 
 func (in relativesInput) compute() []Detail {
-	return slices.Concat(in.section(in.terms.Above, in.tree.CallersOf(in.id)), in.section(in.terms.Below, in.tree.CalleesOf(in.id)))
+	return slices.Concat(in.section(in.terms.above, in.tree.CallersOf(in.id)), in.section(in.terms.below, in.tree.CalleesOf(in.id)))
 }
 
 func (in relativesInput) section(title string, functions []flame.Function) []Detail {

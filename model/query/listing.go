@@ -14,11 +14,10 @@ import (
 
 // Listing is a function's lines in one file, with their costs.
 type Listing struct {
-	Function model.Function
 	// File is as the profile names it. Place says where its text was found, and is empty if nowhere.
-	// If OnDisk is set, Place is a path that an editor can open.
+	// If onDisk is set, Place is a path that an editor can open.
 	File, Place string
-	OnDisk      bool
+	onDisk      bool
 	// Lines has the whole function if the text was found, and else the lines with a cost.
 	Lines []ListedLine
 	// Hottest is the position in Lines of the largest total, or in a comparison of the largest change.
@@ -67,9 +66,7 @@ func (a *Answer) Listings(function model.FunctionID, sources *Sources) ([]Listin
 	}
 	var listings []Listing
 	for _, pair := range pairFiles(shown, base) {
-		listing := pair.listing()
-		listing.Function = a.Lens.Collection.Function(function)
-		listings = append(listings, listing)
+		listings = append(listings, pair.listing())
 	}
 	rate(listings, a.Comparing(), func(l ListedLine) float64 {
 		if stacks.Shares {
@@ -208,7 +205,7 @@ func (f *functionFile) lines() (lines []ListedLine) {
 
 func (p filePair) listing() Listing {
 	f := cmp.Or(p.shown, p.base)
-	listing := Listing{File: f.name, Place: f.found.Place, OnDisk: f.found.OnDisk, Lines: f.lines()}
+	listing := Listing{File: f.name, Place: f.found.Place, onDisk: f.found.OnDisk, Lines: f.lines()}
 	note := func(applies bool, text string) {
 		if applies {
 			listing.Notes = append(listing.Notes, text)

@@ -17,7 +17,7 @@ import (
 type Sources struct {
 	// Folders are searched at any depth, by the end of a file's path.
 	Folders  []string
-	Mappings []view.PathMapping
+	mappings []view.PathMapping
 
 	mutex sync.Mutex
 	index source.Index
@@ -65,7 +65,7 @@ func (s *Sources) candidates(index source.Index, name string, rows []*grid.Row) 
 				return found && !yield(file)
 			})
 		}
-		local := localPath(name, s.Mappings)
+		local := localPath(name, s.mappings)
 		if isMapped := local != localPath(name, nil); isMapped && !onDisk(local) {
 			return
 		}

@@ -37,7 +37,7 @@ type sourcePlacesInput struct {
 }
 
 func (in sourcePlacesInput) compute() *Sources {
-	return &Sources{Folders: in.folders, Mappings: in.mappings}
+	return &Sources{Folders: in.folders, mappings: in.mappings}
 }
 
 // sourceOf is no stage, so that a file that was edited is read anew.
@@ -94,7 +94,7 @@ func (s *Source) addLines(a *Answer, listing Listing) {
 		number, text := Cell{Text: strconv.FormatInt(line.Number, 10), Tone: Faint}, Cell{Text: strings.ReplaceAll(line.Text, "\t", "    ")}
 		if line.Number == 0 {
 			number.Text, text.Tone = "gone", Faint
-		} else if listing.OnDisk {
+		} else if listing.onDisk {
 			row.Path = listing.Place
 		}
 		row.Cells = append(row.Cells, number, text)

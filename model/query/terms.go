@@ -11,8 +11,8 @@ import (
 type Terms struct {
 	// One and Many are like "function" and "Functions".
 	One, Many string
-	// Above and Below are like "Callers" and "Callees".
-	Above, Below string
+	// above and below are like "Callers" and "Callees".
+	above, below string
 }
 
 var (

@@ -16,7 +16,7 @@ import (
 // Tracks is the work of each row of the grid over time, under one axis. Like a grid's cells, a track
 // is made when it is asked for, at a cost that follows its width.
 type Tracks struct {
-	paint.Axis
+	Axis paint.Axis
 
 	lens       model.Lens
 	table      *grid.Table
@@ -36,7 +36,7 @@ func (e *Engine) showTracks(s *Screen, a *Answer) (err error) {
 	if s.Tracks == nil {
 		return err
 	}
-	s.Tracks.Range = s.State.Range.On(s.Tracks.Length) // a search may have moved it
+	s.Tracks.Axis.Range = s.State.Range.On(s.Tracks.Axis.Length) // a search may have moved it
 	if notice := s.Tracks.extensionNotice(); notice != "" {
 		s.Notices = append(s.Notices, notice)
 	}
@@ -144,16 +144,16 @@ func (t *Tracks) track(row int, axis paint.Axis, width float64) (paint.Track, bo
 		track.Lit = heights(source.lit)
 	}
 	if row != TotalRow {
-		track.Window = windowIn(t.lens, t.table.Rows[row].Entries[0], t.Length)
+		track.Axis.Window = windowIn(t.lens, t.table.Rows[row].Entries[0], t.Axis.Length)
 	}
-	track.Extended = t.extension(source.marks, track.Window)
+	track.Extended = t.extension(source.marks, track.Axis.Window)
 	return track, true
 }
 
 // extension returns the dump to which a window is extended, or 0.
 func (t *Tracks) extension(marks []model.Mark, window view.Range) int64 {
 	next := sort.Search(len(marks), func(i int) bool { return marks[i].From >= window.Until })
-	if t.Windowed && next < len(marks) && marks[next].Name == model.DumpMark && marks[next].From > window.Until {
+	if t.Axis.Windowed && next < len(marks) && marks[next].Name == model.DumpMark && marks[next].From > window.Until {
 		return marks[next].From
 	}
 	return 0
@@ -181,7 +181,7 @@ func (t *Tracks) Describe(row int, time int64, width float64) []Cell {
 // DescribeShown is Describe for the track of Shown.
 func (t *Tracks) DescribeShown(time int64, width float64, whole bool) []Cell {
 	if whole {
-		return t.describe(t.shown, t.Whole(), time, width)
+		return t.describe(t.shown, t.Axis.Whole(), time, width)
 	}
 	return t.describe(t.shown, t.Axis, time, width)
 }
@@ -224,39 +224,39 @@ func describeMark(axis paint.Axis, mark model.Mark) string {
 
 // extensionNotice says how far the window counts beyond its end, or is empty.
 func (t *Tracks) extensionNotice() string {
-	if !t.Windowed {
+	if !t.Axis.Windowed {
 		return ""
 	}
 	var earliest, latest int64
 	for _, row := range t.times.rows {
-		if dump := t.extension(t.times.marks[row[0]], windowIn(t.lens, row[0], t.Length)); dump > 0 {
+		if dump := t.extension(t.times.marks[row[0]], windowIn(t.lens, row[0], t.Axis.Length)); dump > 0 {
 			earliest, latest = min(cmp.Or(earliest, dump), dump), max(latest, dump)
 		}
 	}
 	switch {
 	case latest == 0:
 		return ""
-	case t.Format(earliest) == t.Format(latest):
-		return "the window is extended to the next heap dump, at " + t.Format(latest)
+	case t.Axis.Format(earliest) == t.Axis.Format(latest):
+		return "the window is extended to the next heap dump, at " + t.Axis.Format(latest)
 	}
-	return "the window is extended to each row's next heap dump, at " + t.Format(latest) + " at the latest"
+	return "the window is extended to each row's next heap dump, at " + t.Axis.Format(latest) + " at the latest"
 }
 
 // Select returns the state with a stretch as its time window. An edge at either end of the axis
 // stays open. The others are rounded to about a ten-thousandth of the range, which keeps saved views readable.
 func (t *Tracks) Select(state view.State, window view.Range) view.State {
-	step := int64(math.Pow10(max(0, int(math.Log10(float64(t.Range.Length())))-4)))
+	step := int64(math.Pow10(max(0, int(math.Log10(float64(t.Axis.Range.Length())))-4)))
 	rounded := func(time int64) int64 { return (time + step/2) / step * step }
 	state.From = model.Edge{Set: window.From > 0, Nanos: rounded(window.From)}.String()
-	state.Until = model.Edge{Set: window.Until < t.Length, Nanos: rounded(window.Until)}.String()
+	state.Until = model.Edge{Set: window.Until < t.Axis.Length, Nanos: rounded(window.Until)}.String()
 	return state
 }
 
 // ZoomToWindow returns the state with the time window in view, if there is one.
 func (t *Tracks) ZoomToWindow(state view.State) view.State {
-	if !t.Windowed {
+	if !t.Axis.Windowed {
 		return state
 	}
-	margin := t.Window.Length() / 20 // so that its edges can be dragged
-	return state.ShowRange(view.Range{From: t.Window.From - margin, Until: t.Window.Until + margin}, t.Length)
+	margin := t.Axis.Window.Length() / 20 // so that its edges can be dragged
+	return state.ShowRange(view.Range{From: t.Axis.Window.From - margin, Until: t.Axis.Window.Until + margin}, t.Axis.Length)
 }

@@ -143,7 +143,7 @@ func TestTracksFollowTheirRows(t *testing.T) {
 		for row := query.TotalRow; row < len(screen.Grid.Rows); row++ {
 			track, _ := screen.Tracks.Row(row, 1000)
 			seconds := ""
-			for second := range screen.Tracks.Length / 1e9 {
+			for second := range screen.Tracks.Axis.Length / 1e9 {
 				seconds += fmt.Sprintf("%.0f", track.Bars[(second*1e9+5e8)/track.Pitch])
 			}
 			rows = append(rows, seconds)

@@ -87,7 +87,7 @@ func moveWindow(c *model.Collection) float64 {
 	const rounds = 45
 	v := newViewer(c)
 	return median(rounds, func(round int) {
-		tenth := v.Tracks.Length / 10
+		tenth := v.Tracks.Axis.Length / 10
 		from := 9 * tenth * int64(round) / rounds
 		v.show(v.Tracks.Select(v.State, view.Range{From: from, Until: from + tenth}))
 	})

@@ -91,7 +91,7 @@ func (b *bench) time() {
 	b.row("the first flame chart of 10 million samples in 200 threads", duration(seconds(func() { large.paintTime(inOrder) })), "", true)
 	compare := func(work string, move func(round int, length int64) view.State) {
 		moving := func(v *viewer) func(int) {
-			return func(round int) { v.paintTime(move(round, v.Tracks.Length)) }
+			return func(round int) { v.paintTime(move(round, v.Tracks.Axis.Length)) }
 		}
 		times := medians(rounds, moving(small), moving(large))
 		b.within(work+" in a flame chart of 10 million samples, against 100,000", duration(times[1]), times[1]/times[0], 2)

@@ -121,7 +121,7 @@ func (t *Table) MouseUp(e *desktop.MouseEvent) {
 
 func (t *Table) describeTrack(e *desktop.MouseEvent, row int) {
 	tracks, area, body := t.content.Tracks, t.trackArea(paint.Rect{}), t.body()
-	time := tracks.Time(float64(e.Position.X), area)
+	time := tracks.Axis.Time(float64(e.Position.X), area)
 	t.mouse.cursor = t.dragWindow(e.Position).cursor()
 	switch {
 	case row >= 0:
@@ -129,7 +129,7 @@ func (t *Table) describeTrack(e *desktop.MouseEvent, row int) {
 	case float64(e.Position.Y) >= body.Y+body.Height:
 		t.tip.Say(e.AbsolutePosition, tracks.Describe(query.TotalRow, time, area.Width)...)
 	default:
-		t.tip.Say(e.AbsolutePosition, query.Cell{Text: tracks.Format(time), Tone: query.Strong}, axisHint)
+		t.tip.Say(e.AbsolutePosition, query.Cell{Text: tracks.Axis.Format(time), Tone: query.Strong}, axisHint)
 	}
 }
 

@@ -124,7 +124,7 @@ func (t *Timeline) MouseUp(e *desktop.MouseEvent) {
 		t.clickAxis(t.Time, drag.axis, paint.Rect{Width: drag.area.Width, Height: timelineAxis}, e.Position)
 		return
 	}
-	shown := t.tracks.Range
+	shown := t.tracks.Axis.Range
 	shift := drag.axis.Time(drag.startX, drag.area) - shown.From - shown.Length()/2
 	shown.From, shown.Until = shown.From+shift, shown.Until+shift
 	t.Time.OnRange(shown)
@@ -152,8 +152,8 @@ func (t *Timeline) Scrolled(e *fyne.ScrollEvent) {
 	t.tip.Hide()
 	place := float64(e.Position.X) / t.trackArea().Width
 	if t.overview {
-		shown := t.tracks.Range
-		place = (place*float64(t.tracks.Length) - float64(shown.From)) / float64(shown.Length())
+		shown := t.tracks.Axis.Range
+		place = (place*float64(t.tracks.Axis.Length) - float64(shown.From)) / float64(shown.Length())
 	}
 	t.Time.wheel(e.Scrolled, place)
 }

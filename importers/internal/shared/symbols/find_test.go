@@ -154,10 +154,10 @@ func TestSearch(t *testing.T) {
 			kit.Equal(t, "named addresses", len(callsByOffset(t, c)), 0)
 			sum, err := kit.Lens(t, c, "samples").Sum(c.Entries)
 			kit.Must(t, err)
-			all := model.Whole(int64(len(b.offsets)))
 			unnamed := c.UnnamedModules(sum)
 			kit.Equal(t, "unnamed modules", len(unnamed), 1)
-			kit.Equal(t, "their samples", []float64{unnamed[0].Self.Float(), unnamed[0].Total.Float(), unnamed[0].Share}, []float64{all.Float(), all.Float(), 1})
+			kit.Equal(t, "their share", unnamed[0].Share, 1)
+			kit.Equal(t, "samples", kit.Total(kit.Lens(t, c, "samples"), c.Entries...), float64(len(b.offsets)))
 		}
 	})
 	t.Run("a bad debug file beside a good binary", func(t *testing.T) {
