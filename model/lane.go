@@ -132,7 +132,7 @@ func interleaved(lanes []Lane, per int64) Lane {
 		}
 		lane, at := lanes[first], next[first]
 		if stack, value := lane.Sample(at); value != 0 {
-			r.AddAt(lane.track.times.At(at), stack, value*(per/lane.Per()))
+			r.addTimed(lane.track.times.At(at), stack, value*(per/lane.Per()))
 		}
 		next[first]++
 	}

@@ -72,6 +72,7 @@ func (r *Recorder) Add(stack StackID, values ...int64) {
 	}
 	count := len(r.stacks)
 	r.addStack(stack)
+	r.countSample()
 	for i := range r.columns {
 		column, value := &r.columns[i], values[i]
 		switch {
@@ -98,6 +99,10 @@ func (r *Recorder) addStack(stack StackID) {
 	if r.labels != nil {
 		r.labels = append(r.labels, r.current)
 	}
+}
+
+// countSample adds the latest sample to the builder's footprint.
+func (r *Recorder) countSample() {
 	r.builder.sampleBytes += r.bytesPerSample()
 	if len(r.stacks)%checkEvery == 0 {
 		r.builder.checkFootprint(0)

@@ -22,6 +22,12 @@ func (r *Recorder) AddAt(time int64, stack StackID, values ...int64) {
 	if r.builder.err != nil {
 		return
 	}
+	r.addTimed(time, stack, values...)
+	r.countSample()
+}
+
+// addTimed needs no builder for a stack that is not empty, so it also serves to interleave lanes.
+func (r *Recorder) addTimed(time int64, stack StackID, values ...int64) {
 	if r.times == nil {
 		r.times = &timestamps{latest: math.MinInt64}
 	}
