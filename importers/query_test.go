@@ -74,7 +74,8 @@ func TestEveryProfileOfARangeIsInOneRow(t *testing.T) {
 			}
 			pod, stack := rapid.SampledFrom([]string{"", `a"\ b`, "c"}).Draw(r, "pod"), fmt.Sprint("f", i)
 			send(server, "cpu:nanoseconds", at, stacks{stack: 1 << i}, "k8s.pod.name", pod)
-			if at = at.Truncate(time.Millisecond); at.After(nine) && !at.After(until) {
+			at = at.Truncate(time.Millisecond)
+			if at.After(nine) && !at.After(until) {
 				row := fmt.Sprint(pod, " ", int(at.Sub(nine)-1)/int(time.Hour)/step*step)
 				want[row] = maps.Collect(maps.All(want[row]))
 				want[row][stack] = float64(int(1) << i)

@@ -106,7 +106,8 @@ func TestNewAndGoneAreThoseOfDevTools(t *testing.T) {
 	}
 	added, removed := map[string]tally{}, map[string]tally{}
 	add := func(to map[string]tally, class string, objects, size int64) {
-		if class = regexp.MustCompile(` / scope @\d+$`).ReplaceAllString(class, ""); objects > 0 {
+		class = regexp.MustCompile(` / scope @\d+$`).ReplaceAllString(class, "")
+		if objects > 0 {
 			to[class] = tally{to[class].Objects + objects, to[class].Size + size}
 		}
 	}
