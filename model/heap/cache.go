@@ -98,7 +98,7 @@ func (h *Handle) Graph(ctx context.Context) (*Graph, error) {
 // Census returns the graph's census, which is always at hand.
 func (h *Handle) Census() *Census { return h.census }
 
-// CensusByProperty returns a census whose branches are told apart by what holds them. The first call needs the graph.
+// CensusByProperty returns a census whose branches have a Property. The first call needs the graph.
 func (h *Handle) CensusByProperty(ctx context.Context) (*Census, error) {
 	if h.byProperty.Load() == nil {
 		g, err := h.Graph(ctx)

@@ -56,7 +56,7 @@ func (g *Graph) census(merged tree) *Census {
 		return copies[text]
 	}
 	for i, b := range c.branches {
-		c.branches[i].Class, c.branches[i].property = own(b.Class), own(b.property)
+		c.branches[i].Class, c.branches[i].Property = own(b.Class), own(b.Property)
 	}
 	if t.Outside != 0 {
 		c.branches = append(c.branches, Branch{Class: outsideClass, Size: t.Outside})

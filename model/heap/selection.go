@@ -30,7 +30,7 @@ func (c *Census) where(class func(record) string, selected func(record) bool) *S
 		}
 		if own := s.Branches[s.branchOf(r)]; own.Class != class(r) {
 			s.reclassed[[2]uint32{r.branch, r.layout}] = uint32(len(s.Branches))
-			s.Branches = append(s.Branches, Branch{Parent: own.Parent, Class: class(r), property: own.property})
+			s.Branches = append(s.Branches, Branch{Parent: own.Parent, Class: class(r), Property: own.Property})
 		}
 		branch := &s.Branches[s.branchOf(r)]
 		branch.Size, branch.Objects = branch.Size+r.size, branch.Objects+1

@@ -15,16 +15,16 @@ type Branch struct {
 	Class  string
 	// Size and Objects are those of its own objects, without the branches below.
 	Size, Objects int64
-	// property is like ".recent" where the tree tells objects apart by what holds them, and else empty.
-	property string
+	// Property is like ".recent" where the tree tells objects apart by what holds them, and else empty.
+	Property string
 }
 
 // Name returns the name of the branch's frame.
 func (b Branch) Name() string {
-	if b.property == "" {
+	if b.Property == "" {
 		return b.Class
 	}
-	return b.property + ": " + b.Class
+	return b.Property + ": " + b.Class
 }
 
 const (
@@ -60,7 +60,7 @@ func (g *Graph) mergeTree(properties []uint32, propertyNames []string) tree {
 		if property != 0 {
 			both := [2]uint32{class, property}
 			keys[both] = cmp.Or(keys[both], uint32(len(names)+len(keys)))
-			key, branch.property = keys[both], propertyNames[property]
+			key, branch.Property = keys[both], propertyNames[property]
 		}
 		id, added := ids.Child(parent, key)
 		if added {
