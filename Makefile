@@ -55,10 +55,11 @@ lint: $(LINT) lint-api lint-headers
 	CGO_ENABLED=0 go vet -tags=wine ./cmd/...
 	$(LINT) run $(PACKAGES)
 
-# apidiff exits with 0 whatever it finds.
+# apidiff exits with 0 whatever it finds. The value of the version is meant to change.
 lint-api: $(APIDIFF)
 	@.ci/need build
 	@broken=$$($(APIDIFF) -m -incompatible $(RELEASE)/api.export flamebook 2>build/apidiff.log) || { cat build/apidiff.log; exit 1; }; \
+		broken=$$(echo "$$broken" | sed '/assets\.Version: value changed/d'); \
 		[ -z "$$broken" ] || { echo "These changes break the API of release 1.0.0:"; echo "$$broken"; exit 1; }
 	@$(ADDED_API) >build/api-added.txt
 	@diff -u testdata/api-added.txt build/api-added.txt || { echo "The exported names have changed. If they must be public, run make api."; exit 1; }
