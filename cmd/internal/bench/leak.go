@@ -24,6 +24,6 @@ func (b *bench) leak() {
 	all := costs(1, append(devTools, "--base", round(folder, 2), round(folder, 3)), ours)
 	each := size(float64(must(os.Stat(round(folder, 3))).Size()))
 	b.row("DevTools' code comparing two heap snapshots of "+each, all[0].String(), "", true)
-	b.within("Peak memory of `flamebook heap` comparing three heap snapshots of "+each+", against DevTools' code on two",
+	b.within("peak memory of `heap` comparing three heap snapshots of "+each+", against DevTools' code on two",
 		all[1].String(), all[1].memory/all[0].memory, 1)
 }

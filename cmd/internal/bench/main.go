@@ -73,9 +73,14 @@ func output(program string, args ...string) string {
 	return string(must(command.Output()))
 }
 
-func (b *bench) build(name string, from ...string) string {
-	output("go", append([]string{"build", "-o", b.path(name)}, from...)...)
+func (b *bench) build(name, from string) string {
+	output("go", "build", "-o", b.path(name), from)
 	return b.path(name)
+}
+
+func (b *bench) buildStatic() string {
+	output("env", "CGO_ENABLED=0", "go", "build", "-o", b.path("flamebook-static"), "./cmd/flamebook")
+	return b.path("flamebook-static")
 }
 
 // workload returns a file or folder, which it makes if an earlier run has not.

@@ -37,8 +37,7 @@ func (b *bench) processes() {
 	})
 	files := must(filepath.Glob(filepath.Join(folder, "*", "*", "*")))
 	pprof := append([]string{b.build("pprof", "cmd/pprof"), "-top", "-symbolize=none"}, files...)
-	output("env", "CGO_ENABLED=0", "go", "build", "-o", b.path("flamebook-static"), "./cmd/flamebook")
-	static := []string{b.path("flamebook-static"), "top", b.fleet(1000)}
+	static := []string{b.buildStatic(), "top", b.fleet(1000)}
 	all := costs(9, pprof, b.top(b.fleet(1000)), b.top(files...), static, b.top(b.fleet(10_000)))
 	peer, archive, loose, lean, tenfold := all[0], all[1], all[2], all[3], all[4]
 	floor := median(3, func(int) {

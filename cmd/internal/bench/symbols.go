@@ -15,10 +15,11 @@ import (
 	"flamebook/testdata/load"
 )
 
-// recordedProgram is Flamebook itself, which is large and has DWARF. The folder keeps the build that ran.
+// recordedProgram is the static Flamebook, which is large and has DWARF and frame pointers throughout.
+// The folder keeps the build that ran.
 func (b *bench) recordedProgram() (program, recording string) {
-	folder := b.workload("perf-40", func(path string) error {
-		kit.WriteFile(fatal{}, path, "program", must(os.ReadFile(b.path("flamebook"))))
+	folder := b.workload("perf-static-40", func(path string) error {
+		kit.WriteFile(fatal{}, path, "program", must(os.ReadFile(b.buildStatic())))
 		check(os.Chmod(filepath.Join(path, "program"), 0o755))
 		record := exec.Command("perf", "record", "-q", "-N", "-g", "-e", "cpu-clock:u", "-F", "20000", "--max-size", "40M", "-o", "perf.data", "--",
 			"sh", "-c", `while ./program diff --base dir1=v1 "$0" >/dev/null 2>&1; do :; done`, b.fleet(1000))
