@@ -135,7 +135,7 @@ func (p *pageWriter) fill(rows []*grid.Row) error {
 	}
 	p.page = page{
 		Measure: state.Measure, Unit: p.Lens.Unit(), PerSecond: p.PerSecond(), Noun: p.Terms().One, Filtered: p.Filter.Kept() != nil,
-		Headline: p.RootTitle(tree), Start: -1, Functions: newPageFunctions(p.Lens.Collection),
+		Headline: p.RootTitle(tree), Rows: []pageRow{}, Start: -1, Functions: newPageFunctions(p.Lens.Collection),
 		State: view.State{Frames: state.Frames, Zoom: state.Zoom, Find: state.Find, Flame: state.Flame, Mean: state.Mean, Shares: state.Shares},
 	}
 	if state.Mode == view.Step {
@@ -190,7 +190,7 @@ func (p *pageWriter) addBaseline() error {
 		return err
 	}
 	base := p.row(grid.Entries(p.Base()))
-	p.page.Base, p.page.BaseRows, p.page.Tested = &base, len(p.Base()), diff.Tested
+	p.page.Base, p.page.BaseRows, p.page.Tested = &base, max(1, len(p.Base())), diff.Tested
 	_, p.page.Points, _ = strings.Cut(paint.Signed(1, model.Percent), " ")
 	for _, change := range diff.Changes {
 		pValue := newDiffFunction(model.Function{}, change).p(2)

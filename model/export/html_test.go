@@ -182,3 +182,39 @@ func TestAHeavyPageIsPackedAndAsksFirst(t *testing.T) {
 	kit.Equal(t, "a button", bytes.Contains(page.Bytes(), []byte(`<button id="proceed">`)), true)
 	kit.Equal(t, "under a tenth of its names", page.Len() < len(folded)/10, true)
 }
+
+// twoReports have a process that is gone in the second, and one that is new there. Each holds 1,000 bytes.
+func twoReports(t *testing.T) *model.Collection {
+	folder := t.TempDir()
+	for name, process := range map[string]string{"before.json": "old", "after.json": "young"} {
+		const report = `{"process": "%s (pid 1)", "path": "explicit/a", "kind": 0, "units": 0, "amount": 1000, "description": ""}`
+		kit.WriteFile(t, folder, name, fmt.Appendf(nil, `{"version": 1, "hasMozMallocUsableSize": true, "reports": [`+report+`]}`, process))
+	}
+	return load.Paths(t, folder)
+}
+
+func TestAProcessOnOneSideOnlyIsExported(t *testing.T) {
+	c := twoReports(t)
+	var visits []visit
+	for process, want := range map[string]struct {
+		change         int64
+		cause, byShare string
+	}{
+		"old":   {-1000, "a fell from 1000 B to 0 B", "| 100.0 % | 0.0 % |"},
+		"young": {1000, "a rose from 0 B to 1000 B", "a went from 0 % to 100 %"},
+	} {
+		state := view.State{Rows: view.Rows{Where: "process=" + process}, AssumeExact: true}.CompareWith(view.Baseline{Where: "file=before.json"})
+		kit.Equal(t, "pprof of "+process, asPprof(t, c, state).Sample[0].Value, []int64{want.change})
+		visits = append(visits, visit{
+			process, written(t, "html", c, state), `point(box("a"), "touch"); say(told().split("|")[1]);`,
+			[]string{fmt.Sprintf("base %d B, new %d B", max(0, -want.change), max(0, want.change))},
+		})
+		for _, text := range []string{want.cause, want.byShare} {
+			if markdown := string(written(t, "markdown", c, state)); !strings.Contains(markdown, text) {
+				t.Errorf("%q is missing from: %s", text, markdown)
+			}
+			state.Shares = true
+		}
+	}
+	inBrowsers(t, visits...)
+}

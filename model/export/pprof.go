@@ -81,8 +81,9 @@ func (j *job) pprofSides() (sides []pprofSide, comment string) {
 	}
 	j.noteSharesIgnored()
 	// Means are seldom whole, so both sides are brought to the same number of rows.
-	ratio := big.NewRat(int64(len(j.Base())), int64(len(j.Shown())))
-	if rows := ratio.Num().Int64() * int64(len(j.Shown())); rows > 1 {
+	baseRows, shownRows := int64(max(1, len(j.Base()))), int64(max(1, len(j.Shown()))) // a process may be on one side only
+	ratio := big.NewRat(baseRows, shownRows)
+	if rows := ratio.Num().Int64() * shownRows; rows > 1 {
 		comment = fmt.Sprintf("pprof holds whole numbers, so each side is its mean times %d", rows)
 		j.notef("%s", comment)
 	}

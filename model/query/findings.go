@@ -48,7 +48,11 @@ func (a *Answer) Causes() ([]Finding, error) {
 		return nil, err
 	}
 	tree, _ := a.Tree() // the comparison was made from it
-	return findings.Comparison{Lens: a.Lens, State: a.State, Tree: tree, Diff: diff}.Findings(a.ctx, a.shown.entries)
+	entries := a.shown.entries
+	if len(entries) == 0 {
+		entries = a.base.entries // of a process that is gone
+	}
+	return findings.Comparison{Lens: a.Lens, State: a.State, Tree: tree, Diff: diff}.Findings(a.ctx, entries)
 }
 
 // causesInput asks for the functions of a comparison's causes.

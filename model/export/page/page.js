@@ -9,7 +9,7 @@ function latest(compute) {
 }
 
 const sumRows = latest((at) => {
-  const rows = at === merged ? data.rows : [data.rows[at]], divisor = data.state.mean || data.base ? rows.length : 1;
+  const rows = at === merged ? data.rows : [data.rows[at]], divisor = data.state.mean || data.base ? rows.length || 1 : 1;
   for (const half of halves) half.shown = half.sum(rows, divisor, at === merged ? data.whole : rows[0].whole);
 });
 const functionsAt = latest(functionRows);

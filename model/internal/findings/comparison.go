@@ -40,17 +40,17 @@ func (in Comparison) Causes(ctx context.Context) ([]cause.Cause, float64, error)
 	return causes, load, err
 }
 
-// Findings returns one for each cause, with the entries of the new side as its rows.
-func (in Comparison) Findings(ctx context.Context, shown []*model.Entry) ([]Finding, error) {
+// Findings returns one for each cause, with the given entries as its rows. There must be some.
+func (in Comparison) Findings(ctx context.Context, entries []*model.Entry) ([]Finding, error) {
 	causes, load, err := in.Causes(ctx)
 	tree, found := in.Tree, []Finding{}
 	for _, c := range causes {
-		f := newFinding(Change, in.Lens, c, shown)
+		f := newFinding(Change, in.Lens, c, entries)
 		f.Before, f.After = tree.Sides(tree.Matching(func(id model.FunctionID) bool { return id == c.Function }), false)
 		subject := f.keepToCause(in.Lens.Collection, load)
 		f.Text = fmt.Sprintf("%s %s %s.", subject, either(c.Rose(), "rose", "fell"), f.fromTo(""))
 		if in.State.Shares {
-			f.Text = fmt.Sprintf("%s went from %s to %s of %s.", subject, percent(f.Before/tree.BaseWhole), percent(f.After/tree.Whole), f.Measure)
+			f.Text = fmt.Sprintf("%s went from %s to %s of %s.", subject, percent(flame.Share(f.Before, tree.BaseWhole)), percent(flame.Share(f.After, tree.Whole)), f.Measure)
 		}
 		f.View = in.State.Select(f.selected())
 		found = append(found, f)
