@@ -100,3 +100,15 @@ func TestAHistoryHasEachRunsValueAtItsTime(t *testing.T) {
 	kit.Equal(t, "ticks", ticks, []string{"12:00", "18:00", "Mar 3", "06:00"})
 	kit.Equal(t, "a stretch", h.Stretch(0.01, 0.1), view.Stretch{From: "2026-03-02T09:30:00Z", Until: "2026-03-02T11:00:00Z"})
 }
+
+func TestFindingsKeepToAStretch(t *testing.T) {
+	lookedForTrends := func(stretch view.Stretch) bool {
+		a, err := new(query.Engine).Ask(t.Context(), halfHours(t), view.State{Stretch: stretch})
+		kit.Must(t, err)
+		report, err := a.Trends(nil)
+		kit.Must(t, err)
+		return strings.HasPrefix(report.Checked[0], "Trends in")
+	}
+	kit.Equal(t, "in five runs", lookedForTrends(view.Stretch{From: "2026-03-02T09:30:00Z", Until: "2026-03-02T11:30:00Z"}), true)
+	kit.Equal(t, "in four runs", lookedForTrends(view.Stretch{From: "2026-03-02T09:30:00Z", Until: "2026-03-02T11:00:00Z"}), false)
+}

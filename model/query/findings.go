@@ -167,10 +167,11 @@ type findingsInput struct {
 }
 
 func newFindingsInput(c *model.Collection, from view.State, measure string) findingsInput {
-	state := view.State{From: from.From, Until: from.Until, Frames: view.Frames{Filters: from.Filters, Collapse: from.Collapse, HideIdle: from.HideIdle}}
+	where, _ := whereWithinStretch(from) // an answer has no stretch that does not parse
+	state := view.State{From: from.From, Until: from.Until, LastFrame: from.LastFrame, Frames: view.Frames{Filters: from.Filters, Collapse: from.Collapse, HideIdle: from.HideIdle}}
 	state.Rows = view.Rows{
 		Kind: from.Kind, Renames: from.Renames, Cluster: from.Cluster, Extract: from.Extract, Pins: from.Pins,
-		Where: from.Where, Entries: from.Entries, TickedOff: from.TickedOff,
+		Where: where, Entries: from.Entries, TickedOff: from.TickedOff,
 	}
 	if len(from.Pins) > 0 {
 		state.Measure = from.Measure

@@ -26,7 +26,19 @@ func stretchTerms(stretch view.Stretch) (expression string, err error) {
 	return expression, nil
 }
 
-// withinStretch narrows the rows to the state's stretch. A baseline outside it stays, so that two stretches can be compared.
+// whereWithinStretch adds the state's stretch to its filter. A baseline outside it stays, so that two stretches can be compared.
+func whereWithinStretch(state view.State) (string, error) {
+	terms, err := stretchTerms(state.Stretch)
+	if err != nil || terms == "" {
+		return state.Where, err
+	}
+	if state.Mode == view.Compare && state.Baseline.Where != "" {
+		terms = "(" + terms + " or (" + state.Baseline.Where + "))"
+	}
+	return grid.And(state.Where, terms), nil
+}
+
+// withinStretch narrows the rows to the state's stretch.
 func (r *rowStages) withinStretch(ctx context.Context, sheet *grid.Sheet, all *grid.Table, choices view.Rows, state view.State) (*grid.Table, error) {
 	if state.Stretch == (view.Stretch{}) {
 		r.stretched.clear()
@@ -35,14 +47,11 @@ func (r *rowStages) withinStretch(ctx context.Context, sheet *grid.Sheet, all *g
 	misfit := func(err error) error {
 		return &UsageError{fmt.Errorf("stretch of time: %w", err), func(s *view.State) { s.Stretch = view.Stretch{} }}
 	}
-	terms, err := stretchTerms(state.Stretch)
+	where, err := whereWithinStretch(state)
 	if err != nil {
 		return nil, misfit(err)
 	}
-	if state.Mode == view.Compare && state.Baseline.Where != "" {
-		terms = "(" + terms + " or (" + state.Baseline.Where + "))"
-	}
-	choices.Where, choices.Sort, choices.Unusual = grid.And(choices.Where, terms), "", false
+	choices.Where, choices.Sort, choices.Unusual = where, "", false
 	table, err := r.stretched.get(ctx, selectInput{sheet, choices})
 	if err != nil && ctx.Err() == nil {
 		return nil, misfit(err)

@@ -309,7 +309,7 @@ func totalOf(row *observe.Row) float64 { return row.Total }
 
 // view returns the state that shows a survey's rows, with a finding's function selected.
 func (x *searcher) view(v *survey, f Finding) view.State {
-	state := view.State{Rows: x.State.Rows, Frames: x.State.Frames, From: x.State.From, Until: x.State.Until}
+	state := view.State{Rows: x.State.Rows, Frames: x.State.Frames, From: x.State.From, Until: x.State.Until, LastFrame: x.State.LastFrame}
 	state.Measure, state.Delta, state.Selected = v.measure, v.delta, f.selected()
 	if len(x.roles.Kinds) > 1 {
 		state.Kind = v.kind.Name
