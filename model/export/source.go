@@ -85,7 +85,7 @@ func Source(w io.Writer, a *query.Answer, pattern model.Pattern, sources *query.
 	if err := report.writeTables(w, a); err != nil || len(report.Functions) == len(functions) {
 		return err
 	}
-	_, err = fmt.Fprintf(w, "\n%d more functions match; -n 0 lists them all.\n", len(functions)-len(report.Functions))
+	_, err = fmt.Fprintf(w, "\n%s; -n 0 lists them all.\n", query.Counted(len(functions)-len(report.Functions), "more function matches", "more functions match"))
 	return err
 }
 

@@ -10,6 +10,7 @@ import (
 	"flamebook/model"
 	"flamebook/model/compare"
 	"flamebook/model/flame"
+	"flamebook/model/internal/words"
 )
 
 // Percent formats a part as a percentage of a whole.
@@ -74,7 +75,7 @@ func (s *Scene) Describe(box *Box) Description {
 	case box.level == 0:
 		d.Name = s.Title
 	case box.fused > 0:
-		d.Name = fmt.Sprintf("%s frames too narrow to show; zoom in to see them", model.Whole(int64(box.fused)).Human(model.Count))
+		d.Name = fmt.Sprintf("%s frames too narrow to show; zoom in to see them", words.Count(box.fused))
 	case s.Note != nil:
 		d.Note = s.Note(s.Path(box))
 	}
@@ -112,11 +113,11 @@ func (s *Scene) describeChange(box *Box) []string {
 // describeVerdict gives the function's own change where this box is only a part of it.
 func (s *Scene) describeVerdict(box *Box, base, shown float64, unit string) string {
 	verdict := s.Diff.Verdict(box.Function)
-	words := map[compare.Verdict]string{
+	judged := map[compare.Verdict]string{
 		compare.Up: "up beyond noise", compare.Down: "down beyond noise", compare.Noise: "within noise", compare.Untested: "untested",
 	}[verdict]
 	at := slices.IndexFunc(s.Diff.Changes, func(c compare.Change) bool { return c.ID == box.Function })
-	alone := "this " + cmp.Or(s.Noun, "function") + " is " + words
+	alone := "this " + cmp.Or(s.Noun, "function") + " is " + judged
 	if at < 0 || verdict == compare.Untested {
 		return alone
 	}
@@ -124,7 +125,7 @@ func (s *Scene) describeVerdict(box *Box, base, shown float64, unit string) stri
 	if math.Abs(whole.Base-base)+math.Abs(whole.New-shown) <= 0.01*math.Abs(whole.New-whole.Base) {
 		return alone
 	}
-	overall := fmt.Sprintf("over all its frames %s (%s), %s", Signed(whole.New-whole.Base, unit), Growth(whole.Base, whole.New), words)
+	overall := fmt.Sprintf("over all its frames %s (%s), %s", Signed(whole.New-whole.Base, unit), Growth(whole.Base, whole.New), judged)
 	if verdict.Real() && !s.goesWithVerdict(box) {
 		return "this frame is untested; " + overall
 	}

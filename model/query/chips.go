@@ -2,6 +2,7 @@ package query
 
 import (
 	"flamebook/model"
+	"flamebook/model/internal/words"
 	"flamebook/model/view"
 )
 
@@ -20,7 +21,7 @@ func (s *Screen) Chips() (chips []Chip) {
 		}
 	}
 	add(len(state.Entries) > 0, "Only "+Counted(len(state.Entries), "entry", "entries"), func(s *view.State) { s.Entries = nil })
-	add(len(state.TickedOff) > len(s.Grid.Rows)-len(s.Grid.Working), count(len(state.TickedOff))+" ticked off", func(s *view.State) { s.TickedOff = nil })
+	add(len(state.TickedOff) > len(s.Grid.Rows)-len(s.Grid.Working), words.Count(len(state.TickedOff))+" ticked off", func(s *view.State) { s.TickedOff = nil })
 	add(state.Stretch != view.Stretch{}, stretchTitle(state.Stretch), func(s *view.State) { s.Stretch = view.Stretch{} })
 	add(state.Split != "", "Split by "+state.Split, func(s *view.State) { s.Split = "" })
 	add(state.Delta, "Increase since the run before", func(s *view.State) { s.Delta = false })

@@ -9,6 +9,7 @@ import (
 	"flamebook/model"
 	"flamebook/model/compare"
 	"flamebook/model/flame"
+	"flamebook/model/internal/words"
 	"flamebook/model/paint"
 	"flamebook/model/view"
 )
@@ -206,7 +207,7 @@ func (in spreadInput) compute() []Detail {
 		return line
 	}
 	return []Detail{
-		heading(fmt.Sprintf("In %s of %s entries", count(having), count(len(values)))),
+		heading(fmt.Sprintf("In %s of %s entries", words.Count(having), words.Count(len(values)))),
 		extreme("minimum", least), fact(model.HumanFloat(compare.Median(values), s.unit), "median"), extreme("maximum", greatest),
 	}
 }
@@ -232,7 +233,7 @@ func functionList(c *model.Collection, title string, functions []flame.Function,
 		details = append(details, functionLine(c, function.ID, figure(function)))
 	}
 	if more := len(functions) - mostListed; more > 0 {
-		details = append(details, remark("and "+count(more)+" more, which the sandwich view shows"))
+		details = append(details, remark("and "+words.Count(more)+" more, which the sandwich view shows"))
 	}
 	return details
 }

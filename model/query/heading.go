@@ -7,6 +7,7 @@ import (
 	"flamebook/model"
 	"flamebook/model/flame"
 	"flamebook/model/grid"
+	"flamebook/model/internal/words"
 	"flamebook/model/paint"
 	"flamebook/model/view"
 )
@@ -41,10 +42,10 @@ func (a *Answer) rowsHeading() string {
 	case a.State.Stepping() && a.Current != nil:
 		return a.Current.Label
 	case a.showsLatest():
-		return fmt.Sprintf("%s, the %s of %s moments", a.mergedHeading(), a.moments.lastWord(), count(a.moments.mostSummed))
+		return fmt.Sprintf("%s, the %s of %s moments", a.mergedHeading(), a.moments.lastWord(), words.Count(a.moments.mostSummed))
 	case a.results.meanMoment != nil:
 		mean, _ := a.results.meanMoment.get(a.ctx) // it fails only if the answer is no longer wanted
-		return fmt.Sprintf("%s, added up over %s moments; mean %s at a time", a.mergedHeading(), count(a.moments.mostSummed), model.HumanFloat(mean, a.Lens.Unit()))
+		return fmt.Sprintf("%s, added up over %s moments; mean %s at a time", a.mergedHeading(), words.Count(a.moments.mostSummed), model.HumanFloat(mean, a.Lens.Unit()))
 	}
 	return a.mergedHeading()
 }
@@ -90,13 +91,13 @@ func (a *Answer) comparedHeading() string {
 	case len(base) == 1:
 		heading += " against " + base[0].Label
 	case a.plan.narrowed == toNamesakes:
-		heading += " against the mean of " + count(len(base)) + " namesakes"
+		heading += " against the mean of " + words.Count(len(base)) + " namesakes"
 	case a.State.Baseline.IsRest():
 		heading += " against the mean of the other " + a.counted(base)
 	case len(shown) == 1:
 		heading += " against the mean of " + a.counted(base)
 	default:
-		heading += " against " + count(len(base))
+		heading += " against " + words.Count(len(base))
 	}
 	if len(a.plan.by) > 0 {
 		heading += ", paired by " + strings.Join(a.plan.by, " and ")

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"flamebook/model"
+	"flamebook/model/internal/words"
 	"flamebook/model/memreport"
 	"flamebook/model/view"
 )
@@ -97,7 +98,7 @@ func (n *notes) tip(path view.Path, frames view.Frames) string {
 	}
 	tip := strings.Join(strings.Fields(texts[0]), " ")
 	if len(texts) > 1 {
-		tip += " (and " + count(len(texts)-1) + " more in Details)"
+		tip += " (and " + words.Count(len(texts)-1) + " more in Details)"
 	}
 	return tip
 }
@@ -110,7 +111,7 @@ func noteDetails(texts []string) (details []Detail) {
 		details = append(details, paragraph(text)...)
 	}
 	if more := len(texts) - mostListed; more > 0 {
-		details = append(details, remark("and "+count(more)+" more"))
+		details = append(details, remark("and "+words.Count(more)+" more"))
 	}
 	return details
 }

@@ -11,6 +11,7 @@ import (
 	"flamebook/model"
 	"flamebook/model/heap"
 	"flamebook/model/internal/lineage"
+	"flamebook/model/internal/words"
 	"flamebook/model/view"
 )
 
@@ -118,7 +119,7 @@ func frameFigures(branches []heap.Branch, marked []bool) []Detail {
 		what = "object in this frame"
 	}
 	return []Detail{
-		fact(count(int(objects)), what),
+		fact(words.Count(objects), what),
 		fact(bytesText(retained), "retained"), fact(bytesText(own), "their own"),
 		heading("In all frames of this name"),
 	}
@@ -181,7 +182,7 @@ func (p objectPanel) andMore(more int) []Detail {
 		return nil
 	}
 	longer := 4*p.listed - firstObjects
-	return []Detail{{Text: Cell{Text: "and " + count(more) + " more ›", Tone: Faint}, Code: true, Go: func(s view.State) view.State {
+	return []Detail{{Text: Cell{Text: "and " + words.Count(more) + " more ›", Tone: Faint}, Code: true, Go: func(s view.State) view.State {
 		s.MoreObjects = longer
 		return s
 	}}}
@@ -216,7 +217,7 @@ func (p objectPanel) repeats() []Detail {
 	}
 	details := []Detail{heading("Repeated strings, by what the copies waste"), backLink()}
 	for _, r := range repeats {
-		line := linkTo(count(r.Copies)+" × "+r.Text, p.name(r.Example))
+		line := linkTo(words.Count(r.Copies)+" × "+r.Text, p.name(r.Example))
 		line.Figure = Cell{Text: bytesText(r.Wasted), Bar: float64(r.Wasted) / float64(repeats[0].Wasted)}
 		details = append(details, line)
 	}

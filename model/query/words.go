@@ -8,6 +8,7 @@ import (
 	"flamebook/model"
 	"flamebook/model/flame"
 	"flamebook/model/grid"
+	"flamebook/model/internal/words"
 	"flamebook/model/paint"
 	"flamebook/model/view"
 )
@@ -28,15 +29,8 @@ type Words struct {
 	Status string
 }
 
-func count(n int) string { return model.Whole(int64(n)).Human(model.Count) }
-
 // Counted writes a number with its noun.
-func Counted(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return count(n) + " " + many
-}
+func Counted(n int, one, many string) string { return words.Counted(n, one, many) }
 
 // Name returns what the collection is called: its source, or the first of them.
 func Name(c *model.Collection) string {
@@ -52,13 +46,13 @@ func Name(c *model.Collection) string {
 // gridWords returns those that need no flamegraph.
 func gridWords(a *Answer) Words {
 	name, rows, entries := Name(a.Lens.Collection), len(a.Table.Working), a.Table.Kept
-	w := Words{Count: count(entries) + " of " + count(a.Table.All), Place: "all " + count(rows)}
+	w := Words{Count: words.Count(entries) + " of " + words.Count(a.Table.All), Place: "all " + words.Count(rows)}
 	if a.Table.Grouped {
 		w.Count += " in " + Counted(rows, "group", "groups")
 	}
 	switch position, working := a.Table.Position(a.State.Current); {
 	case a.State.Stepping() && working:
-		w.Place = count(position+1) + " of " + count(rows)
+		w.Place = words.Count(position+1) + " of " + words.Count(rows)
 		w.Title = fmt.Sprintf("%s · %d of %d", a.Current.Label, position+1, rows)
 	case a.State.Stepping() && a.Current != nil:
 		w.Place, w.Title = "ticked off", a.Current.Label+" · ticked off"

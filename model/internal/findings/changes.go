@@ -14,6 +14,7 @@ import (
 	"flamebook/model/internal/observe"
 	"flamebook/model/internal/pairing"
 	"flamebook/model/internal/stats"
+	"flamebook/model/internal/words"
 	"flamebook/model/view"
 )
 
@@ -209,9 +210,9 @@ func verdictsAt(diff *compare.Diff, rate float64) (verdicts map[model.FunctionID
 }
 
 func (x *searcher) noteChanges(v *survey, r release, p pairing.Pairing, smallest, load float64) {
-	design := fmt.Sprintf("%s against %s", counted(len(r.after), "run"), amount(float64(len(r.before)), model.Count))
+	design := fmt.Sprintf("%s against %s", words.Counted(len(r.after), "run", "runs"), words.Count(len(r.before)))
 	if len(p.By) > 0 {
-		design += " paired by " + listed(p.By)
+		design += " paired by " + words.Listed(p.By)
 	}
 	x.checks.looked(v, fmt.Sprintf("Changes in %s from %s to %s", theMeasures, r.from, r.to), "with "+design+", "+wouldShow(smallest))
 	if v.nature != model.RunningTotal && max(load, 1/load) >= 1.15 {

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"flamebook/model/internal/words"
 )
 
 // A check is one thing that was looked for, or passed over, in one or more measures.
@@ -54,7 +56,7 @@ func (c *checks) passedOver(measure, why string) {
 func (c checks) sentences() []string {
 	done, remarks := []string{}, []string{}
 	for _, known := range c {
-		text := strings.Replace(known.action, theMeasures, listed(known.measures), 1)
+		text := strings.Replace(known.action, theMeasures, words.Listed(known.measures), 1)
 		switch {
 		case known.reach == "":
 			remarks = append(remarks, text)
@@ -88,4 +90,4 @@ func wouldShowInSeries(inOne, inAll float64) string {
 }
 
 // riseOf turns a part of the mean of both sides into one of the earlier side, in steps of 5 %.
-func riseOf(change float64) string { return percent(math.Round(20*change/(1-change/2)) / 20) }
+func riseOf(change float64) string { return roughPercent(math.Round(20*change/(1-change/2)) / 20) }

@@ -50,7 +50,7 @@ func (in Comparison) Findings(ctx context.Context, entries []*model.Entry) ([]Fi
 		subject := f.keepToCause(in.Lens.Collection, load)
 		f.Text = fmt.Sprintf("%s %s %s.", subject, either(c.Rose(), "rose", "fell"), f.fromTo(""))
 		if in.State.Shares {
-			f.Text = fmt.Sprintf("%s went from %s to %s of %s.", subject, percent(flame.Share(f.Before, tree.BaseWhole)), percent(flame.Share(f.After, tree.Whole)), f.Measure)
+			f.Text = fmt.Sprintf("%s went from %s to %s of %s.", subject, roughPercent(flame.Share(f.Before, tree.BaseWhole)), roughPercent(flame.Share(f.After, tree.Whole)), f.Measure)
 		}
 		f.View = in.State.Select(f.selected())
 		found = append(found, f)

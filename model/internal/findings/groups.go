@@ -7,6 +7,7 @@ import (
 	"flamebook/model"
 	"flamebook/model/internal/cluster"
 	"flamebook/model/internal/observe"
+	"flamebook/model/internal/words"
 )
 
 // addGroups tells of a kind's roles, if the working set has several.
@@ -36,11 +37,11 @@ func (x *searcher) addGroups(kind *cluster.Kind, scopes []scope) {
 	}
 	const mostListed = 4
 	if len(parts) > mostListed {
-		parts = append(parts[:mostListed-1], counted(len(parts)-mostListed+1, "more group"))
+		parts = append(parts[:mostListed-1], words.Counted(len(parts)-mostListed+1, "more group", "more groups"))
 	}
 	group := marked[0].group
 	f := newFinding(Groups, v.Lens, group.Mark, marked[0].entries)
-	f.Text = fmt.Sprintf("The %s rows fall into %d groups: %s.", kind.Name, len(scopes), listed(parts))
+	f.Text = fmt.Sprintf("The %s rows fall into %d groups: %s.", kind.Name, len(scopes), words.Listed(parts))
 	f.subject, f.effect = "", group.Share-group.Elsewhere
 	var inside, outside []*observe.Row
 	for _, e := range v.entries {
@@ -64,9 +65,9 @@ func (x *searcher) describeGroup(in scope) string {
 	case in.group == nil:
 		return ""
 	case in.group.Mark.Function == 0:
-		return counted(len(in.entries), "other")
+		return words.Counted(len(in.entries), "other", "others")
 	}
-	return fmt.Sprintf("%s with %s in %s", model.HumanFloat(float64(len(in.entries)), model.Count), percent(in.group.Share), in.group.Name)
+	return fmt.Sprintf("%s with %s in %s", words.Count(len(in.entries)), roughPercent(in.group.Share), in.group.Name)
 }
 
 // mostBars is how many a small chart has room for.

@@ -11,6 +11,7 @@ import (
 	"flamebook/model/internal/lineage"
 	"flamebook/model/internal/observe"
 	"flamebook/model/internal/trend"
+	"flamebook/model/internal/words"
 	"flamebook/model/view"
 )
 
@@ -34,7 +35,7 @@ func (x *searcher) addLeaks(v *survey) error {
 		return nil
 	}
 	x.checks.looked(v, "Classes that grow in "+theMeasures, fmt.Sprintf("with %s, a class would show if it grew with each snapshot, by %s in all, and had not slowed to half its pace",
-		counted(len(all), "series"), model.HumanFloat(leastLeak(x.totalSize(all[0][len(all[0])-1])), model.Bytes)))
+		words.Counted(len(all), "series", "series"), model.HumanFloat(leastLeak(x.totalSize(all[0][len(all[0])-1])), model.Bytes)))
 	for _, series := range all {
 		g := x.growthOf(series)
 		for _, leak := range g.leaks() {
@@ -96,7 +97,7 @@ func (x *searcher) leakFinding(v *survey, g *growth, leak model.PathID, amongOth
 
 	figures := f.fromTo("")
 	if grewInNumber && v.measure == heap.SizeMeasure {
-		figures = fmt.Sprintf("from %s to %s objects, which retain %s", countText(counts[0]), countText(counts[len(counts)-1]), model.HumanFloat(f.After, f.Unit))
+		figures = fmt.Sprintf("from %s to %s objects, which retain %s", words.Count(counts[0]), words.Count(counts[len(counts)-1]), model.HumanFloat(f.After, f.Unit))
 	}
 	f.Text = fmt.Sprintf("%s%s grew with each of %d snapshots%s, %s. %s",
 		f.Function, holderOf(f.Chain), len(g.series), either(amongOthers, " up to "+last.Label, ""), figures, verdict)
@@ -117,12 +118,10 @@ const leakOrCache = "That is a leak, or a cache that is not full yet."
 func judgeSurvivors(survivors, gained int64) (verdict string, areKept bool) {
 	alive := " made between the first two " + either(survivors > 1, "are", "is") + " still alive"
 	if 2*survivors >= gained {
-		return countText(survivors) + alive + ". " + leakOrCache, true
+		return words.Count(survivors) + alive + ". " + leakOrCache, true
 	}
-	return "But " + either(survivors == 0, "none", "only "+countText(survivors)) + alive + ": the work at hand has grown, or data that grows is copied.", false
+	return "But " + either(survivors == 0, "none", "only "+words.Count(survivors)) + alive + ": the work at hand has grown, or data that grows is copied.", false
 }
-
-func countText(n int64) string { return model.Whole(n).Human(model.Count) }
 
 // isEvicting is true of a class that has begun to lose objects, and grows more slowly for it.
 func isEvicting(counts []int64, gone int64) bool {

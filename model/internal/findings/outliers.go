@@ -12,6 +12,7 @@ import (
 	"flamebook/model/internal/observe"
 	"flamebook/model/internal/outlier"
 	"flamebook/model/internal/stats"
+	"flamebook/model/internal/words"
 	"flamebook/model/view"
 )
 
@@ -88,7 +89,7 @@ func (x *searcher) addOutliersAmong(v *survey, rows []*observe.Row) error {
 			x.checks.lacked(v, "outliers", "rows of which most are alike")
 			continue
 		}
-		x.checks.looked(v, "Outliers in "+theMeasures, "an odd function would show from "+percent(ranking.Smallest())+" of a "+either(v.perRun, "run", "row"))
+		x.checks.looked(v, "Outliers in "+theMeasures, "an odd function would show from "+roughPercent(ranking.Smallest())+" of a "+either(v.perRun, "run", "row"))
 		if err := x.oddShapes(ranking, &found); err != nil {
 			return err
 		}
@@ -213,8 +214,8 @@ func (x *searcher) outlierFinding(v *survey, odd oddity, all []*observe.Row) Fin
 	f.subject, f.effect = who, math.Abs(odd.After-odd.Before)/max(meanOf(odd.rows, totalOf), medianOf(others, totalOf))
 	shown := func(row *observe.Row) float64 { return 100 * share(row) }
 	f.Chart.Unit = model.Percent
-	f.Text = fmt.Sprintf("%s %s %s of %s %s in %s; typical is %s.", who, either(several, "have", "has"), percent(own),
-		either(several, "their", "its"), f.noun(), f.Function, percent(typical))
+	f.Text = fmt.Sprintf("%s %s %s of %s %s in %s; typical is %s.", who, either(several, "have", "has"), roughPercent(own),
+		either(several, "their", "its"), f.noun(), f.Function, roughPercent(typical))
 	if odd.bySize {
 		shown, f.Chart.Unit = value, f.Unit
 		f.Text = fmt.Sprintf("%s %s %s in %s; typical is %s.", who, either(several, "have", "has"), f.quantity(f.After),
@@ -225,7 +226,7 @@ func (x *searcher) outlierFinding(v *survey, odd oddity, all []*observe.Row) Fin
 	for _, row := range charted {
 		f.Chart.Bars = append(f.Chart.Bars, Bar{shown(row), isOdd[row]})
 	}
-	f.Chart.Left = counted(len(all), either(v.perRun, "run", "row"))
+	f.Chart.Left = words.Count(len(all)) + either(v.perRun, " runs", " rows")
 	f.View = x.outlierView(v, f, odd)
 	return f
 }
@@ -240,9 +241,9 @@ func (x *searcher) nameOutliers(odd, all []*observe.Row) (who string, several bo
 		}
 	}
 	if hosts[0] != "" && 2*len(odd) > theirs {
-		return someOf(hosts, len(distinct(all, hostOf)), "host"), len(hosts) > 1
+		return someOf(hosts, len(distinct(all, hostOf)), "host", "hosts"), len(hosts) > 1
 	}
-	return someOf(distinct(odd, x.labelOf), len(all), "row"), len(odd) > 1
+	return someOf(distinct(odd, x.labelOf), len(all), "row", "rows"), len(odd) > 1
 }
 
 // outlierView steps to the oddest row. What a row lacks can only be shown against the rest.

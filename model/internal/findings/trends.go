@@ -13,6 +13,7 @@ import (
 	"flamebook/model/internal/factor"
 	"flamebook/model/internal/observe"
 	"flamebook/model/internal/trend"
+	"flamebook/model/internal/words"
 	"flamebook/model/view"
 )
 
@@ -26,7 +27,7 @@ func (x *searcher) addTrends(v *survey) error {
 	if err != nil {
 		return err
 	}
-	x.checks.looked(v, "Trends in "+theMeasures, "with "+counted(len(all), "series")+", "+wouldShowInSeries(found.Smallest, found.SmallestInAll))
+	x.checks.looked(v, "Trends in "+theMeasures, "with "+words.Counted(len(all), "series", "series")+", "+wouldShowInSeries(found.Smallest, found.SmallestInAll))
 	if slices.ContainsFunc(all, func(s *trend.Series) bool { return s.MovedTogether }) {
 		x.checks.add(v.kind.Name, v.measure, "All functions rose or fell together over time in "+theMeasures+". That was taken for load.", "")
 	}
@@ -168,9 +169,9 @@ func (x *searcher) whereOf(t trend.Trend, all []*trend.Series) string {
 	case len(names) == 1 && len(x.targets) == 0:
 		return ""
 	case slices.Equal(x.targets, []*grid.Column{x.Table.Host()}):
-		return " on " + someOf(x.namesOf(seriesIn(t)), len(names), "host")
+		return " on " + someOf(x.namesOf(seriesIn(t)), len(names), "host", "hosts")
 	}
-	return " in " + someOf(x.namesOf(seriesIn(t)), len(names), "series")
+	return " in " + someOf(x.namesOf(seriesIn(t)), len(names), "series", "series")
 }
 
 // trendChart has some of the series with the trend, and some without, over the time of the first.

@@ -9,9 +9,11 @@ import (
 
 	"flamebook/model"
 	"flamebook/model/internal/observe"
+	"flamebook/model/internal/words"
 )
 
-func percent(share float64) string {
+// roughPercent has fewer digits than a table's figures, since it stands in a sentence.
+func roughPercent(share float64) string {
 	share *= 100
 	switch {
 	case share == 0 || share >= 9.95:
@@ -22,31 +24,16 @@ func percent(share float64) string {
 	return fmt.Sprintf("%.1f %%", share)
 }
 
-func counted(n int, noun string) string {
-	if n != 1 && !strings.HasSuffix(noun, "s") {
-		noun += "s"
-	}
-	return model.HumanFloat(float64(n), model.Count) + " " + noun
-}
-
-// listed writes "a, b and c".
-func listed(names []string) string {
-	if len(names) < 2 {
-		return strings.Join(names, "")
-	}
-	return strings.Join(names[:len(names)-1], ", ") + " and " + names[len(names)-1]
-}
-
 // someOf lists a few names, and counts many.
-func someOf(names []string, all int, noun string) string {
+func someOf(names []string, all int, one, many string) string {
 	const few = 3
 	switch {
 	case len(names) == all && all > 2:
-		return "all " + counted(all, noun)
+		return "all " + words.Counted(all, one, many)
 	case len(names) <= few:
-		return listed(names)
+		return words.Listed(names)
 	}
-	return model.HumanFloat(float64(len(names)), model.Count) + " of " + counted(all, noun)
+	return words.Count(len(names)) + " of " + words.Counted(all, one, many)
 }
 
 // amount rounds a mean of counts to what is worth reading.
@@ -79,9 +66,9 @@ func (f Finding) fromTo(each string) string {
 	case ratio >= 2:
 		return fmt.Sprintf("%s (%.1f times)", text, ratio)
 	case ratio >= 1:
-		return fmt.Sprintf("%s (+%s)", text, percent(ratio-1))
+		return fmt.Sprintf("%s (+%s)", text, roughPercent(ratio-1))
 	default:
-		return fmt.Sprintf("%s (-%s)", text, percent(1-ratio))
+		return fmt.Sprintf("%s (-%s)", text, roughPercent(1-ratio))
 	}
 }
 
