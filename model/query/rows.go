@@ -8,6 +8,7 @@ import (
 	"flamebook/model"
 	"flamebook/model/compare"
 	"flamebook/model/grid"
+	"flamebook/model/internal/lists"
 	"flamebook/model/view"
 )
 
@@ -112,11 +113,7 @@ func (in outliersInput) compute(ctx context.Context) (all []compare.Oddity, err 
 	if in.cluster == nil {
 		return in.setting.Outliers(ctx, in.working.rows)
 	}
-	clusters := map[model.Value][]*grid.Row{}
-	for _, row := range in.working.rows {
-		clusters[in.cluster.Value(row)] = append(clusters[in.cluster.Value(row)], row)
-	}
-	for _, rows := range clusters {
+	for _, rows := range lists.GroupBy(in.working.rows, in.cluster.Value) {
 		oddities, err := in.setting.Outliers(ctx, rows)
 		if err != nil {
 			return nil, err

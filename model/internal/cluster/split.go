@@ -7,6 +7,7 @@ import (
 
 	"flamebook/model"
 	"flamebook/model/internal/factor"
+	"flamebook/model/internal/lists"
 	"flamebook/model/internal/observe"
 )
 
@@ -107,7 +108,7 @@ func (f *finder) isPart(row *observe.Row) bool {
 
 // hasOwnWork reports whether most rows of a side have a large function that the other side lacks.
 func hasOwnWork(side, other []*observe.Row) bool {
-	side, elsewhere := observe.Spread(side, sampled), meanShares(observe.Spread(other, sampled))
+	side, elsewhere := lists.Spread(side, sampled), meanShares(lists.Spread(other, sampled))
 	count := 0
 	for _, row := range side {
 		for i, function := range row.Functions {

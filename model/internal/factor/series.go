@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"flamebook/model"
+	"flamebook/model/internal/lists"
 )
 
 // A Series is two or more runs of one kind from one target, in order of time.
@@ -137,20 +138,13 @@ func (l *Layout) isSnapshot(e *model.Entry) bool {
 // addSeriesOf decides whether the numbers in some files' names count moments or tell hosts apart.
 func (l *Layout) addSeriesOf(candidates []candidate) {
 	l.sortByTime(candidates)
-	var order []string
-	byNumber := map[string][]candidate{}
-	for _, c := range candidates {
-		if byNumber[c.numbered] == nil {
-			order = append(order, c.numbered)
-		}
-		byNumber[c.numbered] = append(byNumber[c.numbered], c)
-	}
-	if len(order) > 1 && len(order) == len(candidates) && l.numbersCountMoments(candidates) {
+	byNumber := lists.GroupBy(candidates, func(c candidate) string { return c.numbered })
+	if len(byNumber) > 1 && len(byNumber) == len(candidates) && l.numbersCountMoments(candidates) {
 		l.addSeries(candidates, true)
 		return
 	}
-	for _, numbered := range order {
-		l.addSeries(byNumber[numbered], false)
+	for _, alike := range byNumber {
+		l.addSeries(alike, false)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"flamebook/model"
 	"flamebook/model/internal/cluster"
+	"flamebook/model/internal/lists"
 	"flamebook/model/internal/observe"
 	"flamebook/model/internal/words"
 )
@@ -77,7 +78,7 @@ const mostBars = 60
 func twoSided(plain, marked []*observe.Row, value func(*observe.Row) float64) Chart {
 	chart := Chart{Moment: -1}
 	for side, rows := range [][]*observe.Row{plain, marked} {
-		for _, row := range observe.Spread(rows, mostBars/2) {
+		for _, row := range lists.Spread(rows, mostBars/2) {
 			chart.Bars = append(chart.Bars, Bar{value(row), side == 1})
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"flamebook/model/heap"
 	"flamebook/model/internal/cause"
 	"flamebook/model/internal/lineage"
+	"flamebook/model/internal/lists"
 	"flamebook/model/internal/observe"
 	"flamebook/model/internal/trend"
 	"flamebook/model/internal/words"
@@ -63,7 +64,7 @@ func (x *searcher) snapshotSeries(entries []*model.Entry) (all [][]*model.Entry)
 		}
 		slices.SortStableFunc(members, func(a, b *model.Entry) int { return x.layout.MomentOf(a).Index - x.layout.MomentOf(b).Index })
 		// The processes of one dump are no moments.
-		if len(x.byRun(members)) == len(members) {
+		if len(lists.GroupBy(members, x.collection.RunOf)) == len(members) {
 			all = append(all, members)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"flamebook/model"
 	"flamebook/model/internal/cause"
 	"flamebook/model/internal/factor"
+	"flamebook/model/internal/lists"
 	"flamebook/model/internal/observe"
 	"flamebook/model/internal/outlier"
 	"flamebook/model/internal/stats"
@@ -60,21 +61,15 @@ var numbers = regexp.MustCompile(`\d+`)
 
 // repeatsIn returns the sets of rows that should be alike. Threads and processes need only be if
 // their names are, but for numbers. Where some are enough to look at, it leaves out the rest.
-func repeatsIn(v *survey) (sets [][]*observe.Row) {
-	places := map[string]int{}
-	for _, row := range v.rows {
-		if row.Total == 0 {
-			continue
+func repeatsIn(v *survey) [][]*observe.Row {
+	rows := slices.DeleteFunc(slices.Clone(v.rows), func(row *observe.Row) bool { return row.Total == 0 })
+	sets := lists.GroupBy(rows, func(row *observe.Row) string {
+		if v.perRun {
+			return ""
 		}
-		name := ""
-		if namesake := factor.Namesake(row.Entries[0]); !v.perRun {
-			name = numbers.ReplaceAllString(namesake[0]+"\x00"+namesake[1], "")
-		}
-		if _, known := places[name]; !known {
-			places[name], sets = len(sets), append(sets, nil)
-		}
-		sets[places[name]] = append(sets[places[name]], row)
-	}
+		namesake := factor.Namesake(row.Entries[0])
+		return numbers.ReplaceAllString(namesake[0]+"\x00"+namesake[1], "")
+	})
 	if enough := slices.DeleteFunc(slices.Clone(sets), func(rows []*observe.Row) bool { return len(rows) < fewestPeers }); len(enough) > 0 {
 		return enough
 	}
@@ -221,7 +216,7 @@ func (x *searcher) outlierFinding(v *survey, odd oddity, all []*observe.Row) Fin
 		f.Text = fmt.Sprintf("%s %s %s in %s; typical is %s.", who, either(several, "have", "has"), f.quantity(f.After),
 			f.Function, amount(f.Before, f.Unit))
 	}
-	charted := slices.Concat(observe.Spread(odd.rows, mostBars/3), observe.Spread(others, mostBars*2/3))
+	charted := slices.Concat(lists.Spread(odd.rows, mostBars/3), lists.Spread(others, mostBars*2/3))
 	slices.SortFunc(charted, func(a, b *observe.Row) int { return model.CompareNatural(a.Entries[0].Key, b.Entries[0].Key) })
 	for _, row := range charted {
 		f.Chart.Bars = append(f.Chart.Bars, Bar{shown(row), isOdd[row]})

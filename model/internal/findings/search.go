@@ -10,6 +10,7 @@ import (
 	"flamebook/model/grid"
 	"flamebook/model/internal/cluster"
 	"flamebook/model/internal/factor"
+	"flamebook/model/internal/lists"
 	"flamebook/model/internal/observe"
 	"flamebook/model/internal/stats"
 	"flamebook/model/view"
@@ -183,7 +184,7 @@ func (x *searcher) measuresOf(in scope) (measures []model.MeasureID) {
 		}
 	}
 	slices.SortStableFunc(all, func(a, b model.MeasureID) int { return ranks[a] - ranks[b] })
-	some := observe.Spread(in.entries, sampled)
+	some := lists.Spread(in.entries, sampled)
 	for _, id := range all {
 		repeats := func(earlier model.MeasureID) bool { return x.areProportional(some, earlier, id) }
 		switch {
@@ -237,7 +238,7 @@ func (x *searcher) observe(v *survey) error {
 	for i := range entries {
 		sets[i] = entries[i : i+1]
 	}
-	if runs := x.byRun(entries); len(runs) >= 3 || len(runs) == len(entries) {
+	if runs := lists.GroupBy(entries, x.collection.RunOf); len(runs) >= 3 || len(runs) == len(entries) {
 		sets, v.perRun = runs, true
 	}
 	unfiltered := len(x.State.Filters) == 0 && !x.State.Collapse && !x.State.HideIdle && v.Lens.Window == model.Window{}
@@ -263,18 +264,6 @@ func (x *searcher) increases(v *survey, entries []*model.Entry) []*model.Entry {
 	}
 	v.delta, v.nature = true, model.Flow
 	return slices.DeleteFunc(later, func(e *model.Entry) bool { return !e.Has(v.Lens.Measure) })
-}
-
-func (x *searcher) byRun(entries []*model.Entry) (runs [][]*model.Entry) {
-	places := map[*model.Run]int{}
-	for _, e := range entries {
-		run := x.collection.RunOf(e)
-		if _, known := places[run]; !known {
-			places[run], runs = len(runs), append(runs, nil)
-		}
-		runs[places[run]] = append(runs[places[run]], e)
-	}
-	return runs
 }
 
 func (x *searcher) runOf(row *observe.Row) *model.Run { return x.collection.RunOf(row.Entries[0]) }

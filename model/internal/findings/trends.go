@@ -11,6 +11,7 @@ import (
 	"flamebook/model"
 	"flamebook/model/grid"
 	"flamebook/model/internal/factor"
+	"flamebook/model/internal/lists"
 	"flamebook/model/internal/observe"
 	"flamebook/model/internal/trend"
 	"flamebook/model/internal/words"
@@ -43,20 +44,11 @@ func (x *searcher) seriesOf(v *survey) (all []*trend.Series) {
 		return nil
 	}
 	momentOf := func(row *observe.Row) factor.Moment { return x.layout.MomentOf(row.Entries[0]) }
-	var order []*factor.Series
-	rowsOf := map[*factor.Series][]*observe.Row{}
-	for _, row := range v.rows {
+	inSeries := slices.DeleteFunc(slices.Clone(v.rows), func(row *observe.Row) bool {
 		series := momentOf(row).Series
-		if series == nil || !series.Ordered || row.Total == 0 && v.nature == model.Flow {
-			continue
-		}
-		if rowsOf[series] == nil {
-			order = append(order, series)
-		}
-		rowsOf[series] = append(rowsOf[series], row)
-	}
-	for _, series := range order {
-		rows := rowsOf[series]
+		return series == nil || !series.Ordered || row.Total == 0 && v.nature == model.Flow
+	})
+	for _, rows := range lists.GroupBy(inSeries, func(row *observe.Row) *factor.Series { return momentOf(row).Series }) {
 		slices.SortFunc(rows, func(a, b *observe.Row) int { return momentOf(a).Index - momentOf(b).Index })
 		for _, life := range x.livesOf(v, rows) {
 			if len(life) >= trend.FewestMoments {
@@ -184,9 +176,9 @@ func trendChart(t trend.Trend, all []*trend.Series, value func(*observe.Row) flo
 	chart := Chart{Moment: place(first.Times[first.Since()])}
 	others := slices.DeleteFunc(slices.Clone(all), func(s *trend.Series) bool { return slices.Contains(members, s) })
 	for side, list := range [][]*trend.Series{others, members} {
-		for _, s := range observe.Spread(list, mostLines) {
-			line, times := Line{Marked: side == 1}, observe.Spread(s.Times, mostPoints)
-			for i, row := range observe.Spread(s.Rows, mostPoints) {
+		for _, s := range lists.Spread(list, mostLines) {
+			line, times := Line{Marked: side == 1}, lists.Spread(s.Times, mostPoints)
+			for i, row := range lists.Spread(s.Rows, mostPoints) {
 				if at := place(times[i]); at > -0.05 && at < 1.05 {
 					line.Places, line.Values = append(line.Places, min(1, max(0, at))), append(line.Values, value(row))
 				}

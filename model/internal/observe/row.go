@@ -194,15 +194,3 @@ func EntriesOf(rows []*Row) (entries []*model.Entry) {
 	}
 	return entries
 }
-
-// Spread returns at most so many items, evenly spread over a list.
-func Spread[T any](items []T, most int) []T {
-	if len(items) <= most {
-		return items
-	}
-	picked := make([]T, most)
-	for i := range picked {
-		picked[i] = items[i*(len(items)-1)/(most-1)]
-	}
-	return picked
-}

@@ -9,6 +9,7 @@ import (
 	"flamebook/model"
 	"flamebook/model/flame"
 	"flamebook/model/internal/cause"
+	"flamebook/model/internal/lists"
 	"flamebook/model/internal/observe"
 	"flamebook/model/internal/stats"
 )
@@ -57,7 +58,7 @@ func (f Finder) prepare(ctx context.Context, s *Series) error {
 		return nil
 	}
 	const sampled = 60
-	some := observe.Spread(s.Rows, sampled)
+	some := lists.Spread(s.Rows, sampled)
 	mean, err := f.Mean(ctx, some)
 	if err != nil {
 		return err
@@ -239,7 +240,7 @@ func (f Finder) causesAt(ctx context.Context, s *Series, fit Fit, significant ma
 	var sides [2][]*observe.Row
 	var loads [2]float64
 	for side, all := range [][]int{moments[:fit.From+quarter+1], moments[fit.To-quarter:]} {
-		some := observe.Spread(all, sampled)
+		some := lists.Spread(all, sampled)
 		for _, moment := range some {
 			sides[side], loads[side] = append(sides[side], s.Rows[moment]), loads[side]+s.loads[moment]/float64(len(some))
 		}

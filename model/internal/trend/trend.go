@@ -8,6 +8,7 @@ import (
 
 	"flamebook/model"
 	"flamebook/model/internal/cause"
+	"flamebook/model/internal/lists"
 	"flamebook/model/internal/observe"
 	"flamebook/model/internal/stats"
 )
@@ -85,20 +86,14 @@ func (f Finder) shapeOf(seen sighting) Shape {
 }
 
 // byCause keeps a level that filled and stopped apart from one that goes on.
-func (f Finder) byCause(sightings []sighting) (groups [][]sighting) {
+func (f Finder) byCause(sightings []sighting) [][]sighting {
 	type key struct {
 		function     model.FunctionID
 		rose, filled bool
 	}
-	places := map[key]int{}
-	for _, seen := range sightings {
-		k := key{seen.Function, seen.Rose(), f.Level && f.shapeOf(seen) == Levelled}
-		if _, known := places[k]; !known {
-			places[k], groups = len(groups), append(groups, nil)
-		}
-		groups[places[k]] = append(groups[places[k]], seen)
-	}
-	return groups
+	return lists.GroupBy(sightings, func(seen sighting) key {
+		return key{seen.Function, seen.Rose(), f.Level && f.shapeOf(seen) == Levelled}
+	})
 }
 
 // gather makes one trend of a cause's sightings. It takes its time from their sum, and adds the
