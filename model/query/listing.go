@@ -2,7 +2,6 @@ package query
 
 import (
 	"cmp"
-	"context"
 	"math"
 	"slices"
 
@@ -68,7 +67,7 @@ func (a *Answer) Listings(function model.FunctionID, sources *Sources) ([]Listin
 	for _, pair := range pairFiles(shown, base) {
 		listings = append(listings, pair.listing())
 	}
-	rate(listings, a.Comparing(), func(l ListedLine) float64 {
+	setHeat(listings, a.Comparing(), func(l ListedLine) float64 {
 		if stacks.Shares {
 			return 100 * (flame.Share(l.Total.Float(), tree.Whole) - flame.Share(l.BaseTotal.Float(), tree.BaseWhole))
 		}
@@ -77,8 +76,8 @@ func (a *Answer) Listings(function model.FunctionID, sources *Sources) ([]Listin
 	return listings, nil
 }
 
-// rate fills in what depends on all the lines, and puts the listings in order.
-func rate(listings []Listing, comparing bool, change func(ListedLine) float64) {
+// setHeat fills in what depends on all the lines, and puts the listings in order.
+func setHeat(listings []Listing, comparing bool, change func(ListedLine) float64) {
 	var largest float64
 	for i := range listings {
 		listing := &listings[i]
@@ -275,31 +274,4 @@ func mergeByText(shown, base []ListedLine) (lines []ListedLine) {
 		}
 	}
 	return append(lines, shown[next:]...)
-}
-
-// unnamedInput is of the whole collection, so that no filter or time window has to walk its stacks again.
-type unnamedInput struct {
-	collection *model.Collection
-	measure    model.MeasureID
-}
-
-func (in unnamedInput) compute(ctx context.Context) ([]model.UnnamedModule, error) {
-	if in.measure == model.NoMeasure || !lacksNames(in.collection) {
-		return nil, nil
-	}
-	sum, err := model.Lens{Collection: in.collection, Measure: in.measure}.SumContext(ctx, in.collection.Entries)
-	if err != nil {
-		return nil, err
-	}
-	return in.collection.UnnamedModules(sum), nil
-}
-
-// lacksNames spares most collections a walk through every stack.
-func lacksNames(c *model.Collection) bool {
-	for id := 1; id < c.Sizes().Functions; id++ {
-		if c.Function(model.FunctionID(id)).Unsymbolized {
-			return true
-		}
-	}
-	return false
 }

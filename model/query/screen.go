@@ -72,7 +72,7 @@ type Screen struct {
 	CallTree  *CallTree
 	Source    *Source
 
-	// Unnamed has the modules of the working set that lack names, the largest share first.
+	// Unnamed has the modules of the collection that lack names, the largest share first.
 	Unnamed []model.UnnamedModule
 }
 

@@ -3,19 +3,15 @@ package query
 import (
 	"fmt"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"flamebook/model"
-	"flamebook/model/charset"
 	"flamebook/model/flame"
+	"flamebook/model/internal/source"
 	"flamebook/model/view"
 )
-
-// largestSource keeps a profile from making the window read something huge.
-const largestSource = 16 << 20
 
 type linesInput struct {
 	filter   *flame.Filter
@@ -39,7 +35,11 @@ func sourcesOf(lines []flame.Line, mappings []view.PathMapping) (in sourcesInput
 
 func (in sourcesInput) compute() (sources [][]string) {
 	for _, path := range in.paths {
-		sources = append(sources, readSource(path))
+		var lines []string
+		if file, found := source.Read(path); found {
+			lines = source.Lines(file)
+		}
+		sources = append(sources, lines)
 	}
 	return sources
 }
@@ -57,22 +57,22 @@ func lineCosts(lines []flame.Line, unit string) (figures []Cell) {
 
 // lineDetails gives each line of a function its figure, and its text where the file is on disk.
 func lineDetails(lines []flame.Line, figures []Cell, sources [][]string) (details []Detail) {
-	var source []string
+	var fileLines []string
 	for i, line := range lines {
 		if i == 0 || line.File != lines[i-1].File {
-			source, sources = sources[0], sources[1:]
+			fileLines, sources = sources[0], sources[1:]
 			switch title := heading("Lines of " + model.BaseName(line.File)); {
 			case line.File == "":
 				details = append(details, heading("Lines"), remark("The profile does not name their file."))
-			case source == nil:
+			case fileLines == nil:
 				details = append(details, title, sourceLink("Look for their text in Source"))
 			default:
 				details = append(details, title, sourceLink("Show the whole function"))
 			}
 		}
 		text := fmt.Sprint(line.Number)
-		if line.Number <= int64(len(source)) {
-			text += "   " + strings.TrimSpace(source[line.Number-1])
+		if line.Number <= int64(len(fileLines)) {
+			text += "   " + strings.TrimSpace(fileLines[line.Number-1])
 		}
 		details = append(details, Detail{Figure: figures[i], Text: Cell{Text: text}, Code: true})
 	}
@@ -93,23 +93,4 @@ func localPath(file string, paths []view.PathMapping) string {
 		return strings.TrimPrefix(file, "file://")
 	}
 	return filepath.Join(paths[at].To, filepath.FromSlash(file[len(paths[at].From):]))
-}
-
-func readSource(path string) []string {
-	// On Windows, such a path would reach out to the host that a profile named.
-	if strings.HasPrefix(path, `\\`) || strings.HasPrefix(path, "//") {
-		return nil
-	}
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > largestSource || info.Size() == 0 {
-		return nil
-	}
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil
-	}
-	text, err := charset.NewDecoder().Bytes(data)
-	if err != nil {
-		return nil
-	}
-	return strings.Split(strings.ToValidUTF8(string(text), "\uFFFD"), "\n")
 }
