@@ -10,8 +10,7 @@ import (
 // If those are of a part of the objects, a snapshot loses its allocation stacks, which are of all
 // of them, and one that has no branches here is left without a measure.
 func (c *Collection) WithBranches(branches map[string][]heap.Branch, ofAPart bool) *Collection {
-	t, derived := c.tablesAnew(), *c
-	derived.Entries, derived.runs = slices.Clone(c.Entries), &runIndex{places: c.runs.places}
+	t, entries := c.copyTables(), slices.Clone(c.Entries)
 	for i, e := range c.Entries {
 		own, given := branches[e.Key]
 		if e.Heap == nil || !given && !ofAPart {
@@ -27,11 +26,9 @@ func (c *Collection) WithBranches(branches map[string][]heap.Branch, ofAPart boo
 				other.tracks = append(other.tracks, track)
 			}
 		}
-		derived.Entries[i] = &other
+		entries[i] = &other
 	}
-	t.publish(&derived)
-	derived.labelSets, derived.modules, derived.formerNames = c.labelSets, c.modules, &formerNames{list: c.formerNames.list}
-	return &derived
+	return c.withEntries(entries, t)
 }
 
 // trackOf records branches in series like those of a snapshot: its sizes, then its objects.
@@ -40,8 +37,7 @@ func (t *tables) trackOf(branches []heap.Branch, like []series) (recorded track)
 	var values [2][]int64
 	for i := 1; i < len(branches); i++ {
 		b := branches[i]
-		symbol, _ := t.symbols.Add(symbolKey{0, pair(TextID(t.texts.Add(b.Name())), 0), pair(0, 0)})
-		stacks[i] = t.stack(stacks[b.Parent], t.frame(frameKey{ids: frameIDs(SymbolID(symbol), 0, 0)}))
+		stacks[i] = t.stack(stacks[b.Parent], t.namedFrame(b.Name(), ""))
 		if b.Size != 0 || b.Objects != 0 {
 			recorded.stacks, values[0], values[1] = append(recorded.stacks, stacks[i]), append(values[0], b.Size), append(values[1], b.Objects)
 		}

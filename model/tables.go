@@ -147,3 +147,36 @@ func (t *tables) publish(c *Collection) {
 	c.functionOf, c.firstFrame, c.pathOf = t.functionOf, t.firstFrame, t.pathOf
 	c.formerNames = &formerNames{list: t.renamings}
 }
+
+// copyTables interns the collection's texts, frames and stacks in their order, so that each keeps its id.
+func (c *Collection) copyTables() *tables {
+	t := newTables()
+	for id := range c.texts.Len() {
+		t.texts.Add(c.texts.At(uint32(id)))
+	}
+	for _, symbol := range c.symbols {
+		t.symbols.Add(symbol)
+	}
+	for _, frame := range c.frames {
+		t.frame(frame)
+	}
+	for _, node := range c.stacks[1:] {
+		t.stack(StackID(node.Parent), FrameID(node.Key))
+	}
+	return &t
+}
+
+// namedFrame interns a frame of which only the name and the qualifier are known.
+func (t *tables) namedFrame(name, qualifier string) FrameID {
+	symbol, _ := t.symbols.Add(symbolKey{0, pair(TextID(t.texts.Add(name)), 0), pair(0, TextID(t.texts.Add(qualifier)))})
+	return t.frame(frameKey{ids: frameIDs(SymbolID(symbol), 0, 0)})
+}
+
+// withEntries returns the collection with other entries in the same runs. Their stacks are in a copy of its tables.
+func (c *Collection) withEntries(entries []*Entry, t *tables) *Collection {
+	derived := *c
+	derived.Entries, derived.runs = entries, &runIndex{places: c.runs.places}
+	t.publish(&derived)
+	derived.labelSets, derived.modules, derived.formerNames = c.labelSets, c.modules, &formerNames{list: c.formerNames.list}
+	return &derived
+}
