@@ -121,7 +121,7 @@ func (c *Collection) Function(id FunctionID) Function {
 // FunctionNamed returns the function with a name and qualifier, or 0. It scans them all.
 func (c *Collection) FunctionNamed(name, qualifier string) FunctionID {
 	for id := FunctionID(1); int(id) < len(c.firstFrame); id++ {
-		if c.Name(id) == name && c.Function(id).Qualifier == qualifier || c.WasNamed(id, name, qualifier) {
+		if c.HasName(id, name, qualifier) {
 			return id
 		}
 	}

@@ -1,6 +1,9 @@
 package model
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // Ids index the tables of one Builder or one Collection. 0 always means none, and
 // their order means nothing.
@@ -84,3 +87,6 @@ type Mapping struct {
 
 // BaseName returns the last element of a Unix or Windows path.
 func BaseName(path string) string { return path[strings.LastIndexAny(path, `/\`)+1:] }
+
+// Place says where the function is: its qualifier, or else its file or its module. It may be empty.
+func (f Function) Place() string { return cmp.Or(f.Qualifier, f.File, f.Module) }

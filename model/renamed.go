@@ -56,7 +56,7 @@ func (c *Collection) formerlyNamed(name, qualifier string) []FunctionID {
 	return names.functions[qualifiedName{name, qualifier}]
 }
 
-// WasNamed reports whether older saved views know a function by a name and qualifier that it no longer has.
-func (c *Collection) WasNamed(id FunctionID, name, qualifier string) bool {
-	return slices.Contains(c.formerlyNamed(name, qualifier), id)
+// HasName reports whether a function has a name and qualifier, or older saved views know it by those.
+func (c *Collection) HasName(id FunctionID, name, qualifier string) bool {
+	return c.Name(id) == name && c.Function(id).Qualifier == qualifier || slices.Contains(c.formerlyNamed(name, qualifier), id)
 }

@@ -59,13 +59,11 @@ func newDiffFunction(function model.Function, change compare.Change) diffFunctio
 func newDiffReport(a *query.Answer, diff *compare.Diff, most int) diffReport {
 	per, pairedBy := a.Observed()
 	report := diffReport{
-		Measure: a.State.Measure, Unit: a.Lens.Unit(), BaseEntries: len(a.Base()), NewEntries: len(a.Shown()),
+		Measure: a.State.Measure, Unit: a.ChangeUnit(), BaseEntries: len(a.Base()), NewEntries: len(a.Shown()),
 		Per: per, PairedBy: append([]string{}, pairedBy...), PerSecond: a.PerSecond(),
 		Total: newDiffFunction(model.Function{}, diff.Total), Functions: []diffFunction{}, Processes: a.ProcessChanges(),
 	}
-	if a.State.Shares {
-		report.Unit = model.Percent
-	}
+
 	for _, change := range diff.Changes[:first(len(diff.Changes), most)] {
 		report.Functions = append(report.Functions, newDiffFunction(a.Lens.Collection.Function(change.ID), change))
 	}

@@ -2,7 +2,6 @@ package export
 
 import (
 	"bytes"
-	"cmp"
 	"compress/gzip"
 	"embed"
 	"encoding/base64"
@@ -132,7 +131,7 @@ func (p *pageFunctions) index(id model.FunctionID) int {
 	}
 	p.indexes[id] = len(p.Names)
 	p.Names, p.Qualifiers = append(p.Names, f.Name), append(p.Qualifiers, f.Qualifier)
-	p.Places, p.Colors = append(p.Places, cmp.Or(f.Qualifier, f.File, f.Module)), append(p.Colors, p.colors[colors])
+	p.Places, p.Colors = append(p.Places, f.Place()), append(p.Colors, p.colors[colors])
 	p.Shorter = append(p.Shorter, paint.Shortenings(f.Name)[1:])
 	return p.indexes[id]
 }

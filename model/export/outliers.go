@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"flamebook/model/compare"
+	"flamebook/model/internal/outlier"
 	"flamebook/model/paint"
 	"flamebook/model/query"
 )
@@ -79,8 +80,8 @@ func writeOutliersMarkdown(w io.Writer, a *query.Answer, report outliersReport, 
 	m.leftOut(len(report.Entries), len(all), "row", "rows")
 	c := newRowsCaption(a, measureInWords(a))
 	c.rows, c.caveats = rowsInWords(a, query.Counted(len(all), "row", "rows")), a.Caveats()
-	if len(all) < compare.FewestRows {
-		c.caveats = append(c.caveats, fmt.Sprintf("it takes %d entries to say what is usual", compare.FewestRows))
+	if len(all) < outlier.FewestRows {
+		c.caveats = append(c.caveats, fmt.Sprintf("it takes %d entries to say what is usual", outlier.FewestRows))
 	}
 	return m.end(w, c)
 }

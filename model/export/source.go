@@ -147,10 +147,7 @@ func (r sourceReport) writeTables(w io.Writer, a *query.Answer) error {
 }
 
 func (f sourceFile) table(a *query.Answer) *table {
-	unit, changeUnit := a.Lens.Unit(), a.Lens.Unit()
-	if a.State.Shares {
-		changeUnit = model.Percent
-	}
+	unit, changeUnit := a.Lens.Unit(), a.ChangeUnit()
 	figure := func(amount model.Amount) string {
 		if amount.Units == 0 {
 			return "."

@@ -204,12 +204,8 @@ func (f *Filter) Through(sum *model.Sum, path view.Path, bottomUp bool) model.St
 		}
 		set[stack] = len(frames) >= len(path.Functions) &&
 			slices.EqualFunc(frames[:len(path.Functions)], path.Functions, func(frame model.FrameID, function view.Function) bool {
-				return hasName(f.collection, f.collection.FunctionOf(frame), function)
+				return f.collection.HasName(f.collection.FunctionOf(frame), function.Name, function.Qualifier)
 			})
 	}
 	return set
-}
-
-func hasName(c *model.Collection, id model.FunctionID, function view.Function) bool {
-	return c.Name(id) == function.Name && c.Function(id).Qualifier == function.Qualifier || c.WasNamed(id, function.Name, function.Qualifier)
 }

@@ -140,7 +140,7 @@ func (g *Graph) Follow(path view.Path) []Node {
 
 func (g *Graph) childNamed(n Node, function view.Function) Node {
 	for child, end := g.anyChildren(n); child < end; child++ {
-		if !hasName(g.collection, g.boxes[child].function, function) {
+		if !g.collection.HasName(g.boxes[child].function, function.Name, function.Qualifier) {
 			continue
 		}
 		if c := g.crowds[n]; c != nil && child >= c.sorted {

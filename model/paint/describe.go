@@ -57,7 +57,7 @@ type Description struct {
 }
 
 func describeFunction(function model.Function) Description {
-	return Description{Name: function.Name, Place: cmp.Or(function.Qualifier, function.File, function.Module)}
+	return Description{Name: function.Name, Place: function.Place()}
 }
 
 // ShortPlace returns a function's file or module without its folders, or "".
@@ -65,7 +65,7 @@ func ShortPlace(function model.Function) string {
 	if function.Unsymbolized {
 		return "" // its name is its place
 	}
-	return model.BaseName(describeFunction(function).Place)
+	return model.BaseName(function.Place())
 }
 
 // Describe says what a box is and what it costs.

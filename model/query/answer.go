@@ -181,3 +181,11 @@ func (a *Answer) Diff() (*compare.Diff, error) {
 // Outliers ranks the rows of the working set, the most unusual first. A pivot is a way to
 // look at stacks and no filter, so it has no say in the scores.
 func (a *Answer) Outliers() ([]compare.Oddity, error) { return a.outliers.get(a.ctx) }
+
+// ChangeUnit is that of the figures of a comparison: the measure's, or percent where shares are compared.
+func (a *Answer) ChangeUnit() string {
+	if a.Comparing() && a.State.Shares {
+		return model.Percent
+	}
+	return a.Lens.Unit()
+}

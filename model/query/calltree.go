@@ -75,7 +75,7 @@ func (t *CallTree) list(g *flame.Graph, open map[flame.Node]bool, selected flame
 			stack = append(stack, waiting{child - 1, row, depth})
 		}
 	}
-	pushChildren(g.Follow(view.Path{})[0], -1, 0)
+	pushChildren(flame.Root, -1, 0)
 	for len(stack) > 0 {
 		next := stack[len(stack)-1]
 		stack = stack[:len(stack)-1]

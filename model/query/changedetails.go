@@ -16,18 +16,12 @@ type changeIn struct {
 	functionIn
 	diff   *compare.Diff
 	shares bool
-}
-
-func (in changeIn) unit() string {
-	if in.shares {
-		return model.Percent
-	}
-	return in.lens.Unit()
+	unit   string
 }
 
 // change has a colour only where it goes the way of its function's verdict.
 func (in changeIn) change(base, shown, largest float64, verdict compare.Verdict) Cell {
-	cell := Cell{Text: paint.Signed(shown-base, in.unit()) + "  " + paint.Growth(base, shown), Bar: flame.Share(math.Abs(shown-base), largest), Tone: Faint}
+	cell := Cell{Text: paint.Signed(shown-base, in.unit) + "  " + paint.Growth(base, shown), Bar: flame.Share(math.Abs(shown-base), largest), Tone: Faint}
 	switch {
 	case shown > base && (verdict == compare.Up || !in.diff.Tested):
 		cell.Tone = More
@@ -38,7 +32,7 @@ func (in changeIn) change(base, shown, largest float64, verdict compare.Verdict)
 }
 
 func (in changeIn) fromTo(base, shown float64) string {
-	return model.HumanFloat(base, in.unit()) + " to " + model.HumanFloat(shown, in.unit())
+	return model.HumanFloat(base, in.unit) + " to " + model.HumanFloat(shown, in.unit)
 }
 
 type functionChangeInput struct{ changeIn }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"flamebook/model"
 	"flamebook/model/flame"
@@ -205,6 +204,5 @@ func chartStatus(chart *paint.Chart) string {
 	case chart.Selected == nil:
 		return function.Name + "   n goes to its next call"
 	}
-	d := chart.Describe(chart.Selected)
-	return strings.Join(slices.Concat([]string{d.Name}, d.Figures, []string{model.BaseName(d.Place)}), "   ")
+	return statusLine(chart.Describe(chart.Selected))
 }

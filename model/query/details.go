@@ -1,7 +1,6 @@
 package query
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -9,6 +8,8 @@ import (
 	"flamebook/model"
 	"flamebook/model/compare"
 	"flamebook/model/flame"
+	"flamebook/model/internal/outlier"
+	"flamebook/model/internal/stats"
 	"flamebook/model/internal/words"
 	"flamebook/model/paint"
 	"flamebook/model/view"
@@ -75,7 +76,7 @@ func (st *detailStages) show(a *Answer, chosen model.FunctionID, s *Screen, path
 	var figures, relatives []Detail
 	var lineFigures []Cell
 	if s.Scene != nil && s.Scene.Diff != nil {
-		change := changeIn{function, s.Scene.Diff, a.State.Shares}
+		change := changeIn{function, s.Scene.Diff, a.State.Shares, a.ChangeUnit()}
 		figures, relatives = st.change.get(functionChangeInput{change}), st.relativeChanges.get(relativeChangesInput{change})
 		lines, lineFigures = change.lineChanges(st.baseLines.get(linesInput{a.Filter, stacks.Base, chosen}), lines)
 	} else {
@@ -115,8 +116,8 @@ func oddityDetails(a *Answer) []Detail {
 	oddities, _ := a.Outliers() // the grid was scored from them
 	at := slices.IndexFunc(oddities, func(o compare.Oddity) bool { return o.Row == a.Current })
 	switch {
-	case len(oddities) < compare.FewestRows:
-		return []Detail{remark(fmt.Sprintf("It takes %d entries to say what is usual.", compare.FewestRows))}
+	case len(oddities) < outlier.FewestRows:
+		return []Detail{remark(fmt.Sprintf("It takes %d entries to say what is usual.", outlier.FewestRows))}
 	case !oddities[0].Outlier():
 		return []Detail{remark("No entry of the working set stands out.")}
 	case at < 0 || !oddities[at].Outlier():
@@ -150,7 +151,7 @@ type functionIn struct {
 
 func functionHeading(function model.Function) []Detail {
 	details := []Detail{heading(function.Name)}
-	if place := cmp.Or(function.Qualifier, function.File, function.Module); place != "" {
+	if place := function.Place(); place != "" {
 		details = append(details, remark(place))
 	}
 	if function.Unsymbolized {
@@ -208,7 +209,7 @@ func (in spreadInput) compute() []Detail {
 	}
 	return []Detail{
 		heading(fmt.Sprintf("In %s of %s entries", words.Count(having), words.Count(len(values)))),
-		extreme("minimum", least), fact(model.HumanFloat(compare.Median(values), s.unit), "median"), extreme("maximum", greatest),
+		extreme("minimum", least), fact(model.HumanFloat(stats.Median(values), s.unit), "median"), extreme("maximum", greatest),
 	}
 }
 

@@ -86,11 +86,8 @@ type functionsInput struct {
 }
 
 func functionsOf(a *Answer, tree *flame.Tree, scene *paint.Scene, causes []model.FunctionID) functionsInput {
-	in := functionsInput{a.Lens.Collection, tree, scene.Diff, scene.Found, a.Lens.Unit(), a.State.FunctionSort, causes, a.State.Shares, a.State.OnlyRegressions}
-	if a.Comparing() && a.State.Shares {
-		in.unit = model.Percent
-	}
-	return in
+	return functionsInput{a.Lens.Collection, tree, scene.Diff, scene.Found, a.ChangeUnit(), a.State.FunctionSort, causes, a.State.Shares, a.State.OnlyRegressions}
+
 }
 
 func (in functionsInput) compute() *Functions {

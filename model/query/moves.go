@@ -80,7 +80,7 @@ func (s *Screen) SetMeasure(state view.State, name string) view.State {
 	position, _ := s.position(state)
 	for step := range rows {
 		at := (position + step) % len(rows)
-		if anyHas(rows[at:at+1], measure) {
+		if rows[at].Has(measure) {
 			if step > 0 {
 				state = s.JumpTo(state, at)
 			}

@@ -3,6 +3,7 @@ package query
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"flamebook/model"
 	"flamebook/model/compare"
@@ -274,20 +275,10 @@ type measuresInput struct {
 
 func (in measuresInput) compute() (names []string) {
 	for id, measure := range in.lens.Collection.Measures {
-		if model.MeasureID(id) == in.lens.Measure || anyHas(in.table.Working, model.MeasureID(id)) {
+		has := func(row *grid.Row) bool { return row.Has(model.MeasureID(id)) }
+		if model.MeasureID(id) == in.lens.Measure || slices.ContainsFunc(in.table.Working, has) {
 			names = append(names, measure.Name)
 		}
 	}
 	return names
-}
-
-func anyHas(rows []*grid.Row, measure model.MeasureID) bool {
-	for _, row := range rows {
-		for _, e := range row.Entries {
-			if e.Has(measure) {
-				return true
-			}
-		}
-	}
-	return false
 }

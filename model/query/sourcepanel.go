@@ -103,10 +103,7 @@ func (s *Source) addLines(a *Answer, listing Listing) {
 }
 
 func lineChange(a *Answer, line ListedLine) Cell {
-	unit := a.Lens.Unit()
-	if a.State.Shares {
-		unit = model.Percent
-	}
+	unit := a.ChangeUnit()
 	switch {
 	case line.Change > 0:
 		return Cell{Text: paint.Signed(line.Change, unit), Bar: line.Heat, Tone: More}

@@ -137,6 +137,9 @@ func status(s *Screen) string {
 	default:
 		return function.Name + "   is absent here, outside the zoom or too narrow to draw"
 	}
-	d := s.Scene.Describe(s.Scene.Selected)
+	return statusLine(s.Scene.Describe(s.Scene.Selected))
+}
+
+func statusLine(d paint.Description) string {
 	return strings.Join(slices.Concat([]string{d.Name}, d.Figures, []string{model.BaseName(d.Place)}), "   ")
 }

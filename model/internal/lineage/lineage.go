@@ -72,7 +72,7 @@ var digits = regexp.MustCompile(`\d+`)
 
 // sortByTime goes by times, then by the names of one folder that count, or names that say "before", then by the order of opening.
 func sortByTime(c *model.Collection, entries []*model.Entry) {
-	timed, counted, worded := true, true, false
+	timed, counted := true, true
 	arrival := map[string]int{}
 	for i, e := range c.Entries {
 		if e.Heap != nil {
@@ -82,7 +82,7 @@ func sortByTime(c *model.Collection, entries []*model.Entry) {
 	for _, e := range entries {
 		timed = timed && !c.RunOf(e).Time.IsZero()
 		counted = counted && path.Dir(e.Key) == path.Dir(entries[0].Key) && digits.ReplaceAllString(e.Key, "0") == digits.ReplaceAllString(entries[0].Key, "0")
-		worded = worded || factor.IsEarlier(e.Key)
+
 	}
 	slices.SortStableFunc(entries, func(a, b *model.Entry) int {
 		switch order := c.RunOf(a).Time.Compare(c.RunOf(b).Time); {
@@ -90,9 +90,9 @@ func sortByTime(c *model.Collection, entries []*model.Entry) {
 			return order
 		case counted:
 			return model.CompareNatural(a.Key, b.Key)
-		case worded && factor.IsEarlier(a.Key) && !factor.IsEarlier(b.Key):
+		case factor.IsEarlier(a.Key) && !factor.IsEarlier(b.Key):
 			return -1
-		case worded && factor.IsEarlier(b.Key) && !factor.IsEarlier(a.Key):
+		case factor.IsEarlier(b.Key) && !factor.IsEarlier(a.Key):
 			return 1
 		}
 		return arrival[a.Key] - arrival[b.Key]
