@@ -10,20 +10,20 @@ import (
 // NewSince selects the objects that an earlier snapshot of the process did not have. As in
 // Chrome DevTools, an object that has changed its class is gone from one and new in the other.
 func (c *Census) NewSince(earlier *Census) *Selection {
-	class, before := c.classesUnder(c), earlier.roll(earlier.counts, earlier.classesUnder(c))
+	class, before := c.classesUnder(c), earlier.idSet(earlier.counts, earlier.classesUnder(c))
 	return c.where(class, func(r record) bool { return !before.has(r.id, class(r)) })
 }
 
 // GoneBy selects the objects that a later snapshot of the process no longer has.
 func (c *Census) GoneBy(later *Census) *Selection {
-	class, after := c.classesUnder(later), later.roll(later.counts, later.classesUnder(later))
+	class, after := c.classesUnder(later), later.idSet(later.counts, later.classesUnder(later))
 	return c.where(class, func(r record) bool { return !after.has(r.id, class(r)) })
 }
 
 // MadeBetween selects the objects that were made between two earlier snapshots of the process.
 func (c *Census) MadeBetween(first, second *Census) *Selection {
 	every := func(record) bool { return true }
-	before, after := first.roll(every, first.lastingClass), second.roll(every, second.lastingClass)
+	before, after := first.idSet(every, first.lastingClass), second.idSet(every, second.lastingClass)
 	return c.where(c.classesUnder(c), func(r record) bool {
 		class := c.lastingClass(r)
 		return after.has(r.id, class) && !before.has(r.id, class)
@@ -40,14 +40,14 @@ func (c *Census) lastingClass(r record) string {
 	return strings.TrimPrefix(class, DetachedPrefix)
 }
 
-// A roll lists the ids of a snapshot, each with a class.
-type roll struct {
+// An idSet lists the ids of a snapshot, each with a class.
+type idSet struct {
 	entries []uint64 // sorted: an id, then the number of its class
 	classes map[string]uint32
 }
 
-func (c *Census) roll(wanted func(record) bool, class func(record) string) roll {
-	list := roll{make([]uint64, 0, c.count), map[string]uint32{}}
+func (c *Census) idSet(wanted func(record) bool, class func(record) string) idSet {
+	list := idSet{make([]uint64, 0, c.count), map[string]uint32{}}
 	for r := range c.objects() {
 		if !wanted(r) {
 			continue
@@ -64,7 +64,7 @@ func (c *Census) roll(wanted func(record) bool, class func(record) string) roll 
 	return list
 }
 
-func (r roll) has(id uint64, class string) bool {
+func (r idSet) has(id uint64, class string) bool {
 	number, known := r.classes[class]
 	if known {
 		_, known = slices.BinarySearch(r.entries, id<<32|uint64(number))

@@ -13,9 +13,9 @@ func (e *Engine) AnalyzeInBackground(ctx context.Context, ready func()) {
 	e.background = &background{ctx: ctx, ready: ready, jobs: map[analysis]*job{}}
 }
 
-// patience is how long a request that starts an analysis waits for it, so that a small
+// firstWait is how long a request that starts an analysis waits for it, so that a small
 // collection is drawn once and not twice. A step never waits.
-const patience = 100 * time.Millisecond
+const firstWait = 100 * time.Millisecond
 
 // An analysis is a lazy result of any type.
 type analysis interface {

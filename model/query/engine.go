@@ -83,7 +83,7 @@ func (e *Engine) answer(ctx context.Context, c *model.Collection, state view.Sta
 	state.Unusual = wantsScores(selected, state.Rows)
 	if state.Unusual {
 		input := scoresInput{table: selected, outliers: a.outliers}
-		if !slow.available(ctx, a.outliers, patienceOf(state)) {
+		if !slow.available(ctx, a.outliers, firstWaitIn(state)) {
 			input.outliers, a.scoresPending = nil, true
 		}
 		scored, err = e.rows.scored.get(ctx, input)
@@ -152,9 +152,9 @@ func (e *Engine) filters(ctx context.Context, c *model.Collection, frames view.F
 	return filter, plain, err
 }
 
-func patienceOf(state view.State) time.Duration {
+func firstWaitIn(state view.State) time.Duration {
 	if state.Stepping() {
 		return 0
 	}
-	return patience
+	return firstWait
 }

@@ -25,10 +25,10 @@ func sharedFacts(entries []*model.Entry) []model.FactList {
 // factDetails has first what changed, each with its figures under its name, since names can be long.
 func factDetails(lists []model.FactList) (details []Detail) {
 	for _, list := range lists {
-		var changed, steady []Detail
+		var changed, unchanged []Detail
 		for _, f := range list.Facts {
 			if f.Before == f.Value || f.Before.Kind() == model.Empty {
-				steady = append(steady, fact(f.Value.Human(), f.Name))
+				unchanged = append(unchanged, fact(f.Value.Human(), f.Name))
 				continue
 			}
 			change := fact("", f.Before.Human()+" before, "+humanOrNone(f.Value)+" after")
@@ -37,10 +37,10 @@ func factDetails(lists []model.FactList) (details []Detail) {
 			}
 			changed = append(changed, remark(f.Name), change)
 		}
-		if len(changed) > 0 && len(steady) > 0 {
+		if len(changed) > 0 && len(unchanged) > 0 {
 			changed = append(changed, heading("Unchanged"))
 		}
-		details = slices.Concat(details, []Detail{heading(list.Title)}, changed, steady)
+		details = slices.Concat(details, []Detail{heading(list.Title)}, changed, unchanged)
 	}
 	return details
 }

@@ -220,7 +220,7 @@ func (e *Engine) diffSoFar(a *Answer) (diff *compare.Diff, pending bool, err err
 	if !a.Comparing() || a.Vacancy() != nil {
 		return nil, false, nil
 	}
-	if !a.needsTest() || e.background.available(a.ctx, a.results.diff, patienceOf(a.State)) {
+	if !a.needsTest() || e.background.available(a.ctx, a.results.diff, firstWaitIn(a.State)) {
 		diff, err = a.Diff()
 		return diff, false, err
 	}

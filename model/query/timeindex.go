@@ -12,15 +12,15 @@ import (
 
 // timeStages index the samples once. None of their inputs holds the time window or the range.
 type timeStages struct {
-	rows      memo[rowEntriesInput, [][]*model.Entry]
-	times     memo[timedRowsInput, *timedRows]
-	working   memo[workStacksInput, model.StackSet]
-	holding   memo[litStacksInput, model.StackSet]
-	work, lit cache[rowActivityInput, *rowActivity]
-	sum       memo[sumActivityInput, *sumActivity]
-	sumOf     memo[sumActivityInput, *sumActivity]
-	sequences memo[sequencesInput, *sequences]
-	lanes     cache[chartLanesInput, *chartLanes]
+	rows       memo[rowEntriesInput, [][]*model.Entry]
+	times      memo[timedRowsInput, *timedRows]
+	workStacks memo[workStacksInput, model.StackSet]
+	litStacks  memo[litStacksInput, model.StackSet]
+	work, lit  cache[rowActivityInput, *rowActivity]
+	sum        memo[sumActivityInput, *sumActivity]
+	litSum     memo[sumActivityInput, *sumActivity]
+	sequences  memo[sequencesInput, *sequences]
+	lanes      cache[chartLanesInput, *chartLanes]
 }
 
 type rowEntriesInput struct{ table *grid.Table }
@@ -55,9 +55,9 @@ func (in timedRowsInput) compute() *timedRows {
 		}
 	}
 	// A thread that did nothing of this kind has an empty track, with the marks of its process.
-	rested := func(e *model.Entry) bool { return e.Has(in.lens.Measure) && e.Timed() && c.Covered(e) > 0 }
+	wasIdle := func(e *model.Entry) bool { return e.Has(in.lens.Measure) && e.Timed() && c.Covered(e) > 0 }
 	for _, row := range in.rows {
-		if len(t.lanesOf(row)) > 0 || slices.ContainsFunc(row, rested) {
+		if len(t.lanesOf(row)) > 0 || slices.ContainsFunc(row, wasIdle) {
 			t.rows, t.marks[row[0]] = append(t.rows, row), c.Marks(row)
 		}
 	}

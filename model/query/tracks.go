@@ -18,11 +18,11 @@ import (
 type Tracks struct {
 	Axis paint.Axis
 
-	lens       model.Lens
-	table      *grid.Table
-	times      *timedRows
-	work, lit  *rowActivity // lit is nil if no frame is selected or found
-	sum, sumOf *sumActivity // sumOf is the lit part
+	lens        model.Lens
+	table       *grid.Table
+	times       *timedRows
+	work, lit   *rowActivity // lit is nil if no frame is selected or found
+	sum, litSum *sumActivity
 	// shown is the row that is stepped to, or TotalRow.
 	shown int
 }
@@ -53,7 +53,7 @@ func (st *timeStages) tracks(a *Answer, chosen model.FunctionID, found []bool) (
 	if a.State.Stepping() && a.Current != nil {
 		t.shown = a.Table.Index(a.Current.Key)
 	}
-	work := st.working.get(workStacksInput{c, filter})
+	work := st.workStacks.get(workStacksInput{c, filter})
 	t.work, err = st.work.get(a.ctx, rowActivityInput{times, work})
 	if err != nil {
 		return nil, err
@@ -62,12 +62,12 @@ func (st *timeStages) tracks(a *Answer, chosen model.FunctionID, found []bool) (
 	if chosen == 0 && found == nil {
 		return t, nil
 	}
-	lit := st.holding.get(litStacksInput{c, filter, chosen, found})
+	lit := st.litStacks.get(litStacksInput{c, filter, chosen, found})
 	t.lit, err = st.lit.get(a.ctx, rowActivityInput{times, lit})
 	if err != nil {
 		return nil, err
 	}
-	t.sumOf = st.sumOf.get(sumActivityInput{c, times, a.working.entries, lit})
+	t.litSum = st.litSum.get(sumActivityInput{c, times, a.working.entries, lit})
 	return t, nil
 }
 
@@ -108,8 +108,8 @@ type trackSource struct {
 func (t *Tracks) source(row int) (s trackSource) {
 	if row == TotalRow {
 		s = trackSource{work: t.sum.index, peak: t.sum.peak, marks: t.sum.marks}
-		if t.sumOf != nil {
-			s.lit, s.peak = t.sumOf.index, cmp.Or(s.peak, t.sumOf.peak)
+		if t.litSum != nil {
+			s.lit, s.peak = t.litSum.index, cmp.Or(s.peak, t.litSum.peak)
 		}
 		return s
 	}

@@ -31,7 +31,7 @@ func meanShares(rows []*observe.Row) shares {
 func (f *finder) name(ctx context.Context, o observe.Observer, groups []*Group) error {
 	standing, means := make([][]*observe.Row, len(groups)), make([]shares, len(groups))
 	for i, group := range groups {
-		standing[i] = lists.Spread(withSay(group.rows), sampled)
+		standing[i] = lists.Spread(withEnoughSamples(group.rows), sampled)
 		means[i] = meanShares(standing[i])
 	}
 	taken := map[string]int{}

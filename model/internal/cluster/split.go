@@ -63,13 +63,13 @@ func (s split) apply(rows []*observe.Row) (sides [2][]*observe.Row) {
 	return sides
 }
 
-func withSay(rows []*observe.Row) []*observe.Row {
+func withEnoughSamples(rows []*observe.Row) []*observe.Row {
 	return slices.DeleteFunc(slices.Clone(rows), func(r *observe.Row) bool { return r.Samples() < fewestSamples })
 }
 
 // divide returns the best split of some rows into two roles.
 func (f *finder) divide(rows []*observe.Row) (split, bool) {
-	rows = withSay(rows)
+	rows = withEnoughSamples(rows)
 	var splits []split
 	for _, column := range observe.Columns(rows, smallestGap) {
 		if found, clean := splitOf(column, len(rows)); clean {

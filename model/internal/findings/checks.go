@@ -69,11 +69,11 @@ func (c checks) sentences() []string {
 	return append(done, remarks...)
 }
 
-// hidden is the change beyond which a figure for it would mean nothing.
-const hidden = 1.5
+// largestStated is the change beyond which a figure for it would mean nothing.
+const largestStated = 1.5
 
 func wouldShow(change float64) string {
-	if change > hidden || math.IsNaN(change) {
+	if change > largestStated || math.IsNaN(change) {
 		return "noise would hide all but very large ones"
 	}
 	return "a large function would show from a rise of about " + riseOf(change)
@@ -81,9 +81,9 @@ func wouldShow(change float64) string {
 
 func wouldShowInSeries(inOne, inAll float64) string {
 	switch {
-	case inAll == 0 || inAll >= inOne || inAll > hidden:
+	case inAll == 0 || inAll >= inOne || inAll > largestStated:
 		return wouldShow(inOne)
-	case inOne > hidden:
+	case inOne > largestStated:
 		return wouldShow(inAll) + " in all series at once"
 	}
 	return wouldShow(inOne) + " in one series, or " + riseOf(inAll) + " in all at once"

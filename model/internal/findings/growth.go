@@ -83,8 +83,8 @@ func (g *growth) class(path model.PathID) (name string, whole levels) {
 	return g.collection.Name(function), g.byClass[function]
 }
 
-// multiplies is true of a frame that keeps gaining objects, which have not just come over from another.
-func (g *growth) multiplies(path model.PathID) bool {
+// growsInNumber is true of a frame that keeps gaining objects, which have not just come over from another.
+func (g *growth) growsInNumber(path model.PathID) bool {
 	const fewest = 4
 	own, known := g.own[path]
 	_, whole := g.class(path)
@@ -92,9 +92,9 @@ func (g *growth) multiplies(path model.PathID) bool {
 		float64(rise(g.total[path].sizes)) >= leastLeak(g.heapSize)
 }
 
-// swells is true of a frame whose own bytes keep rising by a fair part of the heap, as those of a list of
+// growsInSize is true of a frame whose own bytes keep rising by a fair part of the heap, as those of a list of
 // numbers do. If it holds objects that come and go, that may be no more than room that a table keeps ready.
-func (g *growth) swells(path model.PathID) bool {
+func (g *growth) growsInSize(path model.PathID) bool {
 	own := g.own[path]
 	_, whole := g.class(path)
 	objects := g.total[path].objects
@@ -102,18 +102,18 @@ func (g *growth) swells(path model.PathID) bool {
 }
 
 // leaks returns one frame for each cause of growth. What a leaked object holds grows with it, and so does
-// the list that holds it, so a cause is the outermost frame that multiplies, told by the best class in it.
+// the list that holds it, so a cause is the outermost frame that grows in number, told by the best class in it.
 func (g *growth) leaks() (leaks []model.PathID) {
 	best, explained := map[model.PathID]model.PathID{}, map[model.PathID]bool{}
-	paths := slices.DeleteFunc(slices.Sorted(maps.Keys(g.own)), g.isEngines)
+	paths := slices.DeleteFunc(slices.Sorted(maps.Keys(g.own)), g.isV8Internal)
 	for _, path := range paths {
-		if !g.multiplies(path) {
+		if !g.growsInNumber(path) {
 			continue
 		}
 		outermost := path
 		for at := path; at != 0; at, _ = g.collection.Path(at) {
 			explained[at] = true
-			if g.multiplies(at) {
+			if g.growsInNumber(at) {
 				outermost = at
 			}
 		}
@@ -132,7 +132,7 @@ func (g *growth) leaks() (leaks []model.PathID) {
 		}
 	}
 	for _, path := range paths {
-		isApart := !explained[path] && g.swells(path)
+		isApart := !explained[path] && g.growsInSize(path)
 		for at := path; at != 0 && isApart; at, _ = g.collection.Path(at) {
 			_, isCause := best[at]
 			isApart = !isCause
@@ -174,20 +174,20 @@ func (g *growth) chainTo(path model.PathID) (chain []model.FunctionID) {
 	return chain
 }
 
-// enginesOwn are the classes that grow while V8 warms up.
-var enginesOwn = []string{"(compiled code)", "(object shape)", "(system)"}
+// v8Classes are the classes that grow while V8 warms up.
+var v8Classes = []string{"(compiled code)", "(object shape)", "(system)"}
 
-// isEngines is true of such a frame, and of what compiled code holds.
-func (g *growth) isEngines(path model.PathID) bool {
+// isV8Internal is true of such a frame, and of what compiled code holds.
+func (g *growth) isV8Internal(path model.PathID) bool {
 	name, _ := g.class(path)
-	isCode := func(class model.FunctionID) bool { return g.collection.Name(class) == enginesOwn[0] }
-	return slices.Contains(enginesOwn, name) || slices.ContainsFunc(g.chainTo(path), isCode)
+	isCode := func(class model.FunctionID) bool { return g.collection.Name(class) == v8Classes[0] }
+	return slices.Contains(v8Classes, name) || slices.ContainsFunc(g.chainTo(path), isCode)
 }
 
 // builtIn are the classes that say nothing about which code is at fault.
 var builtIn = strings.Fields("Object Array Function Map Set WeakMap WeakSet Promise RegExp Date Error ArrayBuffer Uint8Array Buffer global Window")
 
 func isOwnClass(name string) bool {
-	isSystems := strings.HasPrefix(name, "(") || strings.Contains(name, " / ") || strings.HasPrefix(name, "java.") || strings.HasSuffix(name, "[]")
-	return !isSystems && !slices.Contains(builtIn, name)
+	isSystemClass := strings.HasPrefix(name, "(") || strings.Contains(name, " / ") || strings.HasPrefix(name, "java.") || strings.HasSuffix(name, "[]")
+	return !isSystemClass && !slices.Contains(builtIn, name)
 }

@@ -77,7 +77,7 @@ func (x *searcher) leakFinding(v *survey, g *growth, leak model.PathID, amongOth
 	chain := g.chainTo(leak)
 	function := chain[len(chain)-1]
 	f := newFinding(Trend, v.Lens, cause.Cause{Function: function, Tested: function, Chain: chain}, g.series)
-	counts, grewInNumber := g.own[leak].objects, g.multiplies(leak)
+	counts, grewInNumber := g.own[leak].objects, g.growsInNumber(leak)
 	verdict, areKept := leakOrCache, false
 	if last.Heap.Census().Newest() > 0 && grewInNumber {
 		own := last.Heap.Census()
