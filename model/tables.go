@@ -21,6 +21,7 @@ type tables struct {
 	functionOf []FunctionID
 	firstFrame []FrameID
 	pathOf     []PathID
+	namesakes  namesakes
 
 	renamings []renaming
 	isFormer  map[renaming]bool
@@ -31,7 +32,7 @@ type tables struct {
 func newTables() tables {
 	return tables{
 		modules: []Module{{}}, functionOf: []FunctionID{0}, firstFrame: []FrameID{0}, pathOf: []PathID{0},
-		isFormer: map[renaming]bool{},
+		isFormer: map[renaming]bool{}, namesakes: namesakes{},
 	}
 }
 
@@ -103,12 +104,7 @@ func (t *tables) module(m Module) ModuleID {
 func (t *tables) frame(f frameKey) FrameID {
 	id, added := t.frames.Add(f)
 	if added {
-		symbol := t.symbols.Values()[f.symbol()]
-		function, isNew := t.functions.Add(pair(symbol.names.first(), symbol.places.second()))
-		if isNew {
-			t.firstFrame = append(t.firstFrame, FrameID(id))
-		}
-		t.functionOf = append(t.functionOf, FunctionID(function))
+		t.functionOf = append(t.functionOf, t.function(FrameID(id), t.symbols.Values()[f.symbol()].symbol()))
 	}
 	return FrameID(id)
 }

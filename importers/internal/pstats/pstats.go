@@ -67,7 +67,6 @@ func read(m *member.Member, b *model.Builder) error {
 	if p.err != nil || len(p.places) == 0 {
 		return p.err
 	}
-	qualify(p.places)
 	entry := b.Entry("")
 	entry.Default = standard.Wall.Name
 	entry.Describe(standard.Wall.Name, standard.Exact)
@@ -119,17 +118,4 @@ func (p *profile) function(key *value) int {
 		p.wall.Self, p.count.Self = append(p.wall.Self, 0), append(p.count.Self, 0)
 	}
 	return p.numbers[place]
-}
-
-// qualify tells apart by their lines the functions that one file has under one name.
-func qualify(places []calltree.Place) {
-	counts := map[[2]string]int{}
-	for _, p := range places {
-		counts[[2]string{p.Name, p.File}]++
-	}
-	for i, p := range places {
-		if counts[[2]string{p.Name, p.File}] > 1 {
-			places[i].Qualifier = fmt.Sprintf("%s:%d", model.BaseName(p.File), p.StartLine)
-		}
-	}
 }

@@ -26,6 +26,17 @@ type Set[T Key] struct {
 	values []T
 }
 
+// Find returns the id of value, or 0 if it was never added.
+func (s *Set[T]) Find(value T) uint32 {
+	hash, mask := uint32(Mix(value.Hash(), 0)), s.reserve()
+	for at := hash & mask; s.slots[at].id != 0; at = (at + 1) & mask {
+		if found := s.slots[at]; found.hash == hash && s.values[found.id] == value {
+			return found.id
+		}
+	}
+	return 0
+}
+
 // Add returns the id of value, and whether it is new.
 func (s *Set[T]) Add(value T) (id uint32, added bool) {
 	var zero T
