@@ -126,17 +126,13 @@ func (s *session) push(stack calltree.Node, place calltree.Place) calltree.Node 
 	return s.tree.Push(stack, place)
 }
 
-// parseFrame reads a name, file and first line parted by byte 0, and then attributes after byte 1.
+// parseFrame reads a name, file and first line parted by byte 0. The current line, after byte 1, is
+// left out: a sample is taken at the next call or return, which is not where the time went.
 func parseFrame(frame string) (place calltree.Place) {
-	identifier, attributes, _ := strings.Cut(frame, "\x01")
+	identifier, _, _ := strings.Cut(frame, "\x01")
 	place.Name, identifier, _ = strings.Cut(identifier, "\x00")
 	place.File, identifier, _ = strings.Cut(identifier, "\x00")
 	place.StartLine = text.Int(identifier)
-	for attribute := range strings.SplitSeq(attributes, "\x01") {
-		if line, isLine := strings.CutPrefix(attribute, "l"); isLine {
-			place.Line = text.Int(line)
-		}
-	}
 	return place
 }
 

@@ -25,4 +25,9 @@ func TestFixturesOfOneSessionAgree(t *testing.T) {
 	formattest.KeysSorted(t, Format, "pyinstrument/mill.json")
 }
 
+func TestALoopIsNotLaidAtTheReturnAfterIt(t *testing.T) {
+	c := formattest.Bytes(t, Format, "input", []byte(`{"frame_records": [[["grind\u0000mill.py\u00004\u0001l11"], 0.5]]}`))
+	kit.Equal(t, "lines", formattest.LeafPlaces(t, kit.Lens(t, c, "wall")), []string{" 0"})
+}
+
 func FuzzRead(f *testing.F) { formattest.Fuzz(f, Format, fixtures...) }
