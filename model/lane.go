@@ -229,5 +229,5 @@ func (l Lens) Edges(e *Entry) (from, until int64) {
 	return sinceOrigin(in.from, origin), sinceOrigin(in.until, origin)
 }
 
-// Covered returns the time from the first timestamp of an entry's run to its last.
+// Covered returns the time from the first timestamp of an entry's run to its last, or to the run's end if that is known.
 func (c *Collection) Covered(e *Entry) int64 { return c.RunOf(e).length() }

@@ -86,6 +86,7 @@ func (index *runIndex) build(entries []*Entry) {
 			run.Key, run.Label = run.Entries[0].Key, run.Entries[0].Label
 		}
 		if run.timed {
+			run.extendToItsEnd()
 			index.firstTimed = cmp.Or(index.firstTimed, run)
 			index.longest = max(index.longest, run.extent.until-run.extent.from)
 		}
@@ -109,6 +110,15 @@ func (r *Run) add(e *Entry) {
 			covered = span{min(covered.from, r.extent.from), max(covered.until, r.extent.until)}
 		}
 		r.timed, r.extent = true, covered
+	}
+}
+
+// extendToItsEnd takes in the silence after the last sample, which is all that a hang leaves.
+// That is known only if the samples have Unix times, as the run's beginning does.
+func (r *Run) extendToItsEnd() {
+	began := r.Time.UnixNano()
+	if end, fits := add(began, r.duration); fits && !r.Time.IsZero() && began <= r.extent.until {
+		r.extent.until = max(r.extent.until, end)
 	}
 }
 

@@ -117,6 +117,8 @@ func (r *chunkReader) readerOf(class *class) func(event value) {
 		return func(event value) { r.losses.samples += event.field("lostSamples").number() }
 	case pauseEvent:
 		return r.addPause
+	case "jdk.ThreadStart", "jdk.Shutdown":
+		return nil // every recording has them, and they cost nothing
 	case "jdk.DataLoss":
 		return func(event value) { r.losses.bytes += event.field("amount").number() }
 	case "profiler.Free":

@@ -24,7 +24,7 @@ var madeUpClasses = []string{
 	"profiler.LiveObject startTime eventThread:5* stackTrace:9* allocationSize",
 	"jdk.CPUTimeSample startTime eventThread:5* stackTrace:9* samplingPeriod",
 	"jdk.CPUTimeSamplesLost startTime lostSamples", "jdk.DataLoss startTime amount",
-	"jdk.MethodTrace startTime eventThread:5* stackTrace:9*",
+	"jdk.MethodTrace startTime eventThread:5* stackTrace:9*", "jdk.ThreadStart startTime eventThread:5* stackTrace:9*",
 }
 
 // The keys of the made-up constants.
@@ -161,4 +161,10 @@ func TestNothingIsDroppedInSilence(t *testing.T) {
 
 	_, err := formattest.Read(Format, formattest.Member("input", madeUp(traced)))
 	formattest.Mentions(t, fmt.Sprint(err), "not read: jdk.MethodTrace (2)")
+}
+
+func TestAProgramThatHangsAtOnce(t *testing.T) {
+	c := formattest.Bytes(t, Format, "input", madeUp(event("jdk.ThreadStart", 1, 1, inJava), event("jdk.ExecutionSample", 100, 1, inJava, runnable)))
+	kit.Equal(t, "from the sample to the end of the recorded second", c.Covered(c.Entries[0]), 1e9-100)
+	kit.Equal(t, "warnings", c.Warnings, nil)
 }
