@@ -50,9 +50,13 @@ func kindSwitch(table *grid.Table) (positions []KindCount) {
 	return append(positions, KindCount{"", "All", all})
 }
 
-// firstView opens on one kind, and on the latest moment of what does not add up. What the
+// firstView opens on one kind, and on the peak or the latest moment of what does not add up. What the
 // request has chosen, such as a measure, says which kind.
 func firstView(a *Answer, asked view.State) view.State {
+	if peak := onlyPeak(a); peak != nil && asked.Mode == view.Merge && !asked.Latest && !asked.Mean {
+		position, _ := a.Table.Position(peak.Key)
+		asked = asked.Show(peak.Key, position)
+	}
 	asked.Latest = asked.Latest || !asked.Mean
 	if asked.Kind != "" || len(a.Table.Kinds()) < 2 {
 		return asked
@@ -67,6 +71,23 @@ func firstView(a *Answer, asked view.State) view.State {
 		asked.Kind = kinds[0]
 	}
 	return asked
+}
+
+// onlyPeak returns the row of the peak, if the working set is the snapshots of one massif file.
+// The last of those is of a heap that has been freed.
+func onlyPeak(a *Answer) (peak *grid.Row) {
+	if len(a.moments.present) != 1 {
+		return nil
+	}
+	for _, row := range a.Table.Working {
+		if row.IsGroup() || row.Entries[0].Value(model.FormatColumn).String() != "massif" {
+			return nil
+		}
+		if row.Entries[0].Value("peak").String() == "true" {
+			peak = row
+		}
+	}
+	return peak
 }
 
 // towardData returns a state that has something to draw, where a filter has left only rows of

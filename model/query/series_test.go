@@ -52,6 +52,12 @@ func TestACollectionOpensOnOneKind(t *testing.T) {
 	kit.Equal(t, "the switch for one kind", open(t, three(t), view.State{}).Kinds, nil)
 }
 
+func TestAMassifFileOpensOnItsPeak(t *testing.T) {
+	c := load.Paths(t, kit.Fixture("nativeheap/mill.massif"))
+	kit.Equal(t, "unasked", open(t, c, view.State{}).Scene.Title, "inuse_space 781 KiB  ·  mill.massif · snapshot 5") // 800,000 bytes
+	kit.Equal(t, "with the latest asked for", open(t, c, view.State{Latest: true}).State.Mode, view.Merge)
+}
+
 func TestEachKindRemembersItsMeasure(t *testing.T) {
 	o := open(t, load.Shop(t), view.State{})
 	o.title(o.SetMeasure(o.State, "samples").SetKind("heap"))
