@@ -38,7 +38,7 @@ func Trends(w io.Writer, a *query.Answer, report *query.Findings, style Style) e
 	return Findings(w, a, a.State.Measure, report, style)
 }
 
-const nothingFound = "Nothing stands out."
+const nothingFound = "No findings."
 
 // opensStory reports whether a finding is the first of several about one host or function.
 func opensStory(all []query.Finding, i int) bool {

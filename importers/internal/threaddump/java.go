@@ -18,7 +18,7 @@ var javaDialect = dialect{
 	name: "java-threads", measure: threads, clues: []string{"Full thread dump", "tid=", " Id=", " t@", ` "`, ` \"`},
 	opening: regexp.MustCompile(`Full thread dump |` + javaThread + `|` + plainThread), frame: javaFrame(),
 	newParser: func(f *file) parser {
-		return &javaParser{file: f, held: map[*stalled][]string{}, wanted: map[*stalled]string{}}
+		return &javaParser{file: f, held: map[*stalled][]string{}, wanted: map[*stalled]string{}, blamed: map[*stalled]string{}}
 	},
 }
 
@@ -27,6 +27,8 @@ const (
 	javaThread = `"(.*)" ([^"]*(?:prio=\d+ [^"]*\btid=(?:0x)?[0-9a-f]+|\bId=\d+ (?:in )?[A-Z_]{3,}|- Thread t@\d+)\b.*)$`
 	// plainThread is the header of Thread.dump_to_file.
 	plainThread = `#(\d+) "(.*)"( virtual)?(?: ([A-Z_]+) \d\S+)?$`
+	// heldBy names a lock's owner in the report of a deadlock, even where jstack ran without -l.
+	heldBy = `which is held by "`
 )
 
 var (
@@ -53,6 +55,9 @@ type javaParser struct {
 	unended bool
 	held    map[*stalled][]string
 	wanted  map[*stalled]string
+	// reported is the thread that the report of a deadlock is at, and blamed the owners that it names.
+	reported *stalled
+	blamed   map[*stalled]string
 }
 
 func (p *javaParser) take(line string) {
@@ -71,6 +76,8 @@ func (p *javaParser) take(line string) {
 	case isDigit(line[0]) && javaPID().MatchString(line):
 		p.finish()
 		p.pid = line
+	case p.reported != nil && strings.HasPrefix(line, heldBy):
+		p.blamed[p.reported] = strings.TrimSuffix(line[len(heldBy):], `"`)
 	case p.current != nil:
 		p.takeInThread(line)
 	}
@@ -98,8 +105,10 @@ func (p *javaParser) takeHeader(line string) {
 	} else if name, isInReport := strings.CutSuffix(line[1:], `":`); isInReport {
 		// The report of a deadlock repeats stacks, which must not count again.
 		p.finish()
+		p.reported = nil
 		if at := slices.IndexFunc(p.last().threads, func(t *stalled) bool { return t.name == name && p.wanted[t] != "" }); at >= 0 {
-			p.last().threads[at].setFlag("deadlocked", true)
+			p.reported = p.last().threads[at]
+			p.reported.setFlag("deadlocked", true)
 		}
 	}
 }
@@ -215,6 +224,6 @@ func (p *javaParser) nameOwners(d *dump) {
 		}
 	}
 	for _, t := range d.threads {
-		t.setText("lock_owner", owners[p.wanted[t]])
+		t.setText("lock_owner", cmp.Or(owners[p.wanted[t]], p.blamed[t]))
 	}
 }

@@ -135,6 +135,12 @@ func TestADeadlockHasOwners(t *testing.T) {
 	kit.Equal(t, "in the second dump", c.Entries[len(c.Entries)-1].Value("unmoved").String(), "2")
 }
 
+// Without -l, jstack does not list who holds a ReentrantLock.
+func TestTheReportOfADeadlockNamesOwnersToo(t *testing.T) {
+	c := read(t, Java, regexp.MustCompile(`(?m)^\s*- locked .*\n`).ReplaceAllString(fixture(t, "mill.jstack.txt"), ""))
+	kit.Equal(t, "owners", formattest.Counts(c.Entries, "lock_owner"), map[string]int{"miller-1": 2, "miller-2": 2, "": len(c.Entries) - 4})
+}
+
 func TestACutDumpIsPartial(t *testing.T) {
 	java, golang := fixture(t, "mill.jstack.txt"), fixture(t, "mill.goroutines.txt")
 	for _, c := range []*model.Collection{

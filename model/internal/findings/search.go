@@ -110,12 +110,15 @@ func (s Search) Run(ctx context.Context) (*Report, error) {
 			return nil, err
 		}
 	}
-	return &Report{Findings: arrange(x.findings), Checked: x.checks.sentences()}, nil
+	return &Report{Findings: slices.Insert(arrange(x.findings), 0, x.deadlock()...), Checked: x.checks.sentences()}, nil
 }
 
 func (x *searcher) look(v *survey) error {
 	if err := x.observe(v); err != nil || len(v.rows) == 0 {
 		return err
+	}
+	if v.entries[0].Value("stacks") == model.TextValue("estimated") {
+		x.checks.add("", v.measure, "The stacks of "+theMeasures+" are estimated, so a change can show under a caller that had no part in it.", "")
 	}
 	if err := x.addLeaks(v); err != nil {
 		return err

@@ -90,7 +90,7 @@ func (f *Findings) layout() []card {
 		say("Looking for what is odd, what changed, and when…", query.Faint, false)
 		return f.cards
 	case len(f.report.Findings) == 0:
-		say("Nothing stands out.", query.Plain, false)
+		say("No findings.", query.Plain, false)
 	}
 	for i, finding := range f.report.Findings {
 		width := room - f.chartWidth() - margin
