@@ -29,7 +29,7 @@ func baselineActions(ws *workspace) (actions []action) {
 	expressions := screen.Baselines()
 	for _, expression := range expressions[:min(len(expressions), mostOffered)] {
 		baseline := view.Baseline{Where: expression}
-		offer(screen.BaselineTitle(baseline), baseline)
+		offer(query.BaselineTitle(screen.Grid.Table, baseline), baseline)
 	}
 	offer("The Rest, While Stepping", view.Baseline{})
 	return append(actions,

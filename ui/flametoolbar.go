@@ -92,7 +92,7 @@ func (t *flameToolbar) render(screen *query.Screen, find string) {
 	t.sameScale.SetTicked("Same scale", state.SameScale)
 	t.shares.SetTicked("Shares", state.Shares)
 	texts := t.baseline.Text + t.measure.Text + t.shape.Text
-	t.baseline.Set("against "+clipped(screen.BaselineTitle(state.Baseline), 26), false)
+	t.baseline.Set("against "+clipped(query.BaselineTitle(screen.Grid.Table, state.Baseline), 26), false)
 	t.measure.Set(clipped(state.Measure, 24), false)
 	t.shape.Set(viewTitles[state.View], false)
 	t.find.SetSilently(find)

@@ -122,14 +122,6 @@ func filtersInWords(s view.State) string {
 }
 
 func baselineInWords(a *query.Answer) string {
-	baseline, title := a.State.Baseline, "the other rows"
-	switch {
-	case baseline.Where != "":
-		title = a.Table.Titled(baseline.Where)
-	case baseline.Row != "":
-		title = baseline.Row
-	case baseline.Moment != "":
-		title = "the " + string(baseline.Moment) + " moment"
-	}
+	title := query.BaselineTitle(a.Table, a.State.Baseline)
 	return fmt.Sprintf("%s (%s)", title, query.Counted(len(a.Base()), "observation", "observations"))
 }

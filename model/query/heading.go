@@ -109,17 +109,13 @@ func (a *Answer) comparedHeading() string {
 		heading = a.Current.Label + ": " + heading
 	}
 	if len(base) > 1 && !a.State.Baseline.IsRest() {
-		heading += "  ·  baseline " + baselineTitle(a.Table, a.State.Baseline)
+		heading += "  ·  baseline " + BaselineTitle(a.Table, a.State.Baseline)
 	}
 	return heading
 }
 
-// BaselineTitle names a baseline, with columns under the headings that the grid shows.
-func (s *Screen) BaselineTitle(baseline view.Baseline) string {
-	return baselineTitle(s.Grid.Table, baseline)
-}
-
-func baselineTitle(table *grid.Table, baseline view.Baseline) string {
+// BaselineTitle names a baseline, with columns under the headings that a table shows.
+func BaselineTitle(table *grid.Table, baseline view.Baseline) string {
 	switch {
 	case baseline.Where != "":
 		return inWords(table.Titled(baseline.Where))
