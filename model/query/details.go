@@ -103,7 +103,7 @@ func entryDetails(a *Answer) []Detail {
 	details := []Detail{heading(a.Current.Label)}
 	for _, column := range a.Table.Columns[1:] {
 		if value := column.Value(a.Current); value.Kind() != model.Empty {
-			details = append(details, Detail{Figure: Cell{Text: column.Name, Tone: Faint}, Text: Cell{Text: value.Human()}, Code: true})
+			details = append(details, Detail{Figure: Cell{Text: column.Title(), Tone: Faint}, Text: Cell{Text: value.Human()}, Code: true})
 		}
 	}
 	return details

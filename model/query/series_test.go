@@ -158,3 +158,13 @@ func TestAColumnGoesByItsNameItsRoleAndItsNewHeading(t *testing.T) {
 		kit.Equal(t, name, fmt.Sprint(len(g.Rows), g.Headings[1].Name, g.Headings[1].Order), fmt.Sprint(5, "build", -1))
 	}
 }
+
+func TestDetailsNameAColumnAsTheGridDoes(t *testing.T) {
+	c := kit.Collect(t, kit.Profile{Path: "north/a", Folded: "f 1"}, kit.Profile{Path: "south/a", Folded: "f 2"})
+	state := view.State{Panel: view.DetailsPanel}.Rename("dir1", "region").Show("south/a", 1)
+	headings := map[string]string{}
+	for _, detail := range open(t, c, state).Details {
+		headings[detail.Text.Text] = detail.Figure.Text
+	}
+	kit.Equal(t, "the heading of south", headings["south"], "region")
+}
