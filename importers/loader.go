@@ -66,7 +66,7 @@ type Loader struct {
 	collector     *model.Collector
 	sources       map[string]model.SourceID // by location
 	names         map[string]bool           // of the sources
-	presents      map[string]time.Time      // what "now" is in each query
+	queryTimes    map[string]time.Time      // what "now" is in each query
 	unfinished    map[string]bool           // paths whose last opening was cancelled
 	faultyReports map[member.Folder]model.Problem
 	read, size    atomic.Int64 // bytes, for the progress
@@ -82,7 +82,7 @@ func NewLoader(options Options) *Loader {
 		options: options, formats: formats, shared: member.NewShared(options),
 		workers:   make(chan struct{}, runtime.GOMAXPROCS(0)),
 		collector: model.NewCollector(), sources: map[string]model.SourceID{}, names: map[string]bool{},
-		unfinished: map[string]bool{}, faultyReports: map[member.Folder]model.Problem{}, presents: map[string]time.Time{},
+		unfinished: map[string]bool{}, faultyReports: map[member.Folder]model.Problem{}, queryTimes: map[string]time.Time{},
 	}
 	l.builders.New = func() any {
 		b := member.NewBuilder(options.Limits)

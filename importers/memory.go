@@ -30,12 +30,12 @@ func (u *uncommittedJobs) add(j *job) {
 	u.jobs[j] = len(u.jobs) > 0
 }
 
-func (u *uncommittedJobs) remove(j *job) (hadCompany bool) {
+func (u *uncommittedJobs) remove(j *job) (overlapped bool) {
 	u.mutex.Lock()
 	defer u.mutex.Unlock()
-	hadCompany = u.jobs[j]
+	overlapped = u.jobs[j]
 	delete(u.jobs, j)
-	return hadCompany
+	return overlapped
 }
 
 func (u *uncommittedJobs) list() []*job {
@@ -52,15 +52,15 @@ func (j *job) decodeWithinMemory(format *member.Format, m *member.Member, b *mod
 		ownErr = format.Decode(&watched, b)
 		return nil
 	})
-	j.crowded = err != nil
+	j.outOfMemory = err != nil
 	return cmp.Or(err, ownErr)
 }
 
 // settleMemory decides whether a decoded job fits. One that was stopped beside others is read again
 // alone, so that only the member to blame is refused, however many workers there are.
 func (l *Loader) settleMemory(ctx context.Context, j *job) {
-	hadCompany := l.uncommitted.remove(j)
-	if j.crowded && hadCompany && ctx.Err() == nil {
+	overlapped := l.uncommitted.remove(j)
+	if j.outOfMemory && overlapped && ctx.Err() == nil {
 		l.decodeAlone(ctx, j)
 	}
 	if j.builder != nil {
@@ -77,7 +77,7 @@ func (l *Loader) decodeAlone(ctx context.Context, j *job) {
 	}
 	for _, waiting := range l.uncommitted.list() {
 		if waiting.builder != nil {
-			waiting.builder, waiting.crowded = nil, true
+			waiting.builder, waiting.outOfMemory = nil, true
 		}
 	}
 	first, again := j.item, *j.item

@@ -25,8 +25,8 @@ type job struct {
 	format string
 	// inReport is set for the files of a stored report that is whole.
 	inReport bool
-	// crowded is set if it was stopped, or its builder dropped, for the memory that all work took together.
-	crowded bool
+	// outOfMemory is set if it was stopped, or its builder dropped, for the memory that all work took together.
+	outOfMemory bool
 }
 
 // load decodes items on all cores and commits them in their own order, so that the

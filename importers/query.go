@@ -55,10 +55,10 @@ func (l *Loader) querySource(q *serverQuery) (place, time.Time) {
 			name = fmt.Sprintf("%s (%d)", strings.ReplaceAll(q.name, "/", " "), n)
 		}
 		l.addSource(name, location)
-		l.presents[location] = q.now
+		l.queryTimes[location] = q.now
 	}
 	id := l.sources[location]
-	return place{source: &source{id: id}, key: l.collector.Snapshot().Sources[id].Name}, l.presents[location]
+	return place{source: &source{id: id}, key: l.collector.Snapshot().Sources[id].Name}, l.queryTimes[location]
 }
 
 // loadQuery commits the rows as they arrive. Opening the query again fetches those that are missing.

@@ -44,7 +44,7 @@ func (l *Loader) download(ctx context.Context, paths []string) map[int]*download
 			continue
 		}
 		all.Go(func() {
-			d.err = address.Get(ctx, fetch.Patience, func(body io.Reader) (err error) {
+			d.err = address.Get(ctx, fetch.DefaultTimeout, func(body io.Reader) (err error) {
 				d.content, err = member.Spool(io.LimitReader(body, l.options.Limits.Buffer+1))
 				if d.content.Size() > l.options.Limits.Buffer {
 					return l.options.Limits.TooLarge("the reply")

@@ -53,7 +53,7 @@ type Plan struct {
 }
 
 // DefaultPlan returns what holds unless the user changes it.
-func DefaultPlan() Plan { return Plan{Seconds: 30, Timeout: fetch.Patience, MaxReply: 256 << 20} }
+func DefaultPlan() Plan { return Plan{Seconds: 30, Timeout: fetch.DefaultTimeout, MaxReply: 256 << 20} }
 
 // Recording is a plan that Prepare has checked.
 type Recording struct {

@@ -25,13 +25,13 @@ type Options struct {
 	// Now is what relative times count from.
 	Now    time.Time
 	Limits limit.Limits
-	// Patience is how long the server may be silent, and Pause the wait before the first retry.
-	Patience, Pause time.Duration
+	// Timeout is how long the server may be silent, and Pause the wait before the first retry.
+	Timeout, Pause time.Duration
 }
 
 // DefaultOptions waits a little longer than the server's own limit of 30 s, so that its error is the one reported.
 func DefaultOptions(now time.Time, limits limit.Limits) Options {
-	return Options{Now: now, Limits: limits, Patience: 40 * time.Second, Pause: 250 * time.Millisecond}
+	return Options{Now: now, Limits: limits, Timeout: 40 * time.Second, Pause: 250 * time.Millisecond}
 }
 
 // client speaks the Connect protocol, in which a call is a POST of one bare message.
@@ -100,7 +100,7 @@ func (c *client) call(ctx context.Context, method, contentType string, request [
 	// Without the second part of Accept, labels with dots in their names are left out.
 	message := fetch.Message{ContentType: contentType, Accept: "*/*; allow-utf8-labelnames=true", Body: request}
 	for attempt := 1; ; attempt++ {
-		err = address.Post(ctx, message, c.Patience, func(body io.Reader) (err error) {
+		err = address.Post(ctx, message, c.Timeout, func(body io.Reader) (err error) {
 			reply, err = io.ReadAll(io.LimitReader(body, c.Limits.Buffer+1))
 			if int64(len(reply)) > c.Limits.Buffer {
 				return c.Limits.TooLarge("the reply")

@@ -77,7 +77,7 @@ func TestARowThatFailsCostsNoOther(t *testing.T) {
 		return true
 	}
 	plan := survey(t, server.Path("by=pod"), hurried())
-	plan.client.Patience = 2 * time.Second
+	plan.client.Timeout = 2 * time.Second
 	got, _ := outcomes(t.Context(), plan)
 	kit.Equal(t, "outcomes", got, map[string]string{
 		"cpu/pod-00": "timed out: no answer within 2s",

@@ -173,16 +173,16 @@ func (f Finder) testAll(s *Series) []*test {
 	return tests
 }
 
-// A sighting is a cause in one series.
-type sighting struct {
+// A detection is a cause in one series.
+type detection struct {
 	cause.Cause
 	series *Series
 	fit    Fit
 }
 
-// sight returns the causes of a series' trends. The chance of a false one is at most rate.
+// detect returns the causes of a series' trends. The chance of a false one is at most rate.
 // It also returns the part of itself by which a function of middle size would have to step.
-func (f Finder) sight(ctx context.Context, s *Series, rate float64) (sightings []sighting, smallest float64, err error) {
+func (f Finder) detect(ctx context.Context, s *Series, rate float64) (detections []detection, smallest float64, err error) {
 	tests := f.testAll(s)
 	// Neighbouring times give nearly the same test, so they count by their logarithm.
 	cutoff := rate / float64(len(tests)) / (2 * math.Log2(float64(len(s.Rows))))
@@ -203,8 +203,8 @@ func (f Finder) sight(ctx context.Context, s *Series, rate float64) (sightings [
 			return nil, 0, err
 		}
 		for _, c := range causes {
-			if !slices.ContainsFunc(sightings, func(known sighting) bool { return known.Function == c.Function }) {
-				sightings = append(sightings, sighting{c, s, significant[c.Tested].Fit})
+			if !slices.ContainsFunc(detections, func(known detection) bool { return known.Function == c.Function }) {
+				detections = append(detections, detection{c, s, significant[c.Tested].Fit})
 			}
 		}
 		near := max(1, len(s.Rows)/10)
@@ -212,7 +212,7 @@ func (f Finder) sight(ctx context.Context, s *Series, rate float64) (sightings [
 			return max(t.From-fit.From, fit.From-t.From, t.To-fit.To, fit.To-t.To) <= near
 		})
 	}
-	return sightings, smallest, nil
+	return detections, smallest, nil
 }
 
 func smallestStep(s *Series, tests []*test, cutoff float64) float64 {

@@ -40,20 +40,20 @@ type Found struct {
 // Find looks at each series alone, and then at the sum of those that ran at the same time, in
 // which a change shows that is too faint in any one. Each has FewestMoments or more.
 func (f Finder) Find(ctx context.Context, all []*Series) (Found, error) {
-	var sightings []sighting
+	var detections []detection
 	var smallest []float64
 	for _, s := range all {
 		if err := f.prepare(ctx, s); err != nil {
 			return Found{}, err
 		}
-		own, least, err := f.sight(ctx, s, f.Rate/2/float64(len(all)))
+		own, least, err := f.detect(ctx, s, f.Rate/2/float64(len(all)))
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return Found{}, err
 		}
-		sightings, smallest = append(sightings, own...), append(smallest, least)
+		detections, smallest = append(detections, own...), append(smallest, least)
 	}
 	found := Found{Smallest: stats.Median(smallest)}
-	for _, alike := range f.byCause(sightings) {
+	for _, alike := range f.byCause(detections) {
 		found.Trends = append(found.Trends, f.gather(alike, all))
 	}
 	together := alongside(longest(all), all)
@@ -64,59 +64,59 @@ func (f Finder) Find(ctx context.Context, all []*Series) (Found, error) {
 	if err := f.prepare(ctx, sum); err != nil {
 		return Found{}, err
 	}
-	faint, least, err := f.sight(ctx, sum, f.Rate/2)
+	faint, least, err := f.detect(ctx, sum, f.Rate/2)
 	found.SmallestInAll = least
-	for _, seen := range faint {
-		isKnown := func(known sighting) bool {
-			return slices.Contains(known.Chain, seen.Function) || slices.Contains(seen.Chain, known.Function) && known.Tested == seen.Tested
+	for _, d := range faint {
+		isKnown := func(known detection) bool {
+			return slices.Contains(known.Chain, d.Function) || slices.Contains(d.Chain, known.Function) && known.Tested == d.Tested
 		}
-		if members := f.notAgainst(seen, together); len(members) > 0 && !slices.ContainsFunc(sightings, isKnown) {
-			found.Trends = append(found.Trends, Trend{Cause: seen.Cause, Shape: f.shapeOf(seen), Members: members})
+		if members := f.notAgainst(d, together); len(members) > 0 && !slices.ContainsFunc(detections, isKnown) {
+			found.Trends = append(found.Trends, Trend{Cause: d.Cause, Shape: f.shapeOf(d), Members: members})
 		}
 	}
 	return found, err
 }
 
 // shapeOf takes a level that steps up at the very start for something that filled.
-func (f Finder) shapeOf(seen sighting) Shape {
-	if f.Level && seen.fit.Shape == Step && seen.Rose() && seen.fit.To <= len(seen.series.Rows)/5 {
+func (f Finder) shapeOf(d detection) Shape {
+	if f.Level && d.fit.Shape == Step && d.Rose() && d.fit.To <= len(d.series.Rows)/5 {
 		return Levelled
 	}
-	return seen.fit.Shape
+	return d.fit.Shape
 }
 
 // byCause keeps a level that filled and stopped apart from one that goes on.
-func (f Finder) byCause(sightings []sighting) [][]sighting {
+func (f Finder) byCause(detections []detection) [][]detection {
 	type key struct {
 		function     model.FunctionID
 		rose, filled bool
 	}
-	return lists.GroupBy(sightings, func(seen sighting) key {
-		return key{seen.Function, seen.Rose(), f.Level && f.shapeOf(seen) == Levelled}
+	return lists.GroupBy(detections, func(d detection) key {
+		return key{d.Function, d.Rose(), f.Level && f.shapeOf(d) == Levelled}
 	})
 }
 
-// gather makes one trend of a cause's sightings. It takes its time from their sum, and adds the
+// gather makes one trend of a cause's detections. It takes its time from their sum, and adds the
 // series that move so at that time, too faintly to have been found by themselves.
-func (f Finder) gather(sightings []sighting, all []*Series) Trend {
+func (f Finder) gather(detections []detection, all []*Series) Trend {
 	const moments = 3 // by which steps may differ and be at one time
-	slices.SortStableFunc(sightings, func(a, b sighting) int {
+	slices.SortStableFunc(detections, func(a, b detection) int {
 		return cmp.Compare(a.series.Times[a.fit.Since()], b.series.Times[b.fit.Since()])
 	})
-	first, last := sightings[0], sightings[len(sightings)-1]
+	first, last := detections[0], detections[len(detections)-1]
 	t := Trend{Cause: first.Cause, Shape: f.shapeOf(first)}
-	var sighted []*Series
+	var detected []*Series
 	var usual float64
 	steps := 0
-	for _, seen := range sightings {
-		t.Members, sighted = append(t.Members, Member{seen.series, seen.fit}), append(sighted, seen.series)
-		usual += seen.fit.Difference() / seen.series.total / float64(len(sightings))
-		if f.shapeOf(seen) == Step {
+	for _, d := range detections {
+		t.Members, detected = append(t.Members, Member{d.series, d.fit}), append(detected, d.series)
+		usual += d.fit.Difference() / d.series.total / float64(len(detections))
+		if f.shapeOf(d) == Step {
 			steps++
 		}
 	}
-	t.Staggered = steps == len(sightings) && first.series.nearest(last.series.Times[last.fit.Since()]) > first.fit.Since()+moments
-	if together := alongside(first.series, sighted); len(together) > 1 && !t.Staggered {
+	t.Staggered = steps == len(detections) && first.series.nearest(last.series.Times[last.fit.Since()]) > first.fit.Since()+moments
+	if together := alongside(first.series, detected); len(together) > 1 && !t.Staggered {
 		sum := make([]float64, len(first.series.Rows))
 		for _, s := range together {
 			_, even := s.values(t.Tested)
@@ -135,7 +135,7 @@ func (f Finder) gather(sightings []sighting, all []*Series) Trend {
 		}
 	}
 	for _, s := range all {
-		if slices.Contains(sighted, s) {
+		if slices.Contains(detected, s) {
 			continue
 		}
 		const sure = 2.5 // standard errors
@@ -147,21 +147,21 @@ func (f Finder) gather(sightings []sighting, all []*Series) Trend {
 	return t
 }
 
-// testLike fits a sighting's line, at its times, to another series. It returns nil if that did not run then.
-func (f Finder) testLike(seen sighting, s *Series) *test {
-	from, to := s.nearest(seen.series.Times[seen.fit.From]), s.nearest(seen.series.Times[seen.fit.To])
+// testLike fits a detection's line, at its times, to another series. It returns nil if that did not run then.
+func (f Finder) testLike(d detection, s *Series) *test {
+	from, to := s.nearest(d.series.Times[d.fit.From]), s.nearest(d.series.Times[d.fit.To])
 	if from >= to {
 		return nil
 	}
-	raw, even := s.values(seen.Tested)
-	return f.test(s, sumsOf(even).fit(seen.fit.Shape, from, to), raw, even, 1)
+	raw, even := s.values(d.Tested)
+	return f.test(s, sumsOf(even).fit(d.fit.Shape, from, to), raw, even, 1)
 }
 
 // notAgainst returns the parts of a sum, but for those that clearly lack its trend.
-func (f Finder) notAgainst(seen sighting, parts []*Series) (members []Member) {
+func (f Finder) notAgainst(d detection, parts []*Series) (members []Member) {
 	const sure = 2.5 // standard errors
 	for _, s := range parts {
-		own, expected := f.testLike(seen, s), seen.fit.Difference()/seen.series.total*s.total
+		own, expected := f.testLike(d, s), d.fit.Difference()/d.series.total*s.total
 		if own != nil && (own.Difference()/expected > 0.5 || math.Abs(own.Difference()-expected) < sure*own.standardError()) {
 			members = append(members, Member{s, own.Fit})
 		}

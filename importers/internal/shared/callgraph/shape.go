@@ -7,36 +7,36 @@ type shape struct {
 	Graph
 	// in and out list each function's calls, without those to itself.
 	in, out [][]int
-	// knots are the sets of functions that reach each other. Callers come before callees.
-	knots  [][]int
-	knotOf []int
-	// roots says where each knot without a caller is entered. The first costs decide that for all.
+	// components are strongly connected: sets of functions that reach each other. Callers come before callees.
+	components  [][]int
+	componentOf []int
+	// roots says where each component without a caller is entered. The first costs decide that for all.
 	roots map[int]int
 }
 
 // shapeOf uses Kosaraju's two searches, with stacks of its own.
 func shapeOf(g Graph) *shape {
 	n := len(g.Frames)
-	s := &shape{Graph: g, roots: map[int]int{}, in: make([][]int, n), out: make([][]int, n), knotOf: slices.Repeat([]int{-1}, n)}
+	s := &shape{Graph: g, roots: map[int]int{}, in: make([][]int, n), out: make([][]int, n), componentOf: slices.Repeat([]int{-1}, n)}
 	for i, c := range g.Calls {
 		if c.Caller != c.Callee {
 			s.out[c.Caller], s.in[c.Callee] = append(s.out[c.Caller], i), append(s.in[c.Callee], i)
 		}
 	}
 	for _, first := range slices.Backward(s.postOrder()) {
-		if s.knotOf[first] >= 0 {
+		if s.componentOf[first] >= 0 {
 			continue
 		}
-		s.knotOf[first] = len(s.knots)
-		knot := []int{first}
-		for i := 0; i < len(knot); i++ {
-			for _, call := range s.in[knot[i]] {
-				if caller := g.Calls[call].Caller; s.knotOf[caller] < 0 {
-					s.knotOf[caller], knot = len(s.knots), append(knot, caller)
+		s.componentOf[first] = len(s.components)
+		component := []int{first}
+		for i := 0; i < len(component); i++ {
+			for _, call := range s.in[component[i]] {
+				if caller := g.Calls[call].Caller; s.componentOf[caller] < 0 {
+					s.componentOf[caller], component = len(s.components), append(component, caller)
 				}
 			}
 		}
-		s.knots = append(s.knots, knot)
+		s.components = append(s.components, component)
 	}
 	return s
 }
@@ -64,6 +64,6 @@ func (s *shape) postOrder() (order []int) {
 	return order
 }
 
-func (s *shape) isInKnot(call int) bool {
-	return s.knotOf[s.Calls[call].Caller] == s.knotOf[s.Calls[call].Callee]
+func (s *shape) isInComponent(call int) bool {
+	return s.componentOf[s.Calls[call].Caller] == s.componentOf[s.Calls[call].Callee]
 }

@@ -22,7 +22,7 @@ type path struct {
 	share            float64
 }
 
-// An entrance is a way into a knot, with its part of all that goes in.
+// An entrance is a way into a component, with its part of all that goes in.
 type entrance struct {
 	call, function int
 	part           float64
@@ -32,7 +32,7 @@ type unfolding struct {
 	*shape
 	costs     Costs
 	entrances [][]entrance
-	// weights holds each knot's cost with all that it calls.
+	// weights holds each component's cost with all that it calls.
 	weights []float64
 	total   float64
 
@@ -43,16 +43,16 @@ type unfolding struct {
 
 // unfold returns paths to every function, callers first. It tries ever coarser until they are few enough.
 func (s *shape) unfold(costs Costs) []path {
-	u := unfolding{shape: s, costs: costs, entrances: make([][]entrance, len(s.knots)), weights: make([]float64, len(s.knots))}
-	for k, knot := range slices.Backward(s.knots) {
-		for _, f := range knot {
+	u := unfolding{shape: s, costs: costs, entrances: make([][]entrance, len(s.components)), weights: make([]float64, len(s.components))}
+	for k, component := range slices.Backward(s.components) {
+		for _, f := range component {
 			own := math.Abs(float64(costs.Self[f]))
 			u.weights[k], u.total = u.weights[k]+own, u.total+own
 		}
-		u.entrances[k] = u.entrancesOf(knot)
+		u.entrances[k] = u.entrancesOf(component)
 		for _, e := range u.entrances[k] {
 			if e.call != noCall {
-				u.weights[s.knotOf[s.Calls[e.call].Caller]] += e.part * u.weights[k]
+				u.weights[s.componentOf[s.Calls[e.call].Caller]] += e.part * u.weights[k]
 			}
 		}
 	}
@@ -64,17 +64,17 @@ func (s *shape) unfold(costs Costs) []path {
 
 func (u *unfolding) weight(call int) float64 { return float64(max(0, u.costs.Calls[call])) }
 
-func (u *unfolding) entrancesOf(knot []int) (entrances []entrance) {
+func (u *unfolding) entrancesOf(component []int) (entrances []entrance) {
 	var entering, spent float64
-	root, mostUnexplained := knot[0], math.Inf(-1)
-	for _, f := range knot {
+	root, mostUnexplained := component[0], math.Inf(-1)
+	for _, f := range component {
 		unexplained := float64(u.costs.Self[f])
 		for _, call := range u.out[f] {
 			unexplained += u.weight(call)
 		}
 		for _, call := range u.in[f] {
 			unexplained -= u.weight(call)
-			if !u.isInKnot(call) {
+			if !u.isInComponent(call) {
 				entrances, entering = append(entrances, entrance{call, f, u.weight(call)}), entering+u.weight(call)
 			}
 		}
@@ -86,10 +86,10 @@ func (u *unfolding) entrancesOf(knot []int) (entrances []entrance) {
 	const rounding = 0.01
 	switch {
 	case len(entrances) == 0:
-		if _, decided := u.roots[knot[0]]; !decided {
-			u.roots[knot[0]] = root
+		if _, decided := u.roots[component[0]]; !decided {
+			u.roots[component[0]] = root
 		}
-		return []entrance{{noCall, u.roots[knot[0]], 1}}
+		return []entrance{{noCall, u.roots[component[0]], 1}}
 	case u.costs.Inclusive && spent > rounding*entering:
 		entrances, entering = append(entrances, entrance{noCall, root, spent}), entering+spent
 	case entering == 0:
@@ -105,16 +105,16 @@ func (u *unfolding) entrancesOf(knot []int) (entrances []entrance) {
 func (u *unfolding) try(parts int) bool {
 	u.paths, u.pathsTo = u.paths[:0], make([][]int, len(u.Frames))
 	most := mostPaths + len(u.Calls) + 2*len(u.Frames)
-	for k, knot := range u.knots {
+	for k, component := range u.components {
 		arrivals := u.arrivals(k, u.total/float64(parts), most-len(u.paths))
 		slices.SortStableFunc(arrivals, func(a, b path) int { return cmp.Compare(b.share, a.share) })
-		if kept := max(1, parts/len(knot)); len(knot) > 1 && len(arrivals) > kept {
+		if kept := max(1, parts/len(component)); len(component) > 1 && len(arrivals) > kept {
 			for _, small := range arrivals[kept:] {
 				arrivals[0].share += small.share
 			}
 			arrivals = arrivals[:kept]
 		}
-		if parts > 0 && len(u.paths)+len(arrivals)*len(knot) > most {
+		if parts > 0 && len(u.paths)+len(arrivals)*len(component) > most {
 			return false
 		}
 		for _, arrival := range arrivals {
@@ -124,7 +124,7 @@ func (u *unfolding) try(parts int) bool {
 	return true
 }
 
-// arrivals extends the callers' paths into a knot. What would cost less than least joins its
+// arrivals extends the callers' paths into a component. What would cost less than least joins its
 // call's largest path.
 func (u *unfolding) arrivals(k int, least float64, most int) (arrivals []path) {
 	for _, e := range u.entrances[k] {
@@ -146,7 +146,7 @@ func (u *unfolding) arrivals(k int, least float64, most int) (arrivals []path) {
 	return arrivals
 }
 
-// enter adds a path to every function of the knot that arrival leads into, along the heaviest calls.
+// enter adds a path to every function of the component that arrival leads into, along the heaviest calls.
 func (u *unfolding) enter(arrival path) {
 	first := len(u.paths)
 	var next steps
@@ -154,7 +154,7 @@ func (u *unfolding) enter(arrival path) {
 		if known := u.pathsTo[p.function]; len(known) == 0 || known[len(known)-1] < first {
 			u.pathsTo[p.function], u.paths = append(known, len(u.paths)), append(u.paths, p)
 			for _, call := range u.out[p.function] {
-				if u.isInKnot(call) {
+				if u.isInComponent(call) {
 					heap.Push(&next, step{path{len(u.paths) - 1, u.Calls[call].Callee, arrival.share}, u.weight(call)})
 				}
 			}

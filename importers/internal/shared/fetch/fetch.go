@@ -20,20 +20,20 @@ import (
 	"golang.org/x/net/http/httpproxy"
 )
 
-// Patience is how long a server may be silent, beyond the time that its profile covers.
-const Patience = 30 * time.Second
+// DefaultTimeout is how long a server may be silent, beyond the time that its profile covers.
+const DefaultTimeout = 30 * time.Second
 
-// slowest bounds a reply that keeps trickling in, as a multiple of the patience.
+// slowest bounds a reply that keeps trickling in, as a multiple of the timeout.
 const slowest = 10
 
 // Get passes a successful reply to read, whose own errors it returns as they are.
-func (a Address) Get(ctx context.Context, patience time.Duration, read func(io.Reader) error) error {
-	return a.exchange(ctx, nil, patience, slowest*patience, read)
+func (a Address) Get(ctx context.Context, timeout time.Duration, read func(io.Reader) error) error {
+	return a.exchange(ctx, nil, timeout, slowest*timeout, read)
 }
 
 // Download is Get for a file that can be large enough to take an hour.
-func (a Address) Download(ctx context.Context, patience time.Duration, read func(io.Reader) error) error {
-	return a.exchange(ctx, nil, patience, time.Hour, read)
+func (a Address) Download(ctx context.Context, timeout time.Duration, read func(io.Reader) error) error {
+	return a.exchange(ctx, nil, timeout, time.Hour, read)
 }
 
 // A Message is what Post sends.
@@ -43,20 +43,20 @@ type Message struct {
 }
 
 // Post is Get for a server that is asked in the request's body.
-func (a Address) Post(ctx context.Context, message Message, patience time.Duration, read func(io.Reader) error) error {
-	return a.exchange(ctx, &message, patience, slowest*patience, read)
+func (a Address) Post(ctx context.Context, message Message, timeout time.Duration, read func(io.Reader) error) error {
+	return a.exchange(ctx, &message, timeout, slowest*timeout, read)
 }
 
 // ErrTimedOut matches the error of a server that stayed silent.
 var ErrTimedOut = errors.New("timed out")
 
-func (a Address) exchange(parent context.Context, message *Message, patience, longest time.Duration, read func(io.Reader) error) error {
+func (a Address) exchange(parent context.Context, message *Message, timeout, longest time.Duration, read func(io.Reader) error) error {
 	covered := a.covered()
 	ctx, cancel := context.WithCancelCause(parent)
 	defer cancel(nil)
 	whole := time.AfterFunc(covered+longest, func() { cancel(fmt.Errorf("the reply was not complete after %v", covered+longest)) })
 	defer whole.Stop()
-	silence := time.AfterFunc(covered+patience, func() { cancel(fmt.Errorf("%w: no answer within %v", ErrTimedOut, covered+patience)) })
+	silence := time.AfterFunc(covered+timeout, func() { cancel(fmt.Errorf("%w: no answer within %v", ErrTimedOut, covered+timeout)) })
 	defer silence.Stop()
 
 	request, err := a.request(ctx, message)
@@ -67,7 +67,7 @@ func (a Address) exchange(parent context.Context, message *Message, patience, lo
 	if err != nil {
 		return err
 	}
-	body := &reply{ready: time.Now().Add(covered), patience: patience, silence: silence}
+	body := &reply{ready: time.Now().Add(covered), timeout: timeout, silence: silence}
 	response, err := client.Do(request)
 	if err == nil {
 		defer response.Body.Close()
@@ -188,15 +188,15 @@ func (a Address) checkRedirect(next *http.Request, before []*http.Request) error
 // reply is a response body that restarts the timeout whenever bytes arrive.
 type reply struct {
 	io.Reader
-	ready    time.Time
-	patience time.Duration
-	silence  *time.Timer
-	err      error
+	ready   time.Time
+	timeout time.Duration
+	silence *time.Timer
+	err     error
 }
 
 func (r *reply) Read(p []byte) (int, error) {
 	n, err := r.Reader.Read(p)
-	r.silence.Reset(max(0, time.Until(r.ready)) + r.patience)
+	r.silence.Reset(max(0, time.Until(r.ready)) + r.timeout)
 	if err != nil && !errors.Is(err, io.EOF) {
 		r.err = err
 	}

@@ -112,7 +112,7 @@ func (s *search) fetchFrom(server, kind, target string) error {
 	d.current.Store(progress)
 	defer d.current.Store(nil)
 	answered := false
-	err = file.Download(s.ctx, fetch.Patience, func(body io.Reader) error {
+	err = file.Download(s.ctx, fetch.DefaultTimeout, func(body io.Reader) error {
 		answered = true
 		return s.save(io.TeeReader(body, progress), target)
 	})

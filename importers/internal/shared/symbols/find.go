@@ -235,7 +235,7 @@ func (s *search) fits(o *object) bool {
 
 // checksumOf is what ties a debug file to a binary that has no build id.
 func (s *Symbolizer) checksumOf(o *object) uint32 {
-	return remembered(&s.mutex, s.checksums, mostFiles, o.file.ID, sync.OnceValue(func() uint32 {
+	return memoized(&s.mutex, s.checksums, mostFiles, o.file.ID, sync.OnceValue(func() uint32 {
 		sum := crc32.NewIEEE()
 		if content, err := o.file.Open(); err == nil {
 			defer content.Close()

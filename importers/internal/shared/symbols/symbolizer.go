@@ -63,8 +63,8 @@ type object struct {
 	key string
 }
 
-// remembered computes a value once for each key, and starts afresh with a full map.
-func remembered[K comparable, F any](mutex *sync.Mutex, known map[K]F, most int, key K, compute F) F {
+// memoized computes a value once for each key, and starts afresh with a full map.
+func memoized[K comparable, F any](mutex *sync.Mutex, known map[K]F, most int, key K, compute F) F {
 	mutex.Lock()
 	defer mutex.Unlock()
 	if earlier, found := known[key]; found {
@@ -78,7 +78,7 @@ func remembered[K comparable, F any](mutex *sync.Mutex, known map[K]F, most int,
 }
 
 func (s *Symbolizer) objectsOf(file nearby.File) ([]*object, error) {
-	return remembered(&s.mutex, s.objects, mostFiles, file.ID, sync.OnceValues(func() (objects []*object, err error) {
+	return memoized(&s.mutex, s.objects, mostFiles, file.ID, sync.OnceValues(func() (objects []*object, err error) {
 		err = s.withImages(file, func(images []image, size int64) {
 			for i, one := range images {
 				h := one.header()
@@ -92,7 +92,7 @@ func (s *Symbolizer) objectsOf(file nearby.File) ([]*object, error) {
 // withBuildID returns the files of a tree that may be of one build, whatever their names.
 func (s *Symbolizer) withBuildID(tree *nearby.Tree, id string) []nearby.File {
 	const mostTrees = 64
-	return remembered(&s.mutex, s.builds, mostTrees, tree, sync.OnceValue(func() map[string][]nearby.File {
+	return memoized(&s.mutex, s.builds, mostTrees, tree, sync.OnceValue(func() map[string][]nearby.File {
 		files := map[string][]nearby.File{}
 		for file := range tree.Files() {
 			objects, _ := s.objectsOf(file) // a file that nothing names need not be readable
