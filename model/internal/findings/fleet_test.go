@@ -2,7 +2,9 @@ package findings_test
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -118,6 +120,30 @@ func TestAnOddHostIsOneStory(t *testing.T) {
 		return brief(found) == "outlier cpu retry, outlier goroutine wait, outlier inuse_space buffer" &&
 			!slices.ContainsFunc(found, func(f query.Finding) bool { return f.Story != "host-3" || hostsOf(f) != "3" })
 	})
+}
+
+func TestAnOutlierShowsFromWhereCheckedSays(t *testing.T) {
+	figures := regexp.MustCompile(`lack would show from about ([\d.]+) % of a run, and one that has 10 % in others from ([\d.]+) %`)
+	for i, typical := range []float64{0, 0.1} {
+		for factor, wanted := range map[float64]bool{0.6: false, 1.4: true} {
+			sim.Rate(t, fmt.Sprintf("8 short runs, %v in all and %v times the stated share in one, found: %v", typical, factor, wanted), 80, func(p *sim.Program) bool {
+				run := func(host int, share float64) sim.File {
+					rates := p.Shares.Times(1 - share).Plus(sim.Samples{"main;sign": share}).Times(300)
+					return sim.File{Path: fmt.Sprint("host-", host), Profiler: sim.CPU, Samples: p.Sample(rates)}
+				}
+				var files []sim.File
+				for host := range 8 {
+					files = append(files, run(host, typical))
+				}
+				report, err := load.Ask(t, sim.Collect(t, files...), view.State{}).Findings("")
+				kit.Must(t, err)
+				stated, err := strconv.ParseFloat(figures.FindStringSubmatch(strings.Join(report.Checked, " "))[1+i], 64)
+				kit.Must(t, err)
+				files[7] = run(7, factor*stated/100)
+				return strings.Contains(brief(find(t, sim.Collect(t, files...))), "outlier cpu sign") == wanted
+			})
+		}
+	}
 }
 
 func TestAHostThatHoldsFarMoreOfTheSameIsAnOutlier(t *testing.T) {

@@ -84,7 +84,7 @@ func (x *searcher) addOutliersAmong(v *survey, rows []*observe.Row) error {
 			x.checks.lacked(v, "outliers", "rows of which most are alike")
 			continue
 		}
-		x.checks.looked(v, "Outliers in "+theMeasures, "an odd function would show from "+roughPercent(ranking.Smallest())+" of a "+either(v.perRun, "run", "row"))
+		x.checks.looked(v, "Outliers in "+theMeasures, wouldShowAsOdd(ranking, either(v.perRun, "run", "row")))
 		if err := x.oddShapes(ranking, &found); err != nil {
 			return err
 		}
@@ -101,6 +101,20 @@ func (x *searcher) addOutliersAmong(v *survey, rows []*observe.Row) error {
 		}
 	}
 	return nil
+}
+
+// wouldShowAsOdd gives two figures, since a function that all rows have must also stand out from their spread.
+func wouldShowAsOdd(ranking *outlier.Ranking, row string) string {
+	const typical = 0.1
+	alone, shared := ranking.Smallest(0), ranking.Smallest(typical)
+	if alone > 1 {
+		return "noise would hide them"
+	}
+	text := fmt.Sprintf("a function that others lack would show from about %s of a %s", roughPercent(alone), row)
+	if shared > 1 {
+		return text
+	}
+	return fmt.Sprintf("%s, and one that has %s in others from %s", text, roughPercent(typical), roughPercent(shared))
 }
 
 // showsInValues is false of a function that is as large as anywhere, and only odd because the

@@ -41,7 +41,7 @@ func angle(a, b float64) float64 {
 	return math.Abs(arc(a) - arc(b))
 }
 
-// normsOf takes rows that have samples.
+// normsOf takes rows that have samples. Its spreads have no floor yet.
 func normsOf(rows []*observe.Row) []norm {
 	var weights float64
 	for _, row := range rows {
@@ -65,26 +65,31 @@ func normsOf(rows []*observe.Row) []norm {
 		}
 		n.spread = stats.MADToDeviation * stats.Median(values)
 	}
-	floorSpreads(norms, len(rows))
 	return norms
 }
 
-// floorSpreads guards against a spread that is small by luck, which among few rows some function's
+// A spreadFloor guards against a spread that is small by luck, which among few rows some function's
 // always is. No function gets less than is usual for functions of its size.
-func floorSpreads(norms []norm, rows int) {
-	size := func(n *norm) float64 { return math.Sqrt(max(0, n.median*(1-n.median))) }
+type spreadFloor struct {
+	// usual is the median spread for a size of 1, and few makes up for having few rows.
+	usual, few float64
+}
+
+func floorOf(norms []norm, rows int) spreadFloor {
 	relative := []float64{0}
 	for i := range norms {
 		if n := &norms[i]; n.median >= notableShare && n.median <= 1-notableShare {
-			relative = append(relative, n.spread/size(n))
+			relative = append(relative, n.spread/n.size())
 		}
 	}
-	usual, few := stats.Median(relative), float64(rows)/(float64(rows)-1)
-	for i := range norms {
-		n := &norms[i]
-		n.spread = few*max(n.spread, usual*size(n)) + smallestSpread
-	}
+	return spreadFloor{stats.Median(relative), float64(rows) / (float64(rows) - 1)}
 }
+
+func (f spreadFloor) raise(n *norm) {
+	n.spread = f.few*max(n.spread, f.usual*n.size()) + smallestSpread
+}
+
+func (n *norm) size() float64 { return math.Sqrt(max(0, n.median*(1-n.median))) }
 
 func (n *norm) shareIn(row int) float64 {
 	if at, found := slices.BinarySearch(n.Rows, int32(row)); found {

@@ -42,6 +42,7 @@ type Ranking struct {
 
 	observer observe.Observer
 	norms    map[model.FunctionID]*norm
+	floor    spreadFloor
 	typical  flame.Side
 }
 
@@ -56,8 +57,10 @@ func Rank(o observe.Observer, rows []*observe.Row) *Ranking {
 		return r
 	}
 	norms, buffer := normsOf(rows), make([]float64, len(rows))
+	r.floor = floorOf(norms, len(rows))
 	for i := range norms {
 		n := &norms[i]
+		r.floor.raise(n)
 		if n.median == 0 {
 			for j, row := range n.Rows {
 				r.Scores[row].raise(n, float64(n.Shares[j]))
@@ -96,10 +99,16 @@ func (r *Ranking) Typical(function model.FunctionID) float64 {
 	return 0
 }
 
-// Smallest returns the share from which a function that no other row has would make a usual row an outlier.
-func (r *Ranking) Smallest() float64 {
-	samples := r.Scores[len(r.Scores)/2].Row.Samples()
-	return max(Threshold*smallestSpread, math.Pow(math.Sin(min(math.Pi/2, Threshold/2/math.Sqrt(samples))), 2))
+// Smallest returns the share, in whole percent, from which a function would make a usual row an outlier,
+// if it has another share in all other rows. It is above 1 if none would.
+func (r *Ranking) Smallest(typical float64) float64 {
+	samples, n := r.Scores[len(r.Scores)/2].Row.Samples(), norm{Column: observe.Column{Coarseness: 1}, median: typical}
+	r.floor.raise(&n)
+	return float64(sort.Search(101, func(percent int) bool {
+		share := float64(percent) / 100
+		n.pooled = typical + (share-typical)/float64(len(r.Scores))
+		return share > typical && n.score(share, samples) >= Threshold
+	})) / 100
 }
 
 // Shows reports whether a row has a cause that was found in another.
