@@ -107,6 +107,25 @@ func TestALeakComesBeforeALargerCache(t *testing.T) {
 	})
 }
 
+func TestALeakIsShownFromWhenItBegan(t *testing.T) {
+	c := series(t, sim.NewProgram(1), 30, func(profiler sim.Profiler, i, _ int, held sim.Samples) sim.Samples {
+		if profiler.Kind != "heap" {
+			return held
+		}
+		return held.Plus(sim.Samples{"main;cache": 100 * float64(min(i+1, 5)), "main;handler1;leak": 20 * float64(max(0, i-15))})
+	})
+	leak := find(t, c)[0]
+	tree, err := load.Ask(t, c, leak.View).Tree()
+	kit.Must(t, err)
+	growth := func(name string) float64 {
+		base, shown := tree.Sides(tree.Matching(func(id model.FunctionID) bool { return c.Name(id) == name }), false)
+		return shown / max(base, 1)
+	}
+	kit.Equal(t, "the first finding", leak.Function, "leak")
+	kit.Equal(t, "the growth of the cache, which was full by then", growth("cache"), 1)
+	checkView(t, c, leak)
+}
+
 func TestTheRecordedSeries(t *testing.T) {
 	var expected struct {
 		Trends []struct {
