@@ -1,7 +1,9 @@
 package query
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"flamebook/model"
 	"flamebook/model/flame"
@@ -63,7 +65,7 @@ func revealing(subject paint.Subject, path view.Path, port paint.Viewport) view.
 	return subject.State
 }
 
-// sought returns the box that a search leads to, or the widest of a function that was chosen by name.
+// sought returns the box that a search leads to, the widest of a function that was chosen by name, or the selected one under a new name.
 func sought(subject paint.Subject, seek Seek) (path view.Path, found bool) {
 	var paths []view.Path
 	switch selected := subject.State.Selected; {
@@ -83,8 +85,39 @@ func sought(subject paint.Subject, seek Seek) (path view.Path, found bool) {
 		if len(paths) > 0 {
 			return paths[0], true
 		}
+	case len(selected.Functions) > 0 && !selected.Callers:
+		return renamed(subject.Below.Graph, selected)
 	}
 	return view.Path{}, false
+}
+
+// renamed finds a box of a heap again after its frames gained or lost their properties. Of several it takes the widest.
+func renamed(graph *flame.Graph, path view.Path) (found view.Path, ok bool) {
+	c, nodes := graph.Collection(), graph.Follow(path)
+	if len(nodes) > len(path.Functions) || !hasSnapshots(c) {
+		return view.Path{}, false
+	}
+	nodes = nodes[:1]
+	for _, function := range path.Functions {
+		var children []flame.Node
+		for _, node := range nodes {
+			for child, end := graph.Children(node); child < end; child++ {
+				if isSameClass(c.Name(graph.Function(child)), function.Name) {
+					children = append(children, child)
+				}
+			}
+		}
+		nodes = children
+	}
+	if len(nodes) == 0 {
+		return view.Path{}, false
+	}
+	return graph.Path(slices.MaxFunc(nodes, func(a, b flame.Node) int { return cmp.Compare(graph.Figures(a).Weight, graph.Figures(b).Weight) })), true
+}
+
+// isSameClass is true of "Array" and ".items: Array", and false of two properties.
+func isSameClass(a, b string) bool {
+	return a == b || strings.HasSuffix(a, ": "+b) || strings.HasSuffix(b, ": "+a)
 }
 
 func search(subject paint.Subject, matches func(model.FunctionID) bool, most int) (paths []view.Path) {

@@ -90,6 +90,22 @@ func TestDetailsAreOfTheFrameAndItsChosenObjects(t *testing.T) {
 	kit.Equal(t, "an object that is gone", p.under("Retainers")[0], "16.0 KiB .rising in Bakery @5")
 }
 
+func TestTheSelectionOutlastsProperties(t *testing.T) {
+	snapshot := kit.HeapSnapshot(
+		kit.Instance{ID: 5, Holder: kit.Global, Property: "oven", Class: "Oven", Size: 10},
+		kit.Instance{ID: 7, Holder: 5, Property: "top", Class: "Tray", Size: 20},
+		kit.Instance{ID: 9, Holder: 5, Property: "bottom", Class: "Tray", Size: 30},
+		kit.Instance{ID: 11, Holder: kit.Global, Property: "spare", Class: "Tray", Size: 900})
+	c, engine := load.Paths(t, kit.WriteFile(t, t.TempDir(), "1.heapsnapshot", snapshot)), new(query.Engine)
+	path := func(global, oven, tray string) view.Path {
+		return view.Path{Functions: []view.Function{{Name: global}, {Name: oven}, {Name: tray}}}
+	}
+	s := show(t, engine, query.Request{Collection: c, State: view.State{}.Select(path("global", "Oven", "Tray")).ToggleProperties()})
+	kit.Equal(t, "with properties", s.State.Selected, path(".global: global", ".oven: Oven", ".bottom: Tray"))
+	s = show(t, engine, query.Request{Collection: c, State: s.State.ToggleProperties()})
+	kit.Equal(t, "without them", s.State.Selected, path("global", "Oven", "Tray"))
+}
+
 func TestNothingIsNewInACopy(t *testing.T) {
 	folder, snapshot := t.TempDir(), kit.HeapSnapshot(kit.Instance{ID: 5, Holder: kit.Global, Property: "oven", Class: "Oven", Size: 10})
 	c := load.Paths(t, kit.WriteFile(t, folder, "1.heapsnapshot", snapshot), kit.WriteFile(t, folder, "2.heapsnapshot", snapshot))

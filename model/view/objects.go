@@ -32,10 +32,11 @@ func (s State) SetObjects(objects Objects) State {
 }
 
 // ToggleProperties tells the frames of a heap apart by the property that holds them, or merges them
-// again. That renames frames, so the zoom and the selection end.
+// again. That renames frames, so the zoom ends. The next screen finds the selection under its new name.
 func (s State) ToggleProperties() State {
+	selected := s.Selected
 	s.Properties = !s.Properties
-	return s.Select(Path{}).reshaped()
+	return s.reshaped().Select(selected)
 }
 
 // ShowObject makes Details describe an object or a list, or with "", the selected frame.
