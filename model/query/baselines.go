@@ -14,14 +14,23 @@ import (
 func (s *Screen) Baselines() (expressions []string) {
 	expressions = s.earlierVersions()
 	halving, others := s.dividingFacts()
-	for _, division := range slices.Concat(halving, others) {
-		for _, term := range division.terms {
+	divisions := slices.Concat(halving, others)
+	for i, d := range divisions {
+		if slices.ContainsFunc(divisions[:i], func(earlier division) bool { return s.haveSameCells(earlier.fact, d.fact) }) {
+			continue
+		}
+		for _, term := range d.terms {
 			if !slices.Contains(expressions, term) {
 				expressions = append(expressions, term)
 			}
 		}
 	}
 	return expressions
+}
+
+// haveSameCells is true of the columns source and file where files were opened one by one.
+func (s *Screen) haveSameCells(a, b *grid.Column) bool {
+	return !slices.ContainsFunc(grid.Entries(s.Grid.Working), func(e *model.Entry) bool { return s.Grid.CellOf(a, e) != s.Grid.CellOf(b, e) })
 }
 
 // earlierVersions returns the expression for all but the latest version, if there are several.

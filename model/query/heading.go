@@ -2,6 +2,7 @@ package query
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"flamebook/model"
@@ -42,12 +43,21 @@ func (a *Answer) rowsHeading() string {
 	case a.State.Stepping() && a.Current != nil:
 		return a.Current.Label
 	case a.showsLatest():
-		return fmt.Sprintf("%s, the %s of %s moments", a.mergedHeading(), a.moments.lastWord(), words.Count(a.moments.mostSummed))
+		return fmt.Sprintf("%s, the %s of %s moments", a.latestHeading(), a.moments.lastWord(), words.Count(a.moments.mostSummed))
 	case a.results.meanMoment != nil:
 		mean, _ := a.results.meanMoment.get(a.ctx) // it fails only if the answer is no longer wanted
 		return fmt.Sprintf("%s, added up over %s moments; mean %s at a time", a.mergedHeading(), words.Count(a.moments.mostSummed), model.HumanFloat(mean, a.Lens.Unit()))
 	}
 	return a.mergedHeading()
+}
+
+// latestHeading names the run where all rows are parts of one, since its place in the order may be a guess.
+func (a *Answer) latestHeading() string {
+	c, entries := a.Lens.Collection, a.shown.entries
+	if len(a.shown.rows) < 2 || slices.ContainsFunc(entries, func(e *model.Entry) bool { return c.RunOf(e) != c.RunOf(entries[0]) }) {
+		return a.mergedHeading()
+	}
+	return a.mergedHeading() + " of " + c.RunOf(entries[0]).Label
 }
 
 func (a *Answer) mergedHeading() string {

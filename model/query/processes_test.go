@@ -218,3 +218,14 @@ func TestAReportersDescription(t *testing.T) {
 	s = show(t, new(query.Engine), request)
 	kit.Equal(t, "a namesake that has none", s.Scene.Describe(s.Scene.Selected).Note, "")
 }
+
+func TestTwoReportsAreToldApartByName(t *testing.T) {
+	folder, report := t.TempDir(), kit.ReadFile(t, kit.Fixture("aboutmemory/browser.json"))
+	c := load.Paths(t, kit.WriteFile(t, folder, "open.json", report), kit.WriteFile(t, folder, "closed.json", report))
+	s := show(t, new(query.Engine), query.Request{Collection: c, Seek: query.FirstView})
+	if want := " entries of open.json, the last of 2 moments"; !strings.HasSuffix(s.Scene.Title, want) {
+		t.Errorf("the headline is %q, and does not end in %q", s.Scene.Title, want)
+	}
+	offered := slices.DeleteFunc(s.Baselines(), func(expression string) bool { return !strings.HasSuffix(expression, ".json") })
+	kit.Equal(t, "the baselines that are files", offered, []string{"source=closed.json", "source=open.json"})
+}
