@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 
 	"flamebook/model"
@@ -23,7 +24,9 @@ func exportActions(ws *workspace) []action {
 			continue
 		}
 		title := ws.screen().Terms.Reword(format.Title) + "…"
-		shown = append(shown, action{title: title, do: exportShown(format, false)})
+		if !format.NeedsGraph || !stepsOnNoGraph(ws) {
+			shown = append(shown, action{title: title, do: exportShown(format, false)})
+		}
 		if format.Separable {
 			shown = append(shown, action{title: format.Title + ", entries as processes…", do: exportShown(format, true)})
 		}
@@ -34,6 +37,12 @@ func exportActions(ws *workspace) []action {
 		separator,
 		action{title: "Each Row into an Archive", submenu: fixedList(archives)},
 		action{title: "Each Row into a Folder", submenu: fixedList(folders)})
+}
+
+func stepsOnNoGraph(ws *workspace) bool {
+	screen := ws.screen()
+	hasGraph := func(e *model.Entry) bool { return e.Heap != nil }
+	return ws.state().Stepping() && screen.Current >= 0 && !slices.ContainsFunc(screen.Grid.Rows[screen.Current].Entries, hasGraph)
 }
 
 // hasExtension is false of a name such as v1.2.
@@ -53,6 +62,8 @@ func exportShown(format *export.Format, separate bool) command {
 		label := query.Name(ws.doc.Collection()) + "-merged"
 		if screen := ws.screen(); ws.state().Stepping() && screen.Current >= 0 {
 			label = screen.Grid.Rows[screen.Current].Label
+		} else if ws.state().Mode == view.Compare {
+			label = query.Name(ws.doc.Collection()) + "-compared"
 		}
 		ws.dialogs.pickOutput(lastFolder(ws.settings), export.FileName(label, fallback), extension, unlessClosed(ws, func(path string) {
 			chosen, err := export.ForOutput(path)

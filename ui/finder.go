@@ -63,7 +63,7 @@ func findTargets(screen *query.Screen, actions []target, text string) []target {
 	for id := model.FunctionID(1); screen != nil && int(id) < screen.Collection.Sizes().Functions && len(functions) < mostTargets; id++ {
 		if c := screen.Collection; matches(c.Name(id)) {
 			choose := apply(func(s view.State) view.State { return query.Choose(s, view.FunctionOf(c, id)) })
-			functions = append(functions, target{c.Name(id), cmp.Or(paint.ShortPlace(c.Function(id)), "function"), choose})
+			functions = append(functions, target{c.Name(id), cmp.Or(paint.ShortPlace(c.Function(id)), screen.Terms.One), choose})
 		}
 	}
 	for _, targets := range [][]target{actions, entries, functions} {
@@ -86,7 +86,11 @@ func promptAnything(ws *workspace) {
 	for _, menu := range mainMenus(thisPlatform) {
 		actions = append(actions, actionTargets(ws, menu.title, menu.actions)...)
 	}
-	f, field := &finder{ws: ws, list: widgets.NewPanel(widgets.NewTip())}, widgets.NewField("An action, an entry or a function")
+	placeholder := "An action, an entry or a function"
+	if screen := ws.screen(); screen != nil {
+		placeholder = screen.Terms.Reword(placeholder)
+	}
+	f, field := &finder{ws: ws, list: widgets.NewPanel(widgets.NewTip())}, widgets.NewField(placeholder)
 	f.list.OnTap = func(row, _ int) { f.take(row) }
 	field.OnKey = f.typedKey
 	field.OnChanged = func(text string) {

@@ -5,9 +5,11 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
+	"strings"
 	"testing"
 
 	"flamebook/model"
+	"flamebook/model/view"
 	"flamebook/testdata/kit"
 )
 
@@ -25,6 +27,20 @@ func TestMenusFitWhatTheFramesAre(t *testing.T) {
 		}
 		kit.Equal(t, fixture, labels, want)
 	}
+}
+
+func TestAGraphIsOfferedOnlyForARowThatHasOne(t *testing.T) {
+	tr := newTrial(t, Launch{Paths: []string{kit.Fixture("heapsnapshot/bakery.heapsnapshot"), kit.Fixture("gt/tally.txt")}})
+	for _, e := range tr.screen().Collection.Entries {
+		apply(func(s view.State) view.State { return s.SetKind("").Show(e.Key, 0) })(tr.ws)
+		offered := slices.ContainsFunc(exportActions(tr.settle().ws), func(a action) bool { return a.title == "GEXF object graph…" })
+		kit.Equal(t, e.Key, offered, strings.HasSuffix(e.Key, ".heapsnapshot"))
+	}
+}
+
+func TestTheFinderCallsAClassAClass(t *testing.T) {
+	tr := newTrial(t, Launch{Paths: []string{kit.Fixture("heapsnapshot/bakery.heapsnapshot")}})
+	kit.Equal(t, "what global is", findTargets(tr.screen(), nil, "global")[0].place, "class")
 }
 
 func TestChoosingTheFitbitAppAndDevice(t *testing.T) {

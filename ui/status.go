@@ -52,9 +52,9 @@ func (s *statusBar) render(status document.Status, screen *query.Screen, c *mode
 		case screen.Status != "":
 			text = query.Cell{Text: screen.Status}
 		case isLoneProfile(screen):
-			text = query.Cell{Text: loneHint, Tone: query.Faint}
+			text = query.Cell{Text: screen.Terms.Reword(loneHint), Tone: query.Faint}
 		default:
-			text = query.Cell{Text: hint, Tone: query.Faint}
+			text = query.Cell{Text: screen.Terms.Reword(hint), Tone: query.Faint}
 		}
 	}
 	s.text.Set(text.Text, text.Tone)

@@ -126,7 +126,7 @@ func (j *job) notef(format string, args ...any) {
 
 func (j *job) run(w io.Writer) error {
 	if j.Comparing() && !j.Format.compares {
-		return fmt.Errorf("%s cannot hold a comparison", j.Format.Title)
+		return fmt.Errorf("%s cannot hold a comparison: export a merge or one entry", j.Format.Title)
 	}
 	// One row is written with the measures that it has, where the format holds them all.
 	if err := j.Vacancy(); err != nil && (!j.Format.anyMeasure || j.State.Mode != view.Step || j.Current == nil) {
