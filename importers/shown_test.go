@@ -36,7 +36,7 @@ func TestDumpsAndSnapshotsOpenOnTheLatest(t *testing.T) {
 	for path, want := range map[string][2]string{
 		kit.Fixture(joined): {"goroutine 5 ", "latest of 3 moments"}, apart: {"goroutine 5 ", "latest of 3 moments"},
 		kit.Fixture("threaddump/mill.jstack.txt"): {"threads 6 ", "latest of 2 moments"},
-		kit.Fixture("nativeheap/mill.massif"):     {"inuse_space 391 KiB", "latest of"},
+		kit.Fixture("nativeheap/mill.massif"):     {"inuse_space 781 KiB", "snapshot 5"}, // the exception: its peak, of 800,000 bytes
 		heaps:                                     {"inuse_space 528 KiB", "latest of 3 moments"},
 	} {
 		title := firstScreen(t, openPaths(t, path)).Scene.Title
