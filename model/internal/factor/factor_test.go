@@ -72,3 +72,18 @@ func TestAnUnknownWordsNumberIsAHostUnlessItCountsMoments(t *testing.T) {
 	kit.Equal(t, "running totals that fall", describe(collect(time.Minute, uneven)), "versions [], 5 hosts, series []")
 	kit.Equal(t, "all at once", describe(collect(0, rising)), "versions [], 5 hosts, series []")
 }
+
+func TestSnapshotsOfOneSeriesAreNotHosts(t *testing.T) {
+	exact := sim.Profiler{Kind: "memory", Measure: model.Measure{Name: "explicit", Unit: model.Bytes}, Traits: model.Traits{Nature: model.Level, Sampling: model.Exact}}
+	for pattern, want := range map[string]string{
+		"memory-report-{Start,TabsOpen}-{0,1}.json.gz":     "versions [], 0 hosts, series [4]",
+		"depot-{a,b}/memory-report-TabsOpen-{0,1}.json.gz": "versions [], 2 hosts, series [2 2]",
+		"web-{1,2}-tabs{1,2,3}.json.gz":                    "versions [], 2 hosts, series [3 3]",
+	} {
+		var files []sim.File
+		for _, path := range expand(pattern) {
+			files = append(files, sim.File{Path: path, Profiler: exact, Samples: sim.Samples{"a": 1}})
+		}
+		kit.Equal(t, pattern, describe(sim.Collect(t, files...)), want)
+	}
+}

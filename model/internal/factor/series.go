@@ -140,11 +140,11 @@ func (l *Layout) addSeriesOf(candidates []candidate) {
 	l.sortByTime(candidates)
 	byNumber := lists.GroupBy(candidates, func(c candidate) string { return c.numbered })
 	if len(byNumber) > 1 && len(byNumber) == len(candidates) && l.numbersCountMoments(candidates) {
-		l.addSeries(candidates, true)
+		l.addSeries(candidates)
 		return
 	}
 	for _, alike := range byNumber {
-		l.addSeries(alike, false)
+		l.addSeries(alike)
 	}
 }
 
@@ -219,15 +219,23 @@ func (l *Layout) restarts(candidates []candidate) (restarts, looked int) {
 	return restarts, looked
 }
 
-func (l *Layout) addSeries(candidates []candidate, countedByFile bool) {
+func (l *Layout) addSeries(candidates []candidate) {
 	if len(candidates) < 2 || l.simultaneous(candidates) {
 		return
 	}
 	first, last := candidates[0], candidates[len(candidates)-1]
-	series := &Series{Kind: first.entry.Kind(), countedByFile: countedByFile}
+	series := &Series{Kind: first.entry.Kind()}
+	series.countedByFile = slices.ContainsFunc(candidates, func(c candidate) bool { return l.numberedInFile(c.run) != l.numberedInFile(first.run) })
 	isCounted := func(at level) bool { return at.hasCounter || at.numbered != "" }
 	series.Ordered = l.allTimed(candidates) || first.run.Sequence != last.run.Sequence || slices.ContainsFunc(l.paths[first.run], isCounted)
 	l.keepSeries(candidates, series)
+}
+
+func (l *Layout) numberedInFile(run *model.Run) string {
+	if at := slices.IndexFunc(l.paths[run], level.isFile); at >= 0 {
+		return l.paths[run][at].numbered
+	}
+	return ""
 }
 
 func (l *Layout) keepSeries(candidates []candidate, series *Series) {
