@@ -107,6 +107,19 @@ func TestSnapshotsAreRunsOfTheirOwn(t *testing.T) {
 	kit.Equal(t, "totals", totals, []float64{4096, 8192})
 }
 
+func TestNoLevelIsAddedUpAcrossMessages(t *testing.T) {
+	const message = `{"resourceProfiles": [{"scopeProfiles": [{"profiles": [{"sampleType": {"typeStrindex": 1}, "timeUnixNano": "%d",
+		"samples": [{"stackIndex": 1, "values": [%d]}]}]}]}], "dictionary": {"stringTable": ["", %q], "stackTable": [{}, {}]}}`
+	for name, want := range map[string][]float64{"goroutineleak": {5, 7}, "space": {5, 7}, "objects": {5, 7}, "threads": {5, 7}, "exceptions": {12}} {
+		c := formattest.Bytes(t, Format, "input", fmt.Appendf(fmt.Appendf(nil, message, 1_000_000_000, 5, name), message, 2_000_000_000, 7, name))
+		var totals []float64
+		for _, e := range c.Entries {
+			totals = append(totals, kit.Total(kit.Lens(t, c, name), e))
+		}
+		kit.Equal(t, name, totals, want)
+	}
+}
+
 // framed returns the fixture as the file exporter writes protobuf.
 func framed(t testing.TB) (data []byte) {
 	for line := range strings.Lines(string(kit.ReadFile(t, kit.Fixture(fixture)))) {

@@ -156,7 +156,7 @@ func (r resource) isSnapshot(p *profile) bool {
 	if strings.HasPrefix(p.measure.Name, "alloc_") {
 		return p.duration == 0 && slices.ContainsFunc(r.profiles, isInUse)
 	}
-	return isInUse(p) || slices.Contains([]string{"goroutine", "goroutines", "threads", "threadcreate"}, p.measure.Name)
+	return standard.IsLevel(p.measure.Name)
 }
 
 // weightOf returns the measure that a count of samples times the period gives, unless a profile states that itself.

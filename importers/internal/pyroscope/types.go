@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"flamebook/importers/internal/shared/standard"
 )
 
 // A profileType names one measure. Its id is process_cpu:cpu:nanoseconds:cpu:nanoseconds or the like.
@@ -24,8 +26,7 @@ func parseType(id string) (profileType, bool) {
 
 // isLevel is true of what there was at one moment. The server would add up such profiles like any others.
 func (t profileType) isLevel() bool {
-	levels := []string{"goroutine", "goroutines", "goroutineleak", "threads", "threadcreate", "live", "space", "objects"}
-	return strings.HasPrefix(t.sampleType, "inuse_") || slices.Contains(levels, t.sampleType)
+	return standard.IsLevel(t.sampleType) || t.sampleType == "live" // async-profiler's live objects
 }
 
 // mayBeCumulative is true of what Go counts from the program's start. Pyroscope's agents send differences, but not all senders do.

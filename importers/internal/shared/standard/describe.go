@@ -30,6 +30,12 @@ func Describe(drafts []*model.Draft) {
 	}
 }
 
+// IsLevel reports whether a measure's name is that of what there was at one moment. Such profiles must not be added up over time.
+func IsLevel(name string) bool {
+	return strings.HasPrefix(name, "inuse_") || name == "space" || name == "objects" ||
+		slices.Contains(goroutineCounts, name) || slices.Contains(threadCounts, name)
+}
+
 func traitsOf(d *model.Draft, measure model.Measure, all []model.Measure) model.Traits {
 	isObjectGraph := slices.ContainsFunc(all, named(heap.SizeMeasure)) && slices.ContainsFunc(all, named(heap.ObjectsMeasure))
 	if d.Kind == MemoryKind || isObjectGraph {
