@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
+	"flamebook/importers/internal/shared/text"
 	"flamebook/model"
 )
 
@@ -71,9 +71,5 @@ func (l *Loader) loadRepeats(ctx context.Context, archive *item, r *repeats) {
 
 func someOf(names map[string]bool) string {
 	const most = 5
-	sorted := slices.Sorted(maps.Keys(names))
-	if len(sorted) <= most {
-		return strings.Join(sorted, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(sorted[:most], ", "), len(sorted)-most)
+	return text.List(slices.Sorted(maps.Keys(names)), most)
 }

@@ -175,9 +175,7 @@ func (r *recording) record(b *model.Builder) error {
 		} else {
 			entry.Default = measures[1].Name
 		}
-		if duration := text.Int(r.facts["duration"]); duration > 0 {
-			entry.Set(model.DurationColumn, model.NumberValue(model.Whole(duration*microsecond), model.Nanoseconds))
-		}
+		standard.SetDuration(entry, text.Int(r.facts["duration"])*microsecond)
 	}
 	return nil
 }

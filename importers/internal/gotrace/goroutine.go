@@ -195,6 +195,6 @@ func (r *replay) finish() {
 			entry.Track(model.Measure{Name: measure, Unit: model.Nanoseconds})
 		}
 		entry.Set(model.TimeColumn, model.TimeValue(r.began))
-		entry.Set(model.DurationColumn, model.NumberValue(model.Whole(int64(r.last-r.first)), model.Nanoseconds))
+		standard.SetDuration(entry, int64(r.last-r.first))
 	}
 }

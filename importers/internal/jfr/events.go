@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"flamebook/importers/internal/shared/sampled"
+	"flamebook/importers/internal/shared/standard"
 	"flamebook/importers/internal/shared/thread"
 	"flamebook/model"
 )
@@ -231,6 +232,6 @@ func (rec *recording) finish() {
 			t.entry.Set("java_tid", model.NumberValue(model.Whole(t.key.java), ""))
 		}
 		t.entry.Set(model.TimeColumn, model.TimeValue(time.Unix(0, rec.start)))
-		t.entry.Set(model.DurationColumn, model.NumberValue(model.Whole(rec.end-rec.start), model.Nanoseconds))
+		standard.SetDuration(t.entry, rec.end-rec.start)
 	}
 }

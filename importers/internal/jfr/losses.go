@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"flamebook/importers/internal/shared/text"
 	"flamebook/model"
 )
 
@@ -22,14 +23,10 @@ func (l *losses) unreadTypes() string {
 	const listed = 5
 	names := slices.SortedFunc(maps.Keys(l.unread), func(a, b string) int { return cmp.Or(l.unread[b]-l.unread[a], strings.Compare(a, b)) })
 	var parts []string
-	for _, name := range names[:min(listed, len(names))] {
+	for _, name := range names {
 		parts = append(parts, fmt.Sprintf("%.100s (%d)", name, l.unread[name]))
 	}
-	list := strings.Join(parts, ", ")
-	if len(names) > listed {
-		list += fmt.Sprintf(" and %d more", len(names)-listed)
-	}
-	return list
+	return text.List(parts, listed)
 }
 
 func (l *losses) warn(b *model.Builder) {

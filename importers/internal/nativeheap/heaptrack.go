@@ -70,7 +70,7 @@ type allocationKind struct {
 
 func readHeaptrack(m *member.Member, b *model.Builder) error {
 	r := replay{builder: b, texts: []string{""}, places: []place{{}}, traces: []trace{{}}, entry: b.Entry("")}
-	r.allocated = r.entry.Track(allocObjects, standard.AllocSpace)
+	r.allocated = r.entry.Track(standard.AllocObjects, standard.AllocSpace)
 	lines := m.Lines()
 	var err error
 	for err == nil && lines.Next() {
@@ -234,12 +234,10 @@ func (r *replay) record() {
 	entry.Default = peakSpace.Name
 	entry.Describe(peakSpace.Name, standard.ExactLevel)
 	entry.Describe(leakedSpace.Name, standard.ExactLevel)
-	entry.Describe(allocObjects.Name, standard.Exact)
+	entry.Describe(standard.AllocObjects.Name, standard.Exact)
 	entry.Describe(standard.AllocSpace.Name, standard.Exact)
 	setCommand(entry, r.command)
-	if r.now > 0 {
-		entry.Set(model.DurationColumn, model.NumberValue(model.Whole(int64(r.now)), model.Nanoseconds))
-	}
+	standard.SetDuration(entry, int64(r.now))
 }
 
 func setCommand(entry *model.Draft, command string) {

@@ -10,6 +10,7 @@ import (
 
 	"flamebook/importers/internal/shared/lazy"
 	"flamebook/importers/internal/shared/member"
+	"flamebook/importers/internal/shared/sampled"
 	"flamebook/importers/internal/shared/standard"
 	"flamebook/importers/internal/shared/symbols"
 	"flamebook/importers/internal/shared/text"
@@ -24,7 +25,7 @@ var (
 	countsLine  = lazy.Regexp(`^t(\*|\d+): (\d+): (\d+) \[(\d+): (\d+)\] ?(.*)$`)
 	mappingLine = lazy.Regexp(`^([0-9a-f]+)-([0-9a-f]+) ..x. ([0-9a-f]+) \S+ \d+ +(\S.*)$`)
 
-	jemallocMeasures = []model.Measure{inUseObjects, standard.InUseSpace, allocObjects, standard.AllocSpace}
+	jemallocMeasures = []model.Measure{standard.InUseObjects, standard.InUseSpace, standard.AllocObjects, standard.AllocSpace}
 )
 
 // counts has a value for each of jemallocMeasures.
@@ -58,11 +59,11 @@ type heapDump struct {
 	builder *model.Builder
 	namer   *symbols.Namer
 	places  map[uint64]place
-	unnamed []string
+	unnamed sampled.Unnamed
 }
 
 func readJemalloc(m *member.Member, b *model.Builder) error {
-	d := heapDump{sites: []site{{}}, builder: b, namer: m.Namer(b), places: map[uint64]place{}}
+	d := heapDump{sites: []site{{}}, builder: b, namer: m.Namer(b), places: map[uint64]place{}, unnamed: sampled.Unnamed{}}
 	lines := m.Lines()
 	var err error
 	for err == nil && lines.Next() {
@@ -163,9 +164,7 @@ func (d *heapDump) record() error {
 			given = due
 		}
 	}
-	if len(d.unnamed) > 0 {
-		d.builder.Warnf("some frames of %s have no names; %s", strings.Join(d.unnamed[:min(len(d.unnamed), 3)], ", "), symbols.Advice)
-	}
+	d.unnamed.Warn(d.builder, symbols.Advice)
 	return nil
 }
 
@@ -193,17 +192,14 @@ func (d *heapDump) place(address uint64) place {
 		return place{[]model.FrameID{b.Frame(model.Frame{Address: address})}, 1}
 	}
 	m := d.mappings[at]
-	file := model.BaseName(m.path)
-	if strings.HasPrefix(file, "libjemalloc") {
+	if strings.HasPrefix(model.BaseName(m.path), "libjemalloc") {
 		return place{}
 	}
 	module := symbols.Module{Path: m.path, MappedEnd: m.limit - m.start + m.offset}
 	unnamed := model.Frame{Module: b.Module(m.path, ""), Address: address - m.start + m.offset}
 	calls := d.namer.Lookup(module, unnamed.Address)
 	if len(calls) == 0 {
-		if !slices.Contains(d.unnamed, file) {
-			d.unnamed = append(d.unnamed, file)
-		}
+		d.unnamed.Add(m.path, 1)
 		return place{[]model.FrameID{b.Frame(unnamed)}, 1}
 	}
 	p := place{frames: d.namer.Frames(module, unnamed.Address, unnamed)}

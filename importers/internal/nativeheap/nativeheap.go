@@ -10,13 +10,8 @@ import (
 	"flamebook/model"
 )
 
-var (
-	allocObjects = model.Measure{Name: "alloc_objects", Unit: model.Count}
-	inUseObjects = model.Measure{Name: "inuse_objects", Unit: model.Count}
-
-	// allocator matches the functions that would be the leaf of every stack.
-	allocator = lazy.Regexp(`^(operator new|(je_|_rjem_|_rjem_je_)?(malloc|calloc|realloc|mallocx|rallocx|posix_memalign|aligned_alloc|malloc_default|prof_backtrace)$)`)
-)
+// allocator matches the functions that would be the leaf of every stack.
+var allocator = lazy.Regexp(`^(operator new|(je_|_rjem_|_rjem_je_)?(malloc|calloc|realloc|mallocx|rallocx|posix_memalign|aligned_alloc|malloc_default|prof_backtrace)$)`)
 
 // beginsWith returns a sniffer of the first line.
 func beginsWith(pattern string) func(*member.Member) bool {

@@ -256,9 +256,7 @@ func (r *rows) finish() {
 		if row.from != 0 {
 			row.entry.Set(model.TimeColumn, model.TimeValue(time.Unix(0, row.from)))
 		}
-		if row.until > row.from {
-			row.entry.Set(model.DurationColumn, model.NumberValue(model.Whole(row.until-row.from), model.Nanoseconds))
-		}
+		standard.SetDuration(row.entry, row.until-row.from)
 		for _, measure := range []model.Measure{standard.AllocSpace, standard.InUseSpace, standard.Samples, standard.Wall, standard.CPU} {
 			if slices.Contains(row.entry.Measures(), measure) {
 				row.entry.Default = measure.Name

@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"encoding/binary"
 	"regexp"
-	"strconv"
 
 	"flamebook/importers/internal/shared/lazy"
 	"flamebook/importers/internal/shared/sampled"
+	"flamebook/importers/internal/shared/text"
 )
 
 // switchText matches the fields of sched_switch as the kernel words them, and as perf's plugin
@@ -20,8 +20,7 @@ var switchText = []*regexp.Regexp{
 func (s *script) tracedSwitch(h *header) {
 	for _, pattern := range switchText {
 		if match := pattern.FindSubmatch(h.trailer); match != nil {
-			previous, _ := strconv.ParseInt(string(match[1]), 10, 64)
-			next, _ := strconv.ParseInt(string(match[3]), 10, 64)
+			previous, next := text.Int(string(match[1])), text.Int(string(match[3]))
 			s.recording.AddTracedSwitch(s.sample.thread, sampled.TracedSwitch{Time: s.sample.time, Previous: previous, Next: next, Preempted: match[2][0] == 'R'})
 			return
 		}
@@ -67,7 +66,7 @@ func (f *dataFile) readTracingData(data []byte) {
 		return
 	}
 	if match := switchFormat().FindSubmatch(data[start:min(len(data), start+longestFormat)]); match != nil {
-		offset := func(field int) int { n, _ := strconv.Atoi(string(match[field])); return n }
+		offset := func(field int) int { return int(text.Int(string(match[field]))) }
 		f.switchLayout = &switchLayout{offset(1), offset(2), offset(3)}
 	}
 }

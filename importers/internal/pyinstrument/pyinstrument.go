@@ -197,8 +197,6 @@ func (s *session) record(b *model.Builder) error {
 	if s.start > 0 {
 		entry.Set(model.TimeColumn, model.TimeValue(time.Unix(0, s.start)))
 	}
-	if s.duration > 0 {
-		entry.Set(model.DurationColumn, model.NumberValue(model.Whole(s.duration), model.Nanoseconds))
-	}
+	standard.SetDuration(entry, s.duration)
 	return nil
 }

@@ -5,9 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
 	"time"
+
+	"flamebook/importers/internal/shared/text"
 )
 
 // Times and lengths are in milliseconds, as the server has them.
@@ -80,11 +81,10 @@ func parseTime(name, text string, now time.Time) (int64, error) {
 var daysOrWeeks = regexp.MustCompile(`^(\d{1,4})([dw])(.*)$`)
 
 // parseLength reads what Go takes for a duration, after any days or weeks.
-func parseLength(text string) (milliseconds int64, ok bool) {
-	if match := daysOrWeeks.FindStringSubmatch(text); match != nil {
-		count, _ := strconv.ParseInt(match[1], 10, 64) // it has only digits
-		milliseconds, text = count*map[string]int64{"d": day, "w": 7 * day}[match[2]], cmp.Or(match[3], "0")
+func parseLength(written string) (milliseconds int64, ok bool) {
+	if match := daysOrWeeks.FindStringSubmatch(written); match != nil {
+		milliseconds, written = text.Int(match[1])*map[string]int64{"d": day, "w": 7 * day}[match[2]], cmp.Or(match[3], "0")
 	}
-	rest, err := time.ParseDuration(text)
+	rest, err := time.ParseDuration(written)
 	return milliseconds + rest.Milliseconds(), err == nil && rest >= 0
 }

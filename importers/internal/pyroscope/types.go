@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"flamebook/importers/internal/shared/standard"
+	"flamebook/importers/internal/shared/text"
 )
 
 // A profileType names one measure. Its id is process_cpu:cpu:nanoseconds:cpu:nanoseconds or the like.
@@ -118,10 +119,7 @@ func chooseTypes(words []string, available []profileType) (chosen []profileType,
 // some lists the first of many names.
 func some(names []string) string {
 	const most = 20
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return cmp.Or(strings.Join(names, ", "), "none")
+	return cmp.Or(text.List(names, most), "none")
 }
 
 // A family is the types that came from one profile, and so share a row. It opens on the first.

@@ -22,11 +22,7 @@ var Format = member.Format{Name: "stackprof", Sniff: sniff, Read: read}
 
 const microsecond = 1000
 
-var (
-	allocations = model.Measure{Name: "alloc_objects", Unit: model.Count}
-
-	errRaw = errors.New("its raw stacks do not fit its frames and its count of samples")
-)
+var errRaw = errors.New("its raw stacks do not fit its frames and its count of samples")
 
 func sniff(m *member.Member) bool {
 	if bytes.HasPrefix(m.Head, []byte(marshalMagic)) {
@@ -75,7 +71,7 @@ func read(m *member.Member, b *model.Builder) error {
 	entry.Set("mode", model.TextValue(p.mode))
 	if p.mode == "object" {
 		entry.Kind = "heap"
-		entry.Describe(allocations.Name, model.Traits{Sampling: model.Periodic, Period: float64(p.interval)})
+		entry.Describe(standard.AllocObjects.Name, model.Traits{Sampling: model.Periodic, Period: float64(p.interval)})
 	}
 	if len(p.raw) > 0 {
 		return p.recordStacks(b, entry, frames)
@@ -105,7 +101,7 @@ func (p *profile) weight() (measure model.Measure, each int64) {
 	case "cpu":
 		return standard.CPU, p.interval * microsecond
 	case "object":
-		return allocations, p.interval
+		return standard.AllocObjects, p.interval
 	}
 	return measure, 0
 }
@@ -194,7 +190,7 @@ func (p *profile) recorder(entry *model.Draft) func(stack model.StackID, count i
 		return func(stack model.StackID, count int64) { track.Add(stack, count) }
 	}
 	track := entry.Track(standard.Samples, measure)
-	if measure == allocations || int64(len(p.gaps)) != p.samples || p.samples == 0 {
+	if measure == standard.AllocObjects || int64(len(p.gaps)) != p.samples || p.samples == 0 {
 		return func(stack model.StackID, count int64) { track.Add(stack, count, count*each) }
 	}
 	gaps, longest, now := p.gaps, int64(math.MaxInt64/microsecond), int64(0)

@@ -3,12 +3,12 @@ package traceevent
 import (
 	"cmp"
 	"slices"
-	"strconv"
 
 	"flamebook/importers/internal/shared/jsonread"
 	"flamebook/importers/internal/shared/lazy"
 	"flamebook/importers/internal/shared/linked"
 	"flamebook/importers/internal/shared/standard"
+	"flamebook/importers/internal/shared/text"
 	"flamebook/importers/internal/shared/v8frame"
 	"flamebook/model"
 )
@@ -83,8 +83,7 @@ func (f tableFrame) intern(b *model.Builder) model.FrameID {
 		return b.Named(b.Text(f.name))
 	}
 	frame := model.Frame{Symbol: v8frame.Function{Name: match[1], URL: match[2], Line: f.startLine, Column: f.startColumn}.Symbol(b)}
-	frame.Line, _ = strconv.ParseInt(match[3], 10, 64) // each has at most nine digits
-	frame.Column, _ = strconv.ParseInt(match[4], 10, 64)
+	frame.Line, frame.Column = text.Int(match[3]), text.Int(match[4])
 	id := b.Frame(frame)
 	b.Renamed(f.name, "", id)
 	return id

@@ -2,6 +2,7 @@ package v8
 
 import (
 	"flamebook/importers/internal/shared/member"
+	"flamebook/importers/internal/shared/standard"
 	"flamebook/importers/internal/shared/v8profile"
 	"flamebook/model"
 )
@@ -19,9 +20,7 @@ func readCPUProfile(m *member.Member, b *model.Builder) error {
 	}
 	p.MergeSampledLines()
 	entry := fileEntry(m, b)
-	if p.Duration() > 0 {
-		entry.Set(model.DurationColumn, model.NumberValue(model.Whole(p.Duration()), model.Nanoseconds))
-	}
+	standard.SetDuration(entry, p.Duration())
 	p.Record(entry, 0)
 	return nil
 }

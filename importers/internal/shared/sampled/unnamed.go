@@ -2,11 +2,11 @@ package sampled
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"flamebook/importers/internal/shared/text"
 	"flamebook/model"
 )
 
@@ -27,9 +27,5 @@ func (u Unnamed) Warn(b *model.Builder, advice string) {
 		return
 	}
 	modules := slices.SortedFunc(maps.Keys(u), func(x, y string) int { return cmp.Or(u[y]-u[x], strings.Compare(x, y)) })
-	list := strings.Join(modules[:min(listed, len(modules))], ", ")
-	if len(modules) > listed {
-		list += fmt.Sprintf(" and %d more", len(modules)-listed)
-	}
-	b.Warnf("frames in %s have no name and show an offset; %s", list, advice)
+	b.Warnf("frames in %s have no name and show an offset; %s", text.List(modules, listed), advice)
 }

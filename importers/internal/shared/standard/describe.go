@@ -57,9 +57,9 @@ func traitsOf(d *model.Draft, measure model.Measure, all []model.Measure) model.
 		return model.Traits{Nature: runningTotal, Sampling: model.Periodic, Period: contentionPeriod(d)}
 	case name == "delay":
 		return model.Traits{Nature: runningTotal, Sampling: model.Counted, Period: contentionPeriod(d), Events: "contentions"}
-	case name == AllocSpace.Name && d.Kind == heapKind, name == "alloc_objects" && d.Kind == heapKind:
+	case name == AllocSpace.Name && d.Kind == heapKind, name == AllocObjects.Name && d.Kind == heapKind:
 		return sampledHeap(d, measure, runningTotal)
-	case name == InUseSpace.Name, name == "inuse_objects":
+	case name == InUseSpace.Name, name == InUseObjects.Name:
 		return sampledHeap(d, measure, level)
 	case name == "space", name == "objects":
 		return sampledHeap(d, measure, model.Level)

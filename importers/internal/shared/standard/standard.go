@@ -15,4 +15,14 @@ var (
 	Bytes      = model.Measure{Name: "bytes", Unit: model.Bytes}
 	AllocSpace = model.Measure{Name: "alloc_space", Unit: model.Bytes}
 	InUseSpace = model.Measure{Name: "inuse_space", Unit: model.Bytes}
+
+	AllocObjects = model.Measure{Name: "alloc_objects", Unit: model.Count}
+	InUseObjects = model.Measure{Name: "inuse_objects", Unit: model.Count}
 )
+
+// SetDuration says how long an entry was recorded for. A duration that is not above 0 is unknown.
+func SetDuration(entry *model.Draft, nanoseconds int64) {
+	if nanoseconds > 0 {
+		entry.Set(model.DurationColumn, model.NumberValue(model.Whole(nanoseconds), model.Nanoseconds))
+	}
+}

@@ -1,4 +1,5 @@
 // Package text reads decoded text line by line, with any line ending, and tells it from binary data.
+// It also has what the formats share in reading numbers and wording messages.
 package text
 
 // IsBinary reports whether decoded text begins with control codes that no text has.
