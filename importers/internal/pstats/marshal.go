@@ -1,15 +1,15 @@
 package pstats
 
 import (
-	"encoding/binary"
+	"bytes"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strconv"
-)
 
-var errCutShort = errors.New("the file is cut short")
+	"flamebook/importers/internal/shared/binread"
+)
 
 // A value is one of the few Python objects that a profile has.
 type value struct {
@@ -31,68 +31,47 @@ const (
 	keptFlag = 0x80
 )
 
-// unmarshaler reads Python's marshal encoding. The first fault sticks.
+// unmarshaler reads Python's marshal encoding.
 type unmarshaler struct {
-	data           []byte
+	binread.Cursor
 	kept, interned []*value
-	err            error
 }
 
-func (u *unmarshaler) fail(err error) {
-	if u.err == nil {
-		u.err, u.data = err, nil
-	}
-}
+func (u *unmarshaler) int() int { return int(int32(u.Uint32())) }
 
-// take returns nil if there are not n bytes.
-func (u *unmarshaler) take(n int) []byte {
-	if n < 0 || n > len(u.data) {
-		u.fail(errCutShort)
-		return nil
-	}
-	taken := u.data[:n]
-	u.data = u.data[n:]
-	return taken
-}
-
-func (u *unmarshaler) unsigned(size int) uint64 {
-	var padded [8]byte
-	copy(padded[:], u.take(size))
-	return binary.LittleEndian.Uint64(padded[:])
-}
-
-func (u *unmarshaler) byte() int { return int(u.unsigned(1)) }
-func (u *unmarshaler) int() int  { return int(int32(u.unsigned(4))) }
+// shortText follows a length of one byte, and text one of four.
+func (u *unmarshaler) shortText() string { return string(u.Take(uint64(u.Byte()))) }
+func (u *unmarshaler) text() string      { return string(u.Take(uint64(u.Uint32()))) }
 
 func (u *unmarshaler) read(depth int) *value {
 	const deepest = 6
-	code, v := byte(u.byte()), &value{}
+	code, v := u.Byte(), &value{}
 	if code&keptFlag != 0 {
 		u.kept = append(u.kept, v)
 	}
 	if depth > deepest {
-		u.fail(errors.New("it is nested more deeply than a profile"))
+		u.Fail(errors.New("it is nested more deeply than a profile"))
 	}
 	code &^= keptFlag
 	switch code {
 	case 'z', 'Z':
-		v.kind, v.text = textKind, string(u.take(u.byte()))
+		v.kind, v.text = textKind, u.shortText()
 	case 'a', 'A', 'u', 's':
-		v.kind, v.text = textKind, string(u.take(u.int()))
+		v.kind, v.text = textKind, u.text()
 	case 't':
-		v.kind, v.text = textKind, string(u.take(u.int()))
+		v.kind, v.text = textKind, u.text()
 		u.interned = append(u.interned, v)
 	case 'i', 'I', 'l', 'g', 'f':
 		v.kind, v.number = numberKind, u.number(code)
 	case ')':
-		v.kind, v.items = tupleKind, u.items(u.byte(), depth)
+		v.kind, v.items = tupleKind, u.items(int(u.Byte()), depth)
 	case '(', '[':
 		v.kind, v.items = tupleKind, u.items(u.int(), depth)
 	case '{':
-		for u.err == nil && (len(u.data) == 0 || u.data[0] != endCode) {
+		for u.Err() == nil && !bytes.HasPrefix(u.Rest(), []byte{endCode}) {
 			v.items = append(v.items, u.read(depth+1), u.read(depth+1))
 		}
-		u.take(1)
+		u.Byte()
 		v.kind = dictionaryKind
 	case 'r':
 		return u.earlier(u.kept)
@@ -100,13 +79,13 @@ func (u *unmarshaler) read(depth int) *value {
 		return u.earlier(u.interned)
 	case 'N':
 	default:
-		u.fail(fmt.Errorf("it holds an object of marshal's type %q, which is no plain data", code))
+		u.Fail(fmt.Errorf("it holds an object of marshal's type %q, which is no plain data", code))
 	}
 	return v
 }
 
 func (u *unmarshaler) items(n, depth int) (items []*value) {
-	for len(items) < n && u.err == nil {
+	for len(items) < n && u.Err() == nil {
 		items = append(items, u.read(depth+1))
 	}
 	return items
@@ -116,7 +95,7 @@ func (u *unmarshaler) items(n, depth int) (items []*value) {
 func (u *unmarshaler) earlier(list []*value) *value {
 	at := u.int()
 	if at < 0 || at >= len(list) || list[at].kind == dictionaryKind && len(list[at].items) > 0 {
-		u.fail(errors.New("it refers to an object that it lacks"))
+		u.Fail(errors.New("it refers to an object that it lacks"))
 		return &value{}
 	}
 	return list[at]
@@ -127,20 +106,20 @@ func (u *unmarshaler) number(code byte) (number float64) {
 	case 'i':
 		return float64(u.int())
 	case 'I':
-		return float64(int64(u.unsigned(8)))
+		return float64(int64(u.Uint64()))
 	case 'g':
-		return math.Float64frombits(u.unsigned(8))
+		return math.Float64frombits(u.Uint64())
 	case 'f':
-		number, err := strconv.ParseFloat(string(u.take(u.byte())), 64)
+		number, err := strconv.ParseFloat(u.shortText(), 64)
 		if err != nil {
-			u.fail(err)
+			u.Fail(err)
 		}
 		return number
 	}
 	const digitBits = 15
 	digits := u.int()
-	for i := 0; i < max(digits, -digits) && u.err == nil; i++ {
-		number += math.Ldexp(float64(u.unsigned(2)), i*digitBits)
+	for i := 0; i < max(digits, -digits) && u.Err() == nil; i++ {
+		number += math.Ldexp(float64(u.Uint16()), i*digitBits)
 	}
 	return math.Copysign(number, float64(digits))
 }

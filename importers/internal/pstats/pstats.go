@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"flamebook/importers/internal/shared/binread"
 	"flamebook/importers/internal/shared/callgraph"
 	"flamebook/importers/internal/shared/calltree"
 	"flamebook/importers/internal/shared/member"
@@ -24,11 +25,11 @@ func sniff(m *member.Member) bool {
 	if len(m.Head) < 2 || m.Head[0]&^keptFlag != dictionaryKind {
 		return false
 	}
-	u := unmarshaler{data: m.Head[1:]}
+	u := unmarshaler{Cursor: binread.New(m.Head, 1)}
 	if m.Head[0]&keptFlag != 0 {
 		u.kept = []*value{{}}
 	}
-	return isFunction(u.read(1)) && u.err == nil
+	return isFunction(u.read(1)) && u.Err() == nil
 }
 
 func isFunction(key *value) bool { return key.is(textKind, numberKind, textKind) }
@@ -46,15 +47,15 @@ func read(m *member.Member, b *model.Builder) error {
 	if err != nil {
 		return err
 	}
-	u := unmarshaler{data: data}
+	u := unmarshaler{Cursor: binread.New(data, 0)}
 	functions := u.read(0)
-	if u.err != nil {
-		return u.err
+	if u.Err() != nil {
+		return u.FileErr()
 	}
 	if functions.kind != dictionaryKind {
 		return errors.New("it is no dictionary of functions")
 	}
-	if len(u.data) > 0 {
+	if len(u.Rest()) > 0 {
 		b.Partialf("more data follows the profile")
 	}
 	p := profile{

@@ -10,52 +10,38 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"flamebook/importers/internal/shared/binread"
 	"flamebook/importers/internal/shared/limit"
 )
 
 const marshalMagic = "\x04\x08{"
 
-var errCutShort = errors.New("the file is cut short")
-
-// A transcoder turns plain data in Ruby's Marshal encoding into JSON. The first fault sticks.
+// A transcoder turns plain data in Ruby's Marshal encoding into JSON.
 type transcoder struct {
-	data, json []byte
-	limits     limit.Limits
-	symbols    []string
+	binread.Cursor
+	json    []byte
+	limits  limit.Limits
+	symbols []string
 	// objects holds the JSON of each, for later ones that refer to it.
 	objects [][]byte
-	err     error
 }
 
 func toJSON(data []byte, limits limit.Limits) ([]byte, error) {
-	t := transcoder{data: data, limits: limits}
-	t.take(2)
+	t := transcoder{Cursor: binread.New(data, 0), limits: limits}
+	t.Uint16() // the version
 	t.value(0)
-	if len(t.data) > 0 {
-		t.fail(errors.New("more data follows the profile"))
+	if len(t.Rest()) > 0 {
+		t.Fail(errors.New("more data follows the profile"))
 	}
-	return t.json, t.err
+	return t.json, t.FileErr()
 }
 
-func (t *transcoder) fail(err error) {
-	if t.err == nil {
-		t.err, t.data = err, nil
-	}
-}
-
-func (t *transcoder) take(n int) []byte {
-	if n < 0 || n > len(t.data) {
-		t.fail(errCutShort)
-		return []byte{0}
-	}
-	taken := t.data[:n]
-	t.data = t.data[n:]
-	return taken
-}
+// counted reads a length and that many bytes.
+func (t *transcoder) counted() string { return string(t.Take(uint64(t.int()))) }
 
 // int reads a small number from its one byte, and any other from the bytes that this counts.
 func (t *transcoder) int() int {
-	first := int(int8(t.take(1)[0]))
+	first := int(int8(t.Byte()))
 	switch {
 	case first > 4:
 		return first - 5
@@ -63,7 +49,7 @@ func (t *transcoder) int() int {
 		return first + 5
 	}
 	n, size := 0, max(first, -first)
-	for i, digit := range t.take(size) {
+	for i, digit := range t.Take(uint64(size)) {
 		n |= int(digit) << (8 * i)
 	}
 	if first < 0 {
@@ -79,19 +65,19 @@ func (t *transcoder) quote(text string) {
 func (t *transcoder) value(depth int) {
 	const deepest = 32
 	if depth > deepest {
-		t.fail(errors.New("it is nested more deeply than a profile"))
+		t.Fail(errors.New("it is nested more deeply than a profile"))
 	}
 	if int64(len(t.json)) > t.limits.Decodable() {
-		t.fail(t.limits.TooLargeWhole())
+		t.Fail(t.limits.TooLargeWhole())
 	}
-	code := t.take(1)[0]
+	code := t.Byte()
 	switch code {
 	case '0', 'T', 'F':
 		t.json = append(t.json, map[byte]string{'0': "null", 'T': "true", 'F': "false"}[code]...)
 	case 'i':
 		t.json = strconv.AppendInt(t.json, int64(t.int()), 10)
 	case ':':
-		t.symbols = append(t.symbols, string(t.take(t.int())))
+		t.symbols = append(t.symbols, t.counted())
 		t.quote(t.symbols[len(t.symbols)-1])
 	case ';':
 		t.quote(earlier(t, t.symbols))
@@ -114,7 +100,7 @@ const longestRepeated = 64 << 10
 func earlier[T any](t *transcoder, list []T) (found T) {
 	at := t.int()
 	if at < 0 || at >= len(list) {
-		t.fail(errors.New("it refers to an object that it lacks"))
+		t.Fail(errors.New("it refers to an object that it lacks"))
 		return found
 	}
 	return list[at]
@@ -122,7 +108,7 @@ func earlier[T any](t *transcoder, list []T) (found T) {
 
 func (t *transcoder) skip(values, depth int) {
 	end := len(t.json)
-	for i := 0; i < values && t.err == nil; i++ {
+	for i := 0; i < values && t.Err() == nil; i++ {
 		t.value(depth + 1)
 	}
 	t.json = t.json[:end]
@@ -131,10 +117,10 @@ func (t *transcoder) skip(values, depth int) {
 func (t *transcoder) object(code byte, depth int) {
 	switch code {
 	case '"', 'f': // no float is needed, and JSON cannot hold them all
-		t.quote(string(t.take(t.int())))
+		t.quote(t.counted())
 	case 'l':
 		const longest = 16
-		sign, digits := t.take(1)[0], slices.Clone(t.take(2*t.int()))
+		sign, digits := t.Byte(), slices.Clone(t.Take(uint64(2*t.int())))
 		slices.Reverse(digits)
 		if sign == '-' {
 			t.json = append(t.json, '-')
@@ -151,14 +137,14 @@ func (t *transcoder) object(code byte, depth int) {
 			t.skip(1, depth)
 		}
 	default:
-		t.fail(fmt.Errorf("it holds an object of Marshal's type %q, which is no plain data", code))
+		t.Fail(fmt.Errorf("it holds an object of Marshal's type %q, which is no plain data", code))
 	}
 }
 
 func (t *transcoder) list(brackets string, item func()) {
 	t.json = append(t.json, brackets[0])
 	for i := range t.int() {
-		if t.err != nil {
+		if t.Err() != nil {
 			break
 		}
 		if i > 0 {

@@ -32,6 +32,14 @@ func (c *Cursor) Rest() []byte { return c.data[c.at:] }
 // Err returns the first error.
 func (c *Cursor) Err() error { return c.err }
 
+// FileErr is Err for a cursor over a whole file, where an overrun means that the file was cut.
+func (c *Cursor) FileErr() error {
+	if errors.Is(c.err, ErrOverrun) {
+		return errors.New("the file is cut short")
+	}
+	return c.err
+}
+
 // Fail stops the reading.
 func (c *Cursor) Fail(err error) {
 	c.at = len(c.data)
