@@ -6,11 +6,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"flamebook/importers/internal/shared/calltree"
+	"flamebook/importers/internal/shared/lazy"
 	"flamebook/importers/internal/shared/member"
 	"flamebook/importers/internal/shared/standard"
 	"flamebook/importers/internal/shared/text"
@@ -36,7 +36,7 @@ var (
 		"memory": {residentChange}, "full": {standard.Samples, standard.Wall, standard.CPU, residentChange},
 	}
 
-	owner        = regexp.MustCompile(`^P(\d+);T(?:(\d+):)?(\w+)`)
+	owner        = lazy.Regexp(`^P(\d+);T(?:(\d+):)?(\w+)`)
 	errNotSample = errors.New("it is not a sample")
 )
 
@@ -87,7 +87,7 @@ func read(m *member.Member, b *model.Builder) error {
 }
 
 func (r *recording) add(line string) error {
-	who, gap := owner.FindStringSubmatch(line), strings.LastIndexByte(line, ' ')
+	who, gap := owner().FindStringSubmatch(line), strings.LastIndexByte(line, ' ')
 	if who == nil || gap < len(who[0]) {
 		return errNotSample
 	}

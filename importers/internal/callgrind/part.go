@@ -87,8 +87,8 @@ func add(sums []int64, costs ...int64) error {
 	return nil
 }
 
-// A scaled is a measure, and how many of its units an event's cost stands for.
-type scaled struct {
+// A scaledMeasure is a measure, and how many of its units an event's cost stands for.
+type scaledMeasure struct {
 	model.Measure
 	factor int64
 }
@@ -96,19 +96,19 @@ type scaled struct {
 var (
 	memory = model.Measure{Name: "memory", Unit: model.Bytes}
 
-	knownEvents = map[string]scaled{
+	knownEvents = map[string]scaledMeasure{
 		"Time_(10ns)": {standard.Wall, 10}, "Time_(µs)": {standard.Wall, 1000}, "Memory_(bytes)": {memory, 1}, // Xdebug 3
 		"wall_time": {standard.Wall, 1000}, "process_time": {standard.CPU, 1000}, // ruby-prof
 		"Nanoseconds": {standard.Wall, 1}, "ns": {standard.Wall, 1}, "Samples": {standard.Samples, 1},
 	}
-	oldXdebugEvents = map[string]scaled{"Time": {standard.Wall, 1000}, "Memory": {memory, 1}}
+	oldXdebugEvents = map[string]scaledMeasure{"Time": {standard.Wall, 1000}, "Memory": {memory, 1}}
 )
 
-func (p *part) measureOf(event string) scaled {
+func (p *part) measureOf(event string) scaledMeasure {
 	if known, is := oldXdebugEvents[event]; is && p.isXdebug() {
 		return known
 	}
-	return cmp.Or(knownEvents[event], scaled{model.Measure{Name: event, Unit: model.Count}, 1})
+	return cmp.Or(knownEvents[event], scaledMeasure{model.Measure{Name: event, Unit: model.Count}, 1})
 }
 
 func (p *part) record(b *model.Builder, number int, isOneOfSeveral bool) {
@@ -185,15 +185,15 @@ func (p *part) callCounts() callgraph.Costs {
 	return costs
 }
 
-// context matches the level of recursion, or the callers, that Valgrind puts after a name.
-var context = lazy.Regexp(`([^<& ,(])'.*$`)
+// callContext matches the level of recursion, or the callers, that Valgrind puts after a name.
+var callContext = lazy.Regexp(`([^<& ,(])'.*$`)
 
 func (p *part) places() (places []calltree.Place) {
 	known := func(name string) string { return strings.TrimPrefix(name, "???") }
 	for _, f := range p.functions {
 		place := calltree.Place{Name: cmp.Or(f.name, "unknown"), File: known(f.file), Module: known(f.object)}
 		if p.isValgrind() {
-			place.Name, _, _ = strings.Cut(context().ReplaceAllString(place.Name, "$1"), "@")
+			place.Name, _, _ = strings.Cut(callContext().ReplaceAllString(place.Name, "$1"), "@")
 			place.Name = symbols.Name(place.Name)
 		}
 		if address, isAddress := symbols.ParseAddress(place.Name); isAddress {

@@ -2,20 +2,20 @@ package gecko
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
+	"flamebook/importers/internal/shared/lazy"
 	"flamebook/model"
 )
 
-var perCPUThread = regexp.MustCompile(`^CPU( \d+)?$`)
+var perCPUThread = lazy.Regexp(`^CPU( \d+)?$`)
 
 // isPerCPU tells the threads that samply's --per-cpu-threads makes up: one for each processor and
 // one for all, with copies of the real threads' samples.
 func (t *profiledThread) isPerCPU() bool {
 	pid, _, _ := strings.Cut(t.id.PID, ".")
-	return t.id.Process == "CPU" && pid == "0" && perCPUThread.MatchString(t.id.Thread)
+	return t.id.Process == "CPU" && pid == "0" && perCPUThread().MatchString(t.id.Thread)
 }
 
 // dropPerCPU leaves those threads out, unless the file has no others.

@@ -4,12 +4,12 @@ package pyinstrument
 import (
 	"bytes"
 	"errors"
-	"regexp"
 	"strings"
 	"time"
 
 	"flamebook/importers/internal/shared/calltree"
 	"flamebook/importers/internal/shared/jsonread"
+	"flamebook/importers/internal/shared/lazy"
 	"flamebook/importers/internal/shared/member"
 	"flamebook/importers/internal/shared/standard"
 	"flamebook/importers/internal/shared/text"
@@ -20,7 +20,7 @@ import (
 var Format = member.Format{Name: "pyinstrument", Sniff: sniff, Read: read}
 
 // pageData matches what stands before the JSON in a page, which is read as data and never run.
-var pageData = regexp.MustCompile(`(?:const sessionData|window\.profileSession) = `)
+var pageData = lazy.Regexp(`(?:const sessionData|window\.profileSession) = `)
 
 func sniff(m *member.Member) bool {
 	return m.HasJSON("frame_records") || m.HasJSON("root_frame.function") || m.HasJSON("root_frame", "sample_count") || isPage(m)
@@ -63,7 +63,7 @@ func read(m *member.Member, b *model.Builder) error {
 		if err != nil {
 			return err
 		}
-		at := pageData.FindIndex(page)
+		at := pageData().FindIndex(page)
 		if at == nil {
 			return errors.New("a page of pyinstrument's, but without its data")
 		}

@@ -107,7 +107,7 @@ func (c *client) call(ctx context.Context, method, contentType string, request [
 			}
 			return err
 		})
-		if !isPassing(err) {
+		if !isTransient(err) {
 			return reply, c.advise(err)
 		}
 		if attempt == attempts {
@@ -132,8 +132,8 @@ func statusOf(err error) int {
 	return 0
 }
 
-// isPassing is true of what may be over in a moment. Silence is not: asking again would add to the load that caused it.
-func isPassing(err error) bool {
+// isTransient is true of what may be over in a moment. Silence is not: asking again would add to the load that caused it.
+func isTransient(err error) bool {
 	busy := []int{http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}
 	return slices.Contains(busy, statusOf(err)) || errors.Is(err, fetch.ErrClosed) || errors.Is(err, syscall.ECONNRESET)
 }
@@ -150,7 +150,7 @@ func isDenied(err error) bool {
 
 // isOutage is true of a failure that is the whole server's, and not one request's.
 func isOutage(err error) bool {
-	return isPassing(err) || isDenied(err) || errors.Is(err, fetch.ErrTimedOut) || errors.Is(err, syscall.ECONNREFUSED)
+	return isTransient(err) || isDenied(err) || errors.Is(err, fetch.ErrTimedOut) || errors.Is(err, syscall.ECONNREFUSED)
 }
 
 func (c *client) advise(err error) error {

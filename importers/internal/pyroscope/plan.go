@@ -52,7 +52,7 @@ func Survey(ctx context.Context, q Query, options Options) (*Plan, error) {
 		}
 	}
 	if len(p.Rows) == 0 {
-		return nil, p.nothing("no profile of that type is in that range")
+		return nil, p.emptyError("no profile of that type is in that range")
 	}
 	p.noteGaps()
 	// In order of time, so that the failures of one pod do not follow each other.
@@ -64,7 +64,7 @@ func (p *Plan) isBeyondUsualLookback() bool {
 	return p.whole.from < p.client.Now.UnixMilli()-usualLookback
 }
 
-func (p *Plan) nothing(text string) error {
+func (p *Plan) emptyError(text string) error {
 	if p.isBeyondUsualLookback() {
 		text += "; by default a server looks back only 7 days"
 	}
@@ -93,7 +93,7 @@ func (p *Plan) findFamilies(ctx context.Context) ([]*family, error) {
 	}
 	for _, name := range q.By {
 		if !slices.Contains(p.labelNames, name) {
-			return nil, fmt.Errorf("there is no label %q; there are %s", name, some(publicNames(p.labelNames, q)))
+			return nil, fmt.Errorf("there is no label %q; there are %s", name, listed(publicNames(p.labelNames, q)))
 		}
 	}
 	cumulative := map[string]bool{} // by name, since one sender sent all of a profile's types
@@ -115,9 +115,9 @@ func (p *Plan) explainEmpty(ctx context.Context) error {
 	case err != nil:
 		return err
 	case len(byService) == 0:
-		return p.nothing("the server has no profile in that range")
+		return p.emptyError("the server has no profile in that range")
 	case p.query.Service != "" && byService[p.query.Service] == nil:
-		return fmt.Errorf("there is no service %q in that range; there are %s", p.query.Service, some(slices.Sorted(maps.Keys(byService))))
+		return fmt.Errorf("there is no service %q in that range; there are %s", p.query.Service, listed(slices.Sorted(maps.Keys(byService))))
 	}
 	return errors.New("no profile in that range matches the selector")
 }
@@ -217,6 +217,6 @@ func (p *Plan) KeepTo(limit int) error {
 		return fmt.Errorf("its step makes more than %s rows; take a longer one", count(limit))
 	}
 	p.Rows = slices.DeleteFunc(p.Rows, func(row *Row) bool { return !kept[row.matchers()] })
-	p.warnf("only the largest %s of %s values of %s are fetched", count(len(kept)), count(len(rows)), some(p.query.By))
+	p.warnf("only the largest %s of %s values of %s are fetched", count(len(kept)), count(len(rows)), listed(p.query.By))
 	return nil
 }

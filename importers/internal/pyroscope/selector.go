@@ -1,10 +1,11 @@
 package pyroscope
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"flamebook/importers/internal/shared/lazy"
 )
 
 // The labels that Pyroscope gives every series.
@@ -41,10 +42,10 @@ func (all labels) matchers(names []string) string {
 	return strings.Join(matchers, ",")
 }
 
-var plainName = regexp.MustCompile(`^[a-zA-Z_]\w*$`)
+var plainName = lazy.Regexp(`^[a-zA-Z_]\w*$`)
 
 func equals(name, value string) string {
-	if !plainName.MatchString(name) {
+	if !plainName().MatchString(name) {
 		name = strconv.Quote(name) // as in "k8s.pod.name"
 	}
 	return name + "=" + strconv.Quote(value)

@@ -50,7 +50,7 @@ type seriesReply struct {
 
 type annotation struct{ Key string }
 
-func (a annotation) isOfDropping() bool {
+func (a annotation) marksDropping() bool {
 	return slices.Contains([]string{"pyroscope.ingest.sampled", "pyroscope.ingest.sampled.stripped", "pyroscope.ingest.throttled"}, a.Key)
 }
 
@@ -84,7 +84,7 @@ func (c *client) series(ctx context.Context, q seriesQuery) ([]*series, error) {
 				if byLabels[key] == nil {
 					byLabels[key] = &series{labels: found.Labels}
 				}
-				next := point{span: covered, total: p.Value, thinned: slices.ContainsFunc(p.Annotations, annotation.isOfDropping)}
+				next := point{span: covered, total: p.Value, thinned: slices.ContainsFunc(p.Annotations, annotation.marksDropping)}
 				if (p.Timestamp-part.from)%step != 0 {
 					next.shiftedTo = p.Timestamp
 				}
@@ -98,7 +98,7 @@ func (c *client) series(ctx context.Context, q seriesQuery) ([]*series, error) {
 	}
 	var all []*series
 	for _, key := range slices.SortedFunc(maps.Keys(byLabels), model.CompareNatural) {
-		byLabels[key].addUpTwins()
+		byLabels[key].mergeEqualSpans()
 		all = append(all, byLabels[key])
 	}
 	return all, nil
@@ -112,8 +112,8 @@ func stepSeconds(step int64) float64 {
 	return (float64(step) + 0.25) / second
 }
 
-// addUpTwins sorts the points, and leaves one for each span. A label that is empty and one that is missing make two series.
-func (s *series) addUpTwins() {
+// mergeEqualSpans sorts the points, and leaves one for each span. A label that is empty and one that is missing make two series.
+func (s *series) mergeEqualSpans() {
 	slices.SortStableFunc(s.points, func(a, b point) int { return cmp.Compare(a.until, b.until) })
 	single := s.points[:1]
 	for _, p := range s.points[1:] {

@@ -14,23 +14,23 @@ import (
 // recent returns the end of each series, from as far back as it takes for most of them to have
 // so many points. It looks at a short time first, since that is all that a large fleet can afford.
 func (p *Plan) recent(ctx context.Context, q seriesQuery, points int) (all []*series, err error) {
-	const glance, look, plenty = 2 * minute, 32 * minute, 10_000
+	const shortSpan, longSpan, plenty = 2 * minute, 32 * minute, 10_000
 	whole := q.span
 	q.matchers = joinMatchers(q.matchers, withStacks)
 	ask := func(length int64) ([]*series, error) {
 		q.by, q.step, q.span = p.labelNames, second, whole.last(length)
 		return p.client.series(ctx, q)
 	}
-	all, err = ask(glance)
-	if err == nil && len(all) == 0 && whole.length() > glance {
+	all, err = ask(shortSpan)
+	if err == nil && len(all) == 0 && whole.length() > shortSpan {
 		all, err = p.client.series(ctx, seriesQuery{profileType: q.profileType, matchers: q.matchers, span: whole, step: minute})
 		if len(all) == 0 {
 			return nil, err
 		}
 		whole.until = all[0].latest().until
-		all, err = ask(glance)
+		all, err = ask(shortSpan)
 	}
-	for _, length := range []int64{look, day} {
+	for _, length := range []int64{longSpan, day} {
 		var total, enough int
 		for _, s := range all {
 			total += len(s.points)
@@ -38,8 +38,8 @@ func (p *Plan) recent(ctx context.Context, q seriesQuery, points int) (all []*se
 				enough++
 			}
 		}
-		// A glance may miss the series that send less often than the rest.
-		if err != nil || q.span == whole || 2*enough > len(all) && (length > look || total > plenty) {
+		// The short span may miss the series that send less often than the rest.
+		if err != nil || q.span == whole || 2*enough > len(all) && (length > longSpan || total > plenty) {
 			break
 		}
 		all, err = ask(length)

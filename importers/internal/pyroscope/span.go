@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
+	"flamebook/importers/internal/shared/lazy"
 	"flamebook/importers/internal/shared/text"
 )
 
@@ -78,11 +78,11 @@ func parseTime(name, text string, now time.Time) (int64, error) {
 	return at.UnixMilli(), nil
 }
 
-var daysOrWeeks = regexp.MustCompile(`^(\d{1,4})([dw])(.*)$`)
+var daysOrWeeks = lazy.Regexp(`^(\d{1,4})([dw])(.*)$`)
 
 // parseLength reads what Go takes for a duration, after any days or weeks.
 func parseLength(written string) (milliseconds int64, ok bool) {
-	if match := daysOrWeeks.FindStringSubmatch(written); match != nil {
+	if match := daysOrWeeks().FindStringSubmatch(written); match != nil {
 		milliseconds, written = text.Int(match[1])*map[string]int64{"d": day, "w": 7 * day}[match[2]], cmp.Or(match[3], "0")
 	}
 	rest, err := time.ParseDuration(written)

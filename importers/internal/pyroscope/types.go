@@ -97,10 +97,10 @@ func chooseTypes(words []string, available []profileType) (chosen []profileType,
 		found, byName := matching(word, available)
 		switch {
 		case len(found) == 0:
-			return nil, fmt.Errorf("there is no type %q in that range; there are %s", word, some(shortNames(available)))
+			return nil, fmt.Errorf("there is no type %q in that range; there are %s", word, listed(shortNames(available)))
 		case len(found) > 1 && !byName:
 			all := slices.DeleteFunc(shortNames(available), func(name string) bool { return !strings.Contains(name, ":"+found[0].sampleType) })
-			return nil, fmt.Errorf("the type %q could be any of %s", word, some(all))
+			return nil, fmt.Errorf("the type %q could be any of %s", word, listed(all))
 		}
 		for _, t := range slices.SortedFunc(slices.Values(found), usualFirst) {
 			add(t)
@@ -116,8 +116,8 @@ func chooseTypes(words []string, available []profileType) (chosen []profileType,
 	return chosen, nil
 }
 
-// some lists the first of many names.
-func some(names []string) string {
+// listed words the first of many names for a message.
+func listed(names []string) string {
 	const most = 20
 	return cmp.Or(text.List(names, most), "none")
 }

@@ -2,9 +2,9 @@ package speedscope
 
 import (
 	"fmt"
-	"regexp"
 
 	"flamebook/importers/internal/shared/jsonread"
+	"flamebook/importers/internal/shared/lazy"
 	"flamebook/importers/internal/shared/namesakes"
 	"flamebook/importers/internal/shared/symbols"
 	"flamebook/importers/internal/shared/v8frame"
@@ -37,7 +37,7 @@ func (f sharedFrame) asScript() v8frame.Function {
 	return v8frame.Function{Name: f.name, URL: f.file, Line: f.line, Column: f.column}
 }
 
-var script = regexp.MustCompile(`^(node|https?):|\.[cm]?[jt]sx?$`)
+var script = lazy.Regexp(`^(node|https?):|\.[cm]?[jt]sx?$`)
 
 // internFrames takes a line for that of the definition only in JavaScript. Other writers have
 // a frame for each line that was sampled, and those must merge.
@@ -53,7 +53,7 @@ func internFrames(b *model.Builder, shared []sharedFrame) []model.FrameID {
 		switch {
 		case symbols.IsMangled(f.name):
 			frames[i] = symbols.Function(b, f.name, model.Symbol{File: b.Text(f.file)}, model.Frame{Line: f.line, Column: f.column})
-		case !script.MatchString(f.file):
+		case !script().MatchString(f.file):
 			frames[i] = b.Frame(model.Frame{Symbol: index.Symbol(b, f.name, f.file, 0), Line: f.line, Column: f.column})
 		case sampled && function.IsNamed():
 			frames[i] = function.SampledFrame(b)
@@ -69,7 +69,7 @@ func internFrames(b *model.Builder, shared []sharedFrame) []model.FrameID {
 func sampledScripts(shared []sharedFrame) bool {
 	lines := map[sharedFrame]v8frame.Lines{}
 	for _, f := range shared {
-		if f.column > 0 || !script.MatchString(f.file) || !f.asScript().IsNamed() {
+		if f.column > 0 || !script().MatchString(f.file) || !f.asScript().IsNamed() {
 			continue
 		}
 		function := sharedFrame{name: f.name, file: f.file}

@@ -33,9 +33,9 @@ type dialect struct {
 	// clues are words of which each opening line has one. They spare most lines of a log the pattern.
 	clues []string
 	// opening matches the lines that begin a thread or a dump, from where a log's own prefix ends.
-	opening *regexp.Regexp
+	opening func() *regexp.Regexp
 	// frame matches a line of a stack.
-	frame     *regexp.Regexp
+	frame     func() *regexp.Regexp
 	newParser func(*file) parser
 }
 
@@ -94,7 +94,7 @@ func dialectOf(lines *text.Lines, candidates []*dialect) *dialect {
 			switch {
 			case opens:
 				openedAt[i] = lines.Number()
-			case isOpen && d.frame.MatchString(strings.TrimSpace(line)):
+			case isOpen && d.frame().MatchString(strings.TrimSpace(line)):
 				return d
 			}
 		}

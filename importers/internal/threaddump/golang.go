@@ -12,7 +12,7 @@ import (
 )
 
 var goDialect = dialect{
-	name: "goroutines", measure: goroutines, clues: []string{"goroutine "}, opening: goHeader(), frame: goSource(),
+	name: "goroutines", measure: goroutines, clues: []string{"goroutine "}, opening: goHeader, frame: goSource,
 	newParser: func(f *file) parser { return &goParser{file: f} },
 }
 
@@ -28,12 +28,12 @@ var (
 // so, and each dump begins with the goroutine that wrote it.
 type goParser struct {
 	*file
-	current *stalled
+	current *dumpedThread
 	running bool
 	// call waits for the line with its source.
 	call string
 	// writer is the goroutine before the current one, if that was running.
-	writer *stalled
+	writer *dumpedThread
 	// apart says that other text has come since the last goroutine.
 	apart bool
 	// sameCrash is set where GOTRACEBACK=crash goes on to the process's other threads.
@@ -105,7 +105,7 @@ func (p *goParser) addFrame(file string, line int64) {
 }
 
 func (p *goParser) open(id, status, labels string) {
-	t := &stalled{id: id}
+	t := &dumpedThread{id: id}
 	if before, inside, found := strings.Cut(status, " labels:"); found {
 		status, labels = before, inside
 	}

@@ -2,7 +2,6 @@ package threaddump
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,9 +15,9 @@ import (
 
 var javaDialect = dialect{
 	name: "java-threads", measure: threads, clues: []string{"Full thread dump", "tid=", " Id=", " t@", ` "`, ` \"`},
-	opening: regexp.MustCompile(`Full thread dump |` + javaThread + `|` + plainThread), frame: javaFrame(),
+	opening: lazy.Regexp(`Full thread dump |` + javaThread + `|` + plainThread), frame: javaFrame,
 	newParser: func(f *file) parser {
-		return &javaParser{file: f, held: map[*stalled][]string{}, wanted: map[*stalled]string{}, blamed: map[*stalled]string{}}
+		return &javaParser{file: f, held: map[*dumpedThread][]string{}, wanted: map[*dumpedThread]string{}, blamed: map[*dumpedThread]string{}}
 	},
 }
 
@@ -46,18 +45,18 @@ var (
 
 type javaParser struct {
 	*file
-	current *stalled
+	current *dumpedThread
 	// carrier is the frames under the virtual thread that current has mounted.
 	carrier []calltree.Place
 	// pid is the line with which jcmd begins. It ends in a colon, except in a file that the JVM wrote.
 	pid string
 	// unended is true within a dump of HotSpot's, which has a last line.
 	unended bool
-	held    map[*stalled][]string
-	wanted  map[*stalled]string
+	held    map[*dumpedThread][]string
+	wanted  map[*dumpedThread]string
 	// reported is the thread that the report of a deadlock is at, and blamed the owners that it names.
-	reported *stalled
-	blamed   map[*stalled]string
+	reported *dumpedThread
+	blamed   map[*dumpedThread]string
 }
 
 func (p *javaParser) take(line string) {
@@ -106,15 +105,15 @@ func (p *javaParser) takeHeader(line string) {
 		// The report of a deadlock repeats stacks, which must not count again.
 		p.finish()
 		p.reported = nil
-		if at := slices.IndexFunc(p.last().threads, func(t *stalled) bool { return t.name == name && p.wanted[t] != "" }); at >= 0 {
+		if at := slices.IndexFunc(p.last().threads, func(t *dumpedThread) bool { return t.name == name && p.wanted[t] != "" }); at >= 0 {
 			p.reported = p.last().threads[at]
 			p.reported.setFlag("deadlocked", true)
 		}
 	}
 }
 
-func newJavaThread(id, name, state string) *stalled {
-	t := &stalled{id: id, name: name}
+func newJavaThread(id, name, state string) *dumpedThread {
+	t := &dumpedThread{id: id, name: name}
 	t.setText(stateColumn, state)
 	t.setText("pool", poolNumber().ReplaceAllString(name, ""))
 	return t

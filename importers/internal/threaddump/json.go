@@ -72,7 +72,7 @@ func readContainer(r *jsonread.Reader, f *file) {
 	}
 }
 
-func readJavaThread(r *jsonread.Reader) *stalled {
+func readJavaThread(r *jsonread.Reader) *dumpedThread {
 	var id, name, state, lock string
 	var frames []calltree.Place
 	virtual := false
@@ -108,7 +108,7 @@ func readJavaThread(r *jsonread.Reader) *stalled {
 
 func readPySpyJSON(r *jsonread.Reader, f *file) {
 	for range r.Array() {
-		var t stalled
+		var t dumpedThread
 		var pid, pythonID string
 		for key := range r.Object() {
 			switch key {

@@ -28,7 +28,7 @@ func (l *log) unwrap(d *dialect, logged []byte) (line string, opens bool) {
 	}
 	line = strings.TrimRight(line, " \t\r\n")
 	if d.hasClue(logged) {
-		if at := d.opening.FindStringIndex(line); at != nil {
+		if at := d.opening().FindStringIndex(line); at != nil {
 			l.prefix = strings.TrimSpace(line[:at[0]])
 			l.time = parseTime(anyTime().FindStringSubmatch(cmp.Or(stamp, l.prefix)))
 			return line[at[0]:], true

@@ -2,7 +2,6 @@ package threaddump
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"flamebook/importers/internal/shared/calltree"
@@ -14,13 +13,13 @@ import (
 var (
 	gdbDialect = dialect{
 		name: "gdb", measure: threads, clues: []string{"Thread "},
-		opening: regexp.MustCompile(gdbThreadLine), frame: nativeFrame(),
-		newParser: func(f *file) parser { return &gdbParser{oneByOne: oneByOne{file: f}} },
+		opening: lazy.Regexp(gdbThreadLine), frame: nativeFrame,
+		newParser: func(f *file) parser { return &gdbParser{threadParser: threadParser{file: f}} },
 	}
 	euStackDialect = dialect{
 		name: "eu-stack", measure: threads, clues: []string{"TID ", "PID ", "Stack trace of thread "},
-		opening: regexp.MustCompile(euProcessLine + `|` + euThreadLine), frame: nativeFrame(),
-		newParser: func(f *file) parser { return &euParser{oneByOne{file: f}} },
+		opening: lazy.Regexp(euProcessLine + `|` + euThreadLine), frame: nativeFrame,
+		newParser: func(f *file) parser { return &euParser{threadParser{file: f}} },
 	}
 )
 
@@ -48,7 +47,7 @@ var (
 )
 
 type gdbParser struct {
-	oneByOne
+	threadParser
 	// frame is the last frame's text, which a terminal may have wrapped.
 	frame   string
 	address uint64
@@ -125,7 +124,7 @@ func (p *gdbParser) finishFrame() {
 
 func (p *gdbParser) finish() {
 	p.finishFrame()
-	p.oneByOne.finish()
+	p.threadParser.finish()
 }
 
 func (p *gdbParser) end() error {
@@ -133,7 +132,7 @@ func (p *gdbParser) end() error {
 	return nil
 }
 
-type euParser struct{ oneByOne }
+type euParser struct{ threadParser }
 
 func (p *euParser) take(line string) {
 	if process := euProcess().FindStringSubmatch(line); process != nil {

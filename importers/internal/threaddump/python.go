@@ -1,7 +1,6 @@
 package threaddump
 
 import (
-	"regexp"
 	"strings"
 
 	"flamebook/importers/internal/shared/calltree"
@@ -13,13 +12,13 @@ import (
 var (
 	pySpyDialect = dialect{
 		name: "py-spy", measure: threads, clues: []string{"Thread ", "Process "},
-		opening: regexp.MustCompile(pySpyProcessLine + `|` + pySpyThreadLine), frame: pySpyFrame(),
-		newParser: func(f *file) parser { return &pySpyParser{oneByOne{file: f}} },
+		opening: lazy.Regexp(pySpyProcessLine + `|` + pySpyThreadLine), frame: pySpyFrame,
+		newParser: func(f *file) parser { return &pySpyParser{threadParser{file: f}} },
 	}
 	faulthandlerDialect = dialect{
 		name: "faulthandler", measure: threads, clues: []string{"(most recent call first)"},
-		opening: faultHeader(), frame: faultFrame(),
-		newParser: func(f *file) parser { return &faultParser{oneByOne{file: f}} },
+		opening: faultHeader, frame: faultFrame,
+		newParser: func(f *file) parser { return &faultParser{threadParser{file: f}} },
 	}
 )
 
@@ -40,25 +39,25 @@ var (
 	faultCause  = lazy.Regexp(`(Timeout \([\d:.]+\)!$|Fatal Python error: |Windows fatal exception: )`)
 )
 
-// oneByOne is the part of a parser that holds the thread being read.
-type oneByOne struct {
+// threadParser is the part of a parser that holds the thread being read.
+type threadParser struct {
 	*file
-	current *stalled
+	current *dumpedThread
 }
 
-func (p *oneByOne) open(id, name string) *stalled {
+func (p *threadParser) open(id, name string) *dumpedThread {
 	p.finish()
-	p.current = &stalled{id: id, name: name}
+	p.current = &dumpedThread{id: id, name: name}
 	return p.current
 }
 
-func (p *oneByOne) addFrame(place calltree.Place) {
+func (p *threadParser) addFrame(place calltree.Place) {
 	if p.current != nil {
 		p.current.frames = append(p.current.frames, place)
 	}
 }
 
-func (p *oneByOne) finish() {
+func (p *threadParser) finish() {
 	if p.current != nil {
 		p.add(p.current)
 	}
@@ -66,18 +65,18 @@ func (p *oneByOne) finish() {
 }
 
 // finishAtGap ends a stack at a blank line.
-func (p *oneByOne) finishAtGap() {
+func (p *threadParser) finishAtGap() {
 	if p.current != nil && len(p.current.frames) > 0 {
 		p.finish()
 	}
 }
 
-func (p *oneByOne) end() error {
+func (p *threadParser) end() error {
 	p.finish()
 	return nil
 }
 
-type pySpyParser struct{ oneByOne }
+type pySpyParser struct{ threadParser }
 
 func (p *pySpyParser) take(line string) {
 	if line == "" {
@@ -95,7 +94,7 @@ func (p *pySpyParser) take(line string) {
 	}
 }
 
-type faultParser struct{ oneByOne }
+type faultParser struct{ threadParser }
 
 func (p *faultParser) take(line string) {
 	if header := faultHeader().FindStringSubmatch(line); header != nil {

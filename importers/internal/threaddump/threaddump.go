@@ -35,12 +35,12 @@ type dump struct {
 	// instance tells processes apart better than pid, which only some tools write.
 	instance string
 	partial  bool
-	threads  []*stalled
-	byID     map[string]*stalled
+	threads  []*dumpedThread
+	byID     map[string]*dumpedThread
 }
 
-// stalled is a thread as a dump caught it.
-type stalled struct {
+// A dumpedThread is a thread as a dump caught it.
+type dumpedThread struct {
 	id, name      string
 	cells, labels []model.Cell
 	// logged is the time that the text gave just before the thread, if any.
@@ -50,15 +50,15 @@ type stalled struct {
 	stack  calltree.Node
 }
 
-func (t *stalled) set(column string, value model.Value) {
+func (t *dumpedThread) set(column string, value model.Value) {
 	t.cells = append(t.cells, model.Cell{Column: column, Value: value})
 }
 
-func (t *stalled) setText(column, text string) { t.set(column, model.TextValue(text)) }
+func (t *dumpedThread) setText(column, text string) { t.set(column, model.TextValue(text)) }
 
-func (t *stalled) setFlag(column string, yes bool) { t.setText(column, strconv.FormatBool(yes)) }
+func (t *dumpedThread) setFlag(column string, yes bool) { t.setText(column, strconv.FormatBool(yes)) }
 
-func (d *dump) add(t *stalled) {
+func (d *dump) add(t *dumpedThread) {
 	d.threads, d.byID[t.id] = append(d.threads, t), t
 }
 
@@ -75,7 +75,7 @@ func newFile(m *member.Member) *file { return &file{tree: calltree.New(m.Limits)
 // begin starts another dump, unless the last has no thread yet.
 func (f *file) begin() *dump {
 	if len(f.dumps) == 0 || len(f.last().threads) > 0 {
-		f.dumps = append(f.dumps, &dump{byID: map[string]*stalled{}})
+		f.dumps = append(f.dumps, &dump{byID: map[string]*dumpedThread{}})
 	}
 	return f.last()
 }
@@ -88,7 +88,7 @@ func (f *file) last() *dump {
 }
 
 // add puts a thread in the last dump, or in a new one if that has it already.
-func (f *file) add(t *stalled) {
+func (f *file) add(t *dumpedThread) {
 	d := f.last()
 	if d.byID[t.id] != nil {
 		process, pid := d.process, d.pid
@@ -103,7 +103,7 @@ func (f *file) add(t *stalled) {
 	d.add(t)
 }
 
-func (f *file) intern(t *stalled) {
+func (f *file) intern(t *dumpedThread) {
 	for _, place := range slices.Backward(t.frames) {
 		t.stack = f.tree.Push(t.stack, place)
 	}
@@ -161,7 +161,7 @@ func (s standstill) after(stack calltree.Node) standstill {
 	return standstill{stack, s.dumps + 1}
 }
 
-func (d *dump) entry(b *model.Builder, t *stalled, number int, isOneOfSeveral bool) *model.Draft {
+func (d *dump) entry(b *model.Builder, t *dumpedThread, number int, isOneOfSeveral bool) *model.Draft {
 	id := thread.ID{Process: d.process, PID: d.pid, Thread: t.name, TID: t.id}
 	part, run := id.Part(), ""
 	if isOneOfSeveral {

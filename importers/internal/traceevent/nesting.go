@@ -47,13 +47,13 @@ type lane struct {
 	end   int64
 }
 
-// maxLanes bounds the search for a free lane. A time window does not cut the samples of the last.
-const maxLanes = 64
+// mostLanes bounds the search for a free lane. A time window does not cut the samples of the last.
+const mostLanes = 64
 
 func (n *nesting) addLane() {
 	track := n.entry.Track(standard.Span)
 	n.lanes = append(n.lanes, lane{track, math.MinInt64})
-	if len(n.lanes) < maxLanes {
+	if len(n.lanes) < mostLanes {
 		track.Lasting()
 	}
 }
@@ -77,6 +77,7 @@ func (n *nesting) advance(next span) (caller model.StackID) {
 			caller = top.stack
 			break
 		}
+		// An overlap of just one microsecond comes from rounding. A shorter one shows finer times, and is real.
 		if top.end > overlapEnd && top.end-next.start != rounding {
 			n.recordOverlap(top.stack, overlapEnd, top.end)
 			overlapEnd = top.end
@@ -92,7 +93,7 @@ func (n *nesting) advance(next span) (caller model.StackID) {
 
 func (n *nesting) recordOverlap(stack model.StackID, from, until int64) {
 	at := 1
-	for at < len(n.lanes) && at < maxLanes-1 && n.lanes[at].end > from {
+	for at < len(n.lanes) && at < mostLanes-1 && n.lanes[at].end > from {
 		at++
 	}
 	if at == len(n.lanes) {

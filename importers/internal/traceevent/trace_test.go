@@ -170,11 +170,11 @@ func TestOverlappingSpansKeepTheirLengthsInAnyWindow(t *testing.T) {
 
 func TestMoreOverlapsThanLanes(t *testing.T) {
 	var events []string
-	for i := range 3 * maxLanes {
+	for i := range 3 * mostLanes {
 		events = append(events, fmt.Sprintf("X task %d 5000", 2*i))
 	}
 	c := formattest.Bytes(t, Format, "input", traceOf(events...))
-	kit.Equal(t, "stacks", stacksOf(t, c, "span"), stacks{"task": 3 * maxLanes * 5000e3})
+	kit.Equal(t, "stacks", stacksOf(t, c, "span"), stacks{"task": 3 * mostLanes * 5000e3})
 }
 
 func TestTimesSince1970KeepTheirNanoseconds(t *testing.T) {
