@@ -77,7 +77,7 @@ func (p *goParser) takeInStack(line string) {
 		creator, _, _ = strings.Cut(creator, " in goroutine ")
 		t.setText("created_by", creator)
 		p.finish()
-	case arguments > 0 && strings.HasSuffix(line, ")") && !strings.Contains(line[:arguments], " "):
+	case arguments > 0 && strings.HasSuffix(line, ")") && isGoFunction(line[:arguments]):
 		p.call = line[:arguments]
 	case goElided().MatchString(line):
 		t.frames = append(t.frames, elided)
@@ -89,6 +89,11 @@ func (p *goParser) takeInStack(line string) {
 			p.addFrame(source[1], text.Int(source[2]))
 		}
 	}
+}
+
+// isGoFunction tells a name from a log's words. Only the methods of types without a name have spaces.
+func isGoFunction(name string) bool {
+	return !strings.Contains(name, " ") || strings.Contains(name, "struct {") || strings.Contains(name, "interface {")
 }
 
 // addFrame names functions as Go's own profiles do.
