@@ -64,7 +64,13 @@ func (t *trace) readParts(r *jsonread.Reader) {
 	}
 }
 
-var partStart = lazy.Regexp(`,\s*"(?:traceEvents"\s*:\s*\[|stackFrames"\s*:\s*\{|samples"\s*:\s*\[)`)
+// partStart must match only valid JSON, or reading would fail at the same place for ever. So it has no \s, which takes a form feed too.
+var partStart = lazy.Regexp(`,` + spaces + `"(?:traceEvents"` + colon + `\[|stackFrames"` + colon + `\{|samples"` + colon + `\[)`)
+
+const (
+	spaces = "[" + space + "]*"
+	colon  = spaces + ":" + spaces
+)
 
 // skipToPart passes over flawed metadata, up to the next part that is read or the last brace.
 func (t *trace) skipToPart(in jsonread.Input) error {
