@@ -82,8 +82,10 @@ func TestALeakIsFoundWhileTheRealWindowRecords(t *testing.T) {
 	w.Type("your recordings")
 	w.Keys("Return")
 	w.Until("they are open again", func() bool { return strings.Contains(w.Title(), " · ") })
-	w.Keys("m")
-	w.Until("all are there", func() bool { return strings.HasSuffix(w.Title(), fmt.Sprintf(" of %d · Flamebook", recorded())) })
+	w.Keys("ctrl+k")
+	w.Type("reset the view") // the finding's view leaves out the runs before the leak
+	w.Keys("Return")
+	w.Until("all are there", func() bool { return rowsShown() == recorded() })
 	w.Quit()
 }
 

@@ -91,7 +91,7 @@ func rowsInWords(a *query.Answer, heading string) string {
 	p.add(s.Where != "", "where "+a.Table.Titled(s.Where))
 	p.add(len(s.Entries) > 0, "only "+firstFew(s.Entries))
 	p.add(len(s.TickedOff) > 0, "without "+firstFew(s.TickedOff))
-	p.add(s.Stretch != view.Stretch{}, "runs from "+s.Stretch.From+" to "+s.Stretch.Until)
+	p.add(s.Stretch != view.Stretch{}, "runs from "+s.Stretch.From+" to "+cmp.Or(s.Stretch.Until, "the last"))
 	p.add(s.Split != "", "split by "+s.Split)
 	p.add(len(s.GroupBy) > 0, "grouped by "+strings.Join(s.GroupBy, " and "))
 	return strings.Join(p, "; ")

@@ -225,6 +225,9 @@ func (in historySpansInput) compute() (spans HistorySpans) {
 			spans.Stretch.include(min(1, max(0, h.placeOf(seconds(at)))))
 		}
 	}
+	if spans.Stretch.Exists && in.stretch.Until == "" {
+		spans.Stretch.include(1)
+	}
 	if in.base == nil {
 		return spans
 	}

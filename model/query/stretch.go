@@ -73,6 +73,9 @@ func CompareWithStretch(state view.State, stretch view.Stretch) view.State {
 
 func stretchTitle(stretch view.Stretch) string {
 	from, _ := time.Parse(time.RFC3339, stretch.From) // a stretch that does not parse was left out of the view
+	if stretch.Until == "" {
+		return "Since " + from.Format(time.DateTime)
+	}
 	until, _ := time.Parse(time.RFC3339, stretch.Until)
 	layout := time.DateTime
 	if from.Truncate(day).Equal(until.Truncate(day)) {

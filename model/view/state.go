@@ -117,7 +117,7 @@ type Frames struct {
 	HideIdle bool `json:"hide_idle,omitempty"`
 }
 
-// Stretch is a part of a series' time. Both edges are in RFC 3339, and included.
+// Stretch is a part of a series' time. Both edges are in RFC 3339, and included. An empty Until leaves its end open.
 type Stretch struct {
 	From  string `json:"from"`
 	Until string `json:"until"`

@@ -123,6 +123,7 @@ func TestALeakIsShownFromWhenItBegan(t *testing.T) {
 	}
 	kit.Equal(t, "the first finding", leak.Function, "leak")
 	kit.Equal(t, "the growth of the cache, which was full by then", growth("cache"), 1)
+	kit.Equal(t, "the end, which later runs must not lie beyond", leak.View.Stretch.Until, "")
 	checkView(t, c, leak)
 }
 

@@ -219,8 +219,9 @@ func (x *searcher) trendView(v *survey, f Finding, t trend.Trend, all []*trend.S
 	before := x.timeOf(first.Rows[first.From])
 	gap := f.Since.Sub(before)
 	if v.nature == model.Level && t.Shape != trend.Step {
-		// Against the very first run, a cache that filled long ago would outshine the leak.
-		state.Stretch = x.stretchFrom(before.Add(-gap/2), members)
+		// Against the very first run, a cache that filled long ago would outshine the leak. The end
+		// stays open for the runs that a recording still adds.
+		state.Stretch = view.Stretch{From: before.Add(-gap / 2).UTC().Format(time.RFC3339)}
 		return state.CompareWith(view.Baseline{Moment: view.FirstMoment})
 	}
 	edge := f.Since.Add(-gap / 2)
@@ -228,15 +229,4 @@ func (x *searcher) trendView(v *survey, f Finding, t trend.Trend, all []*trend.S
 		edge = edge.Truncate(time.Second)
 	}
 	return state.CompareWith(view.Baseline{Where: grid.Term(model.TimeColumn, "<", model.TimeValue(edge))})
-}
-
-// stretchFrom reaches to the last run of some series.
-func (x *searcher) stretchFrom(from time.Time, series []*trend.Series) view.Stretch {
-	until := from
-	for _, s := range series {
-		if last := x.timeOf(s.Rows[len(s.Rows)-1]); last.After(until) {
-			until = last
-		}
-	}
-	return view.Stretch{From: from.UTC().Format(time.RFC3339), Until: until.UTC().Format(time.RFC3339)}
 }
