@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -118,14 +119,38 @@ func TestNewAndGoneAreThoseOfDevTools(t *testing.T) {
 	if len(added) == 0 || len(removed) == 0 {
 		t.Fatal("DevTools found no difference")
 	}
+	groups := slices.Concat(rootGroups(t, paths[0]), rootGroups(t, paths[1]))
 	for command, want := range map[string]map[string]tally{"new": added, "gone": removed} {
 		got, _ := talliesOf(t, command, paths...)
-		if group, known := got["Node / Environment"]; known { // a group of roots keeps its name
-			add(got, "(synthetic)", group.Objects, group.Size)
-			delete(got, "Node / Environment")
+		for _, name := range groups {
+			add(got, "(synthetic)", got[name].Objects, got[name].Size)
+			delete(got, name)
 		}
 		kit.Equal(t, command, got, want)
 	}
+}
+
+// rootGroups names a snapshot's synthetic nodes, which differ between versions of Node. They keep
+// their names here, and DevTools has one class for them all.
+func rootGroups(t *testing.T, path string) (names []string) {
+	var file struct {
+		Snapshot struct {
+			Meta struct {
+				Fields []string    `json:"node_fields"`
+				Types  [1][]string `json:"node_types"`
+			}
+		}
+		Nodes   []int
+		Strings []string
+	}
+	kit.Must(t, json.Unmarshal(kit.ReadFile(t, path), &file))
+	meta := file.Snapshot.Meta
+	for node := range slices.Chunk(file.Nodes, len(meta.Fields)) {
+		if meta.Types[0][node[slices.Index(meta.Fields, "type")]] == "synthetic" {
+			names = append(names, file.Strings[node[slices.Index(meta.Fields, "name")]])
+		}
+	}
+	return names
 }
 
 func TestTwoProcessesAreComparedByClass(t *testing.T) {
