@@ -44,11 +44,19 @@ func emptyHome(t *testing.T) string {
 // callsByOffset returns the named frames at each sampled address, the innermost first.
 func callsByOffset(t *testing.T, c *model.Collection) map[uint64][]call {
 	t.Helper()
-	calls := map[uint64][]call{}
+	var stacks []model.StackID
 	for stack := 1; stack < c.Sizes().Stacks; stack++ {
+		stacks = append(stacks, model.StackID(stack))
+	}
+	return callsAtEndsOf(c, stacks)
+}
+
+func callsAtEndsOf(c *model.Collection, stacks []model.StackID) map[uint64][]call {
+	calls := map[uint64][]call{}
+	for _, stack := range stacks {
 		var here []call
 		var address uint64
-		for at, isInlined := model.StackID(stack), true; isInlined; {
+		for at, isInlined := stack, true; isInlined; {
 			var id model.FrameID
 			at, id = c.Stack(at)
 			frame := c.Frame(id)
@@ -262,7 +270,8 @@ func TestPerfDataAgreesWithAddr2line(t *testing.T) {
 func leavesIn(t *testing.T, c *model.Collection, module string) map[uint64][]call {
 	sum, err := kit.Lens(t, c, "samples").Sum(c.Entries)
 	kit.Must(t, err)
-	all, leaves := callsByOffset(t, c), map[uint64][]call{}
+	// A return address has the line of its call, and a sample at that very address has the next.
+	all, leaves := callsAtEndsOf(c, sum.Stacks), map[uint64][]call{}
 	for _, stack := range sum.Stacks {
 		_, id := c.Stack(stack)
 		frame := c.Frame(id)
