@@ -130,9 +130,10 @@ func (f *queryForm) serviceNames() (names []string) {
 
 // typeNames are those of the chosen service, or without one, of all.
 func (f *queryForm) typeNames() (names []string) {
+	chosen := f.query().Service
 	for _, service := range f.services {
 		for _, name := range service.Types {
-			if chosen := f.query().Service; (chosen == "" || chosen == service.Name) && !slices.Contains(names, name) {
+			if (chosen == "" || chosen == service.Name) && !slices.Contains(names, name) {
 				names = append(names, name)
 			}
 		}

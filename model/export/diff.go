@@ -63,7 +63,6 @@ func newDiffReport(a *query.Answer, diff *compare.Diff, most int) diffReport {
 		Per: per, PairedBy: append([]string{}, pairedBy...), PerSecond: a.PerSecond(),
 		Total: newDiffFunction(model.Function{}, diff.Total), Functions: []diffFunction{}, Processes: a.ProcessChanges(),
 	}
-
 	for _, change := range diff.Changes[:first(len(diff.Changes), most)] {
 		report.Functions = append(report.Functions, newDiffFunction(a.Lens.Collection.Function(change.ID), change))
 	}

@@ -87,7 +87,6 @@ type functionsInput struct {
 
 func functionsOf(a *Answer, tree *flame.Tree, scene *paint.Scene, causes []model.FunctionID) functionsInput {
 	return functionsInput{a.Lens.Collection, tree, scene.Diff, scene.Found, a.ChangeUnit(), a.State.FunctionSort, causes, a.State.Shares, a.State.OnlyRegressions}
-
 }
 
 func (in functionsInput) compute() *Functions {

@@ -74,14 +74,19 @@ func (n *notes) of(path view.Path, frames view.Frames) []string {
 	if len(path.Functions) == 0 {
 		return nil
 	}
-	names := make([]string, len(path.Functions))
-	for i, function := range path.Functions {
-		names[i] = function.Name
-	}
+	names := namesAlong(path)
 	if isRecordedPath(path, frames) && !frames.Collapse {
 		return n.byPath[strings.Join(names, "\x00")]
 	}
 	return n.byName[names[len(names)-1]]
+}
+
+func namesAlong(path view.Path) []string {
+	names := make([]string, len(path.Functions))
+	for i, function := range path.Functions {
+		names[i] = function.Name
+	}
+	return names
 }
 
 // isRecordedPath reports whether a path leads from the outermost frame, with none left out.

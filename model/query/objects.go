@@ -85,10 +85,7 @@ func (in objectsInput) compute(ctx context.Context) (d objectDetails, err error)
 // dominator tree, it takes those of all boxes with that name.
 func (in objectsInput) ofFrame(p objectPanel, selection *heap.Selection) objectDetails {
 	selected := in.selected
-	names := make([]string, len(selected.Functions))
-	for i, function := range selected.Functions {
-		names[i] = function.Name
-	}
+	names := namesAlong(selected)
 	if isRecordedPath(selected, in.frames) {
 		if marked, found := selection.Along(names); found { // a path from a pivot leads to none
 			return objectDetails{frame: frameFigures(selection.Branches, marked), list: p.largest("Largest objects", selection.In(marked))}

@@ -160,10 +160,10 @@ func (in comparedInput) earlierMoments(shown map[*factor.Series]int) []*grid.Row
 func (in comparedInput) aroundCurrent(baseline []*grid.Row) (base, shown []*grid.Row, narrowed narrowing) {
 	current := []*grid.Row{in.current}
 	others, outside := in.table.Without(baseline, current), in.table.Without(current, baseline)
-	switch {
-	case in.isLoneProcess(baseline, outside) && (len(outside) == 0 || len(baseline) == 0):
+	switch isLone := in.isLoneProcess(baseline, outside); {
+	case isLone && (len(outside) == 0 || len(baseline) == 0):
 		return current, nil, toOneSide
-	case in.isLoneProcess(baseline, outside):
+	case isLone:
 		return nil, current, toOneSide
 	case len(baseline) == 0 && in.baseline.Moment != "":
 		return current, current, toItself

@@ -55,6 +55,9 @@ func (t Terms) AreFunctions() bool { return t == functionTerms }
 
 // Reword puts these terms in a text of the program's own that speaks of functions.
 func (t Terms) Reword(text string) string {
+	if t.AreFunctions() {
+		return text // the status bar asks with every step
+	}
 	return strings.NewReplacer("Functions", t.Many, "functions", strings.ToLower(t.Many), "function", t.One).Replace(text)
 }
 

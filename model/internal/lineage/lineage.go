@@ -82,7 +82,6 @@ func sortByTime(c *model.Collection, entries []*model.Entry) {
 	for _, e := range entries {
 		timed = timed && !c.RunOf(e).Time.IsZero()
 		counted = counted && path.Dir(e.Key) == path.Dir(entries[0].Key) && digits.ReplaceAllString(e.Key, "0") == digits.ReplaceAllString(entries[0].Key, "0")
-
 	}
 	slices.SortStableFunc(entries, func(a, b *model.Entry) int {
 		switch order := c.RunOf(a).Time.Compare(c.RunOf(b).Time); {

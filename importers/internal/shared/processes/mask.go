@@ -3,6 +3,8 @@ package processes
 import (
 	"regexp"
 	"strings"
+
+	"flamebook/importers/internal/shared/lazy"
 )
 
 // masks each find a part of a name that differs from run to run, between a first group
@@ -17,12 +19,12 @@ var masks = []*regexp.Regexp{
 }
 
 // installation is the folder that Firefox is installed in, which differs from build to build.
-var installation = regexp.MustCompile(`jar:file:///.+/omni\.ja!`)
+var installation = lazy.Regexp(`jar:file:///.+/omni\.ja!`)
 
 // mask replaces run-specific ids, which would keep equal things apart in a merge or comparison.
 func mask(name string) string {
 	if strings.Contains(name, "omni.ja!") {
-		name = installation.ReplaceAllString(name, "jar:file:///.../omni.ja!")
+		name = installation().ReplaceAllString(name, "jar:file:///.../omni.ja!")
 	}
 	if strings.ContainsAny(name, "0123456789") {
 		for _, pattern := range masks {
